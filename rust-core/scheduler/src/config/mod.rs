@@ -1,0 +1,77 @@
+//! The operator's settings, as the engine uses them.
+
+use serde::Serialize;
+
+use crate::{Millis, QueueId, Resources};
+
+/// Everything that the operator decides.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Config {
+    /// The time between a node's heartbeats. Every timer in the engine is a multiple of it.
+    pub heartbeat: Millis,
+    /// The name of each resource type, in the order of [`Resources`].
+    pub resource_types: Vec<String>,
+    /// Whether vcores are a limit. Memory and every further type always are.
+    pub counts_vcores: bool,
+    /// The smallest container, and the step in which sizes and limits are rounded.
+    pub minimum_allocation: Resources,
+    /// The largest container.
+    pub maximum_allocation: Resources,
+    /// The queue tree. The root is first, and a parent comes before its children.
+    pub queues: Vec<Queue>,
+}
+
+/// One queue of the tree.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Queue {
+    /// The full name, such as `root.default`.
+    pub path: String,
+    /// The queue above; none for the root.
+    pub parent: Option<QueueId>,
+    /// The share of the whole cluster that it is promised, from 0 to 1.
+    pub guarantee: f64,
+    /// The share of the whole cluster that it may never pass, from 0 to 1.
+    pub ceiling: f64,
+    /// One user's limit as a multiple of the guarantee; none for no such limit.
+    pub user_limit_factor: Option<f64>,
+    /// The share of the queue, from 0 to 1, below which more users do not push one user's limit.
+    pub minimum_user_share: f64,
+    /// What its application masters may take.
+    pub master_share: MasterShare,
+    /// Whether applications of one priority are served first come, first served.
+    pub first_come: bool,
+    /// The most applications that it holds at once.
+    pub max_applications: usize,
+    /// Whether it refuses new applications.
+    pub stopped: bool,
+}
+
+/// The part of a queue, from 0 to 1, for application masters.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct MasterShare {
+    /// The share itself.
+    pub share: f64,
+    /// Whether the operator chose it. Masters may pass the shipped share where that is safe.
+    pub is_ceiling: bool,
+}
+
+impl Config {
+    /// The queue with this path, or the only one whose path ends in this name.
+    pub fn find_queue(&self, name: &str) -> Option<QueueId> {
+        let ids = |wanted: &dyn Fn(&str) -> bool| -> Vec<QueueId> {
+            let all = (0..self.queues.len()).map(QueueId);
+            all.filter(|id| wanted(&self.queues[id.0].path)).collect()
+        };
+        let by_path = ids(&|path| path == name);
+        let by_name = ids(&|path| path.rsplit('.').next() == Some(name));
+        match (by_path.as_slice(), by_name.as_slice()) {
+            (&[id], _) | (_, &[id]) => Some(id),
+            _ => None,
+        }
+    }
+
+    /// Whether applications run in this queue.
+    pub fn is_leaf(&self, queue: QueueId) -> bool {
+        self.queues.iter().all(|other| other.parent != Some(queue))
+    }
+}

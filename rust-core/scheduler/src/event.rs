@@ -1,0 +1,186 @@
+//! What the engine is told, and what it answers.
+
+use thiserror::Error;
+
+use crate::{AppId, AskKey, ContainerId, NodeId, PartitionId, Place, Resources};
+
+/// Something that happened in the cluster. Sizes are as Hadoop holds them, already rounded.
+#[derive(Clone, Debug, PartialEq)]
+#[expect(missing_docs, reason = "a variant's text covers its fields")]
+pub enum Event {
+    /// A node label exists, or its exclusivity changed. Requests without a label may use the
+    /// nodes of a partition that is not exclusive.
+    PartitionDeclared {
+        partition: PartitionId,
+        name: String,
+        exclusive: bool,
+    },
+    /// A node registered, which counts as a heartbeat. `name` appears in reasons.
+    NodeAdded {
+        node: NodeId,
+        name: String,
+        host: Place,
+        rack: Place,
+        partition: PartitionId,
+        capacity: Resources,
+    },
+    /// A node's size or label changed. Its containers stay.
+    NodeChanged {
+        node: NodeId,
+        partition: PartitionId,
+        capacity: Resources,
+    },
+    /// A node reported. It is `draining` while it is being decommissioned. `busy_vcores` is the
+    /// CPU that its containers use, if it measures that.
+    NodeHeartbeat {
+        node: NodeId,
+        draining: bool,
+        busy_vcores: Option<f32>,
+    },
+    /// A node is gone, with any containers that it still has.
+    NodeRemoved { node: NodeId },
+
+    /// An application was submitted, to a queue named by its path or its last part. One that is
+    /// `recovered` was accepted before, so a stopped or full queue still takes it. Earlier
+    /// applications win ties, so recover them in the order of their submission.
+    AppAdded {
+        app: AppId,
+        queue: String,
+        user: String,
+        application_type: String,
+        priority: i32,
+        recovered: bool,
+    },
+    /// An application's priority changed. Higher is served first.
+    AppPrioritised { app: AppId, priority: i32 },
+    /// An application's master called `allocate`, and has had every earlier grant.
+    AppHeartbeat { app: AppId },
+    /// An attempt ended: its asks and blacklist are void. Its containers end by their own events.
+    AttemptEnded { app: AppId },
+    /// An application is over. Any containers that it still has end as interrupted.
+    AppRemoved { app: AppId },
+
+    /// Sets an ask's `*` row: `count` more containers are wanted in all. Without
+    /// `relax_locality` they may go only to the racks and hosts of its other rows. `master` marks
+    /// the ask for the application master's own container.
+    Asked {
+        app: AppId,
+        key: AskKey,
+        count: u32,
+        size: Resources,
+        partition: PartitionId,
+        relax_locality: bool,
+        master: bool,
+    },
+    /// Sets a host's or a rack's row of an ask, before or after its `*` row. A rack without
+    /// `relax_locality` stands only for the hosts that have rows.
+    AskedAt {
+        app: AppId,
+        key: AskKey,
+        place: Place,
+        count: u32,
+        relax_locality: bool,
+    },
+    /// Replaces the hosts and racks that an application will not use.
+    Blacklisted { app: AppId, places: Vec<Place> },
+
+    /// A container that this engine did not grant is running, after a restart or a rebuild. One
+    /// without an `owner` has ended, and its node has yet to confirm that.
+    ContainerRecovered {
+        container: ContainerId,
+        node: NodeId,
+        size: Resources,
+        owner: Option<Owner>,
+    },
+    /// A container no longer counts against its application. It keeps its room on the node
+    /// until [`Event::ContainerVacated`].
+    ContainerEnded {
+        container: ContainerId,
+        outcome: Outcome,
+    },
+    /// A container's room is free. If it had not ended, it ends as interrupted.
+    ContainerVacated { container: ContainerId },
+
+    /// While `recovering`, nodes are still reporting what they run, and nothing is granted.
+    Recovery { recovering: bool },
+    /// Panics, for tests of what the host does then. The panic is blamed on `app`.
+    Panic { app: Option<AppId> },
+}
+
+/// Whose a recovered container is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Owner {
+    /// The application.
+    pub app: AppId,
+    /// The ask that it was granted for.
+    pub key: AskKey,
+    /// Whether the application master runs in it.
+    pub master: bool,
+}
+
+/// How a container ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    /// It exited by itself with status 0.
+    Succeeded,
+    /// It exited by itself with another status, or its node killed it for passing a limit.
+    Failed,
+    /// It was released, killed, lost or expired, or the caller could not apply its grant.
+    Interrupted,
+}
+
+/// Something for the caller to do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Decision {
+    /// Start a container.
+    Grant(Grant),
+    /// The application's reason to wait changed or ended; [`Engine::explain`] has the text.
+    /// It comes at most once a heartbeat interval for each application.
+    ///
+    /// [`Engine::explain`]: crate::Engine::explain
+    ReasonChanged(AppId),
+}
+
+/// One container of an ask's size. The engine has booked it, and has lowered the ask's rows as
+/// Hadoop does for this locality.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Grant {
+    /// What later events call it.
+    pub container: ContainerId,
+    /// Who gets it.
+    pub app: AppId,
+    /// The ask that it serves.
+    pub key: AskKey,
+    /// Where it runs.
+    pub node: NodeId,
+    /// Which of the ask's rows it meets.
+    pub locality: Locality,
+}
+
+/// How near a container is to where it was asked for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Locality {
+    /// Lowers the host's, the rack's and the `*` row, all of which are above zero.
+    Host,
+    /// Lowers the rack's and the `*` row.
+    Rack,
+    /// Lowers the `*` row.
+    Any,
+}
+
+/// Why an event was not taken. The engine is as it was before.
+#[derive(Clone, Debug, Error, PartialEq, Eq)]
+pub enum Refusal {
+    /// The application may not be submitted. The text is for its user.
+    #[error("{0}")]
+    Rejected(String),
+    /// A size has a negative or absurd amount, or a container's has no memory.
+    #[error("{0:?} is not a possible size")]
+    BadSize(Resources),
+    /// The event names something that the engine does not have.
+    #[error("no such {0}")]
+    Unknown(&'static str),
+    /// The event adds something under an id that is taken.
+    #[error("that {0} id is taken")]
+    Taken(&'static str),
+}

@@ -1,0 +1,129 @@
+//! Amounts of memory, vcores and any further resource type.
+
+use std::array;
+use std::ops::{Add, AddAssign, Sub, SubAssign};
+
+use serde::Serialize;
+
+/// The most resource types that a cluster may define, memory and vcores included.
+pub const MAX_RESOURCE_TYPES: usize = 8;
+
+/// An amount of each resource type, in Hadoop's order: megabytes of memory, vcores, then the
+/// cluster's own types. A difference may be negative, as on a node that shrank under its load.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Resources(pub [i64; MAX_RESOURCE_TYPES]);
+
+impl Resources {
+    /// Nothing of any type.
+    pub const ZERO: Self = Self([0; MAX_RESOURCE_TYPES]);
+
+    /// Memory and vcores alone.
+    pub const fn new(memory_mb: i64, vcores: i64) -> Self {
+        let mut amounts = [0; MAX_RESOURCE_TYPES];
+        amounts[0] = memory_mb;
+        amounts[1] = vcores;
+        Self(amounts)
+    }
+
+    /// The memory, in megabytes.
+    pub fn memory_mb(self) -> i64 {
+        self.0[0]
+    }
+
+    /// The virtual cores.
+    pub fn vcores(self) -> i64 {
+        self.0[1]
+    }
+
+    /// Whether `room` has enough of every type that this amount uses.
+    pub fn fits_in(self, room: Self) -> bool {
+        self.pairs(room).all(|(need, have)| need <= have.max(0))
+    }
+
+    /// The smaller amount of each type.
+    pub fn min(self, other: Self) -> Self {
+        self.zip(other, i64::min)
+    }
+
+    /// The larger amount of each type.
+    pub fn max(self, other: Self) -> Self {
+        self.zip(other, i64::max)
+    }
+
+    /// Each amount times `factor`, to the nearest whole unit.
+    pub(crate) fn scaled(self, factor: f64) -> Self {
+        Self(self.0.map(|amount| (amount as f64 * factor).round() as i64))
+    }
+
+    /// Each amount raised to a multiple of `step`, where the step has any of that type.
+    pub(crate) fn rounded_up(self, step: Self) -> Self {
+        self.zip(step, |amount, step| match step {
+            ..=0 => amount,
+            _ => (amount + step - 1) / step * step,
+        })
+    }
+
+    /// Each amount lowered to a multiple of `step`, where the step has any of that type.
+    pub(crate) fn rounded_down(self, step: Self) -> Self {
+        self.zip(step, |amount, step| amount - amount % step.max(1))
+    }
+
+    /// The largest share of `whole` that this amount takes of any one type.
+    pub(crate) fn dominant_share(self, whole: Self) -> f64 {
+        self.pairs(whole)
+            .filter(|&(part, _)| part > 0)
+            .map(|(part, whole)| part as f64 / whole.max(1) as f64)
+            .fold(0.0, f64::max)
+    }
+
+    /// How many containers of `size` this room holds.
+    pub(crate) fn holds(self, size: Self) -> i64 {
+        self.pairs(size)
+            .filter(|&(_, need)| need > 0)
+            .map(|(have, need)| have.max(0) / need)
+            .min()
+            .unwrap_or(0)
+    }
+
+    /// One bit for each type of which there is any.
+    pub(crate) fn types(self) -> u8 {
+        let bits = self.0.iter().enumerate();
+        bits.fold(0, |mask, (bit, &amount)| mask | u8::from(amount > 0) << bit)
+    }
+
+    fn pairs(self, other: Self) -> impl Iterator<Item = (i64, i64)> {
+        self.0.into_iter().zip(other.0)
+    }
+
+    fn zip(self, other: Self, combine: impl Fn(i64, i64) -> i64) -> Self {
+        Self(array::from_fn(|at| combine(self.0[at], other.0[at])))
+    }
+}
+
+impl Add for Resources {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        self.zip(other, |a, b| a + b)
+    }
+}
+
+impl Sub for Resources {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        self.zip(other, |a, b| a - b)
+    }
+}
+
+impl AddAssign for Resources {
+    fn add_assign(&mut self, other: Self) {
+        *self = *self + other;
+    }
+}
+
+impl SubAssign for Resources {
+    fn sub_assign(&mut self, other: Self) {
+        *self = *self - other;
+    }
+}
