@@ -1,7 +1,19 @@
 //! The operator's settings, as the engine uses them.
 
+mod access;
+mod cluster;
+mod facts;
+mod notices;
+mod queues;
+mod settings;
+mod shares;
+#[cfg(test)]
+mod tests;
+
 use serde::Serialize;
 
+pub use self::facts::{ConfigError, Facts, Notice, ResourceType, Setting};
+use self::settings::Settings;
 use crate::{Millis, QueueId, Resources};
 
 /// Everything that the operator decides.
@@ -19,6 +31,8 @@ pub struct Config {
     pub maximum_allocation: Resources,
     /// The queue tree. The root is first, and a parent comes before its children.
     pub queues: Vec<Queue>,
+    /// The highest priority that an application may have.
+    pub max_priority: i32,
 }
 
 /// One queue of the tree.
@@ -44,6 +58,12 @@ pub struct Queue {
     pub max_applications: usize,
     /// Whether it refuses new applications.
     pub stopped: bool,
+    /// The node labels that its applications may ask for; `*` stands for all.
+    pub accessible_labels: Vec<String>,
+    /// The label of a request that names none.
+    pub default_label: Option<String>,
+    /// The priority of an application that names none.
+    pub default_priority: i32,
 }
 
 /// The part of a queue, from 0 to 1, for application masters.
@@ -55,7 +75,36 @@ pub struct MasterShare {
     pub is_ceiling: bool,
 }
 
+/// Hadoop's shipped settings.
+impl Default for Config {
+    fn default() -> Self {
+        let shipped = Self::read(&Facts::default());
+        shipped.expect("the shipped settings are valid").0
+    }
+}
+
 impl Config {
+    /// Interprets Hadoop's settings, and lists those that it does not apply. It fails on one that
+    /// is invalid, or without which an access rule or a queue's ceiling would be lost.
+    pub fn read(facts: &Facts) -> Result<(Self, Vec<Notice>), ConfigError> {
+        let settings = Settings::new(&facts.settings);
+        access::check_origin(facts, &settings)?;
+        let types = &facts.resource_types;
+        let (minimum_allocation, maximum_allocation) = cluster::allocations(types)?;
+        let max_priority = settings.integer("yarn.cluster.max-application-priority")?;
+        let config = Self {
+            heartbeat: cluster::heartbeat(&settings)?,
+            resource_types: types.iter().map(|kind| kind.name.clone()).collect(),
+            counts_vcores: cluster::counts_vcores(&settings)?,
+            minimum_allocation,
+            maximum_allocation,
+            queues: queues::read(&settings)?,
+            max_priority: max_priority.unwrap_or(0),
+        };
+        access::check_rules(facts, &settings, &config)?;
+        Ok((config, notices::list(&settings)))
+    }
+
     /// The queue with this path, or the only one whose path ends in this name.
     pub fn find_queue(&self, name: &str) -> Option<QueueId> {
         let ids = |wanted: &dyn Fn(&str) -> bool| -> Vec<QueueId> {
