@@ -9,6 +9,7 @@
 
   <modules>
     <module>java-shim</module>
+    <module>tests/replay</module>
   </modules>
 
   <properties>
