@@ -107,6 +107,24 @@ pub enum Event {
     Panic { app: Option<AppId> },
 }
 
+impl Event {
+    /// The application that it comes from.
+    pub(crate) fn app(&self) -> Option<AppId> {
+        match *self {
+            Self::AppAdded { app, .. }
+            | Self::AppPrioritised { app, .. }
+            | Self::AppHeartbeat { app }
+            | Self::AttemptEnded { app }
+            | Self::AppRemoved { app }
+            | Self::Asked { app, .. }
+            | Self::AskedAt { app, .. }
+            | Self::Blacklisted { app, .. } => Some(app),
+            Self::Panic { app } => app,
+            _ => None,
+        }
+    }
+}
+
 /// Whose a recovered container is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Owner {

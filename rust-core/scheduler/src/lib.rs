@@ -1,15 +1,89 @@
 //! Frugal's scheduling engine.
+//!
+//! It has no clock, threads or I/O. [`Event`]s and the time go into an [`Engine`], and
+//! [`Decision`]s come out, so the ResourceManager, the simulator and the tests drive the same code
+//! and a run repeats exactly.
+//!
+//! | Part | Question |
+//! |---|---|
+//! | `ledger` | What exists, and who holds what? |
+//! | `estimator` | How long will a task take, on which node? |
+//! | `stages::order` | Who is served next? |
+//! | `stages::admit` | May this application start? |
+//! | `stages::limits` | Do its queue and its user have room? |
+//! | `stages::gate` | Is this container worth starting now? |
+//! | `stages::place`, `stages::patience` | Where, and is that better than waiting? |
+//! | `stages::reserve` | It fits nowhere: what is held for it? |
+//!
+//! Start with `stages/mod.rs`, which runs the stages for one application, and `engine/pass.rs`,
+//! which commits what they propose. A stage that says no returns a [`Wait`].
+//!
+//! ```
+//! use frugal_scheduler::*;
+//!
+//! let mut engine = Engine::new(Config::default());
+//! let (node, app, partition) = (NodeId(1), AppId(1), PartitionId::DEFAULT);
+//! let events = [
+//!     Event::NodeAdded {
+//!         node,
+//!         name: "pi-1".into(),
+//!         host: Place(1),
+//!         rack: Place(2),
+//!         partition,
+//!         capacity: Resources::new(1024, 4),
+//!     },
+//!     Event::AppAdded {
+//!         app,
+//!         queue: "default".into(),
+//!         user: "etl".into(),
+//!         application_type: "MAPREDUCE".into(),
+//!         priority: 0,
+//!         recovered: false,
+//!     },
+//!     Event::Asked {
+//!         app,
+//!         key: AskKey { priority: 0, request: 0 },
+//!         count: 1,
+//!         size: Resources::new(2048, 1),
+//!         partition,
+//!         relax_locality: true,
+//!         master: true,
+//!     },
+//! ];
+//! for event in events {
+//!     engine.handle(Millis(0), event)?;
+//! }
+//! let mut decisions = Vec::new();
+//! engine.schedule(Millis(0), &mut decisions);
+//!
+//! assert_eq!(decisions, [Decision::ReasonChanged(app)]);
+//! assert!(engine.explain(app).unwrap().contains("the largest has 1024 MB"));
+//! # Ok::<(), Refusal>(())
+//! ```
 
 #![forbid(unsafe_code)]
 
+mod agenda;
 pub mod config;
+mod engine;
+mod estimator;
 mod event;
+mod explain;
+mod headroom;
 mod ids;
+mod ledger;
 mod resources;
+mod stages;
 mod time;
+mod wait;
+mod workload;
 
 pub use config::Config;
+pub use engine::Engine;
+pub use estimator::Speed;
 pub use event::{Decision, Event, Grant, Locality, Outcome, Owner, Refusal};
 pub use ids::{AppId, AskKey, ContainerId, NodeId, PartitionId, Place, QueueId};
+pub use ledger::{AppBook, AskBook, Books, ContainerBook, NodeBook};
 pub use resources::{MAX_RESOURCE_TYPES, Resources};
 pub use time::Millis;
+pub use wait::Wait;

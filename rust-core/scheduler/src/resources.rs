@@ -50,16 +50,16 @@ impl Resources {
         self.zip(other, i64::max)
     }
 
-    /// Each amount times `factor`, to the nearest whole unit.
+    /// Each amount times `factor`, rounded down, but not for the error in a share such as 0.7.
     pub(crate) fn scaled(self, factor: f64) -> Self {
-        Self(self.0.map(|amount| (amount as f64 * factor).round() as i64))
+        Self(self.0.map(|amount| (amount as f64 * factor + 1e-3) as i64))
     }
 
     /// Each amount raised to a multiple of `step`, where the step has any of that type.
     pub(crate) fn rounded_up(self, step: Self) -> Self {
         self.zip(step, |amount, step| match step {
             ..=0 => amount,
-            _ => (amount + step - 1) / step * step,
+            _ => amount.saturating_add(step - 1) / step * step,
         })
     }
 

@@ -119,6 +119,17 @@ impl Config {
         }
     }
 
+    /// The part of a size that counts against nodes and limits.
+    pub(crate) fn charge(&self, mut size: Resources) -> Resources {
+        size.0[1] *= i64::from(self.counts_vcores);
+        size
+    }
+
+    /// The charge of the largest container that anyone may ask for.
+    pub(crate) fn largest_charge(&self) -> Resources {
+        self.charge(self.maximum_allocation)
+    }
+
     /// Whether applications run in this queue.
     pub fn is_leaf(&self, queue: QueueId) -> bool {
         self.queues.iter().all(|other| other.parent != Some(queue))

@@ -1,0 +1,115 @@
+//! Which applications need looking at, so that an event costs only what it touches.
+
+use std::collections::BTreeSet;
+use std::mem;
+
+use rustc_hash::FxHashMap;
+
+use crate::ledger::Ledger;
+use crate::wait::Stall;
+use crate::{AppId, Decision, Millis};
+
+#[derive(Default)]
+pub(crate) struct Agenda {
+    /// Whether anything has changed since the last pass.
+    due: bool,
+    /// Applications that have changed, or have no reason yet for what they still want.
+    stirred: BTreeSet<AppId>,
+    /// Applications that are out of the line, because no task's end would help them.
+    parked: BTreeSet<AppId>,
+}
+
+impl Agenda {
+    /// Calls for a pass over the line.
+    pub fn call_pass(&mut self) {
+        self.due = true;
+    }
+
+    pub fn take_due(&mut self) -> bool {
+        mem::take(&mut self.due)
+    }
+
+    /// Calls for a pass that considers this application, whether or not its turn comes.
+    pub fn stir(&mut self, app: AppId) {
+        self.due = true;
+        self.keep_open(app);
+    }
+
+    /// Has the present pass come back to this application.
+    pub fn keep_open(&mut self, app: AppId) {
+        self.parked.remove(&app);
+        self.stirred.insert(app);
+    }
+
+    /// For when nodes or lasting containers have changed.
+    pub fn stir_parked(&mut self) {
+        self.due = true;
+        self.stirred.extend(mem::take(&mut self.parked));
+    }
+
+    pub fn stirred(&self) -> impl Iterator<Item = AppId> {
+        self.stirred.iter().copied()
+    }
+
+    pub fn settle(&mut self, app: AppId) {
+        self.stirred.remove(&app);
+        self.parked.remove(&app);
+    }
+
+    pub fn park(&mut self, app: AppId) {
+        self.parked.insert(app);
+    }
+}
+
+/// The reasons that the caller has been told of. Text is costly and reasons can change with every
+/// container, so each application's is renewed at most once an interval.
+#[derive(Default)]
+pub(crate) struct Bulletin {
+    told: FxHashMap<AppId, (Option<Stall>, Millis)>,
+    changed: Vec<AppId>,
+    postponed: BTreeSet<AppId>,
+}
+
+impl Bulletin {
+    pub fn note_change(&mut self, app: AppId) {
+        self.changed.push(app);
+    }
+
+    pub fn has_postponed(&self) -> bool {
+        !self.postponed.is_empty()
+    }
+
+    pub fn retry_postponed(&mut self) {
+        self.changed.extend(mem::take(&mut self.postponed));
+    }
+
+    /// Starts afresh, since each attempt has diagnostics of its own.
+    pub fn forget(&mut self, app: AppId) {
+        self.told.remove(&app);
+    }
+
+    pub fn publish(
+        &mut self,
+        now: Millis,
+        interval: Millis,
+        ledger: &Ledger,
+        out: &mut Vec<Decision>,
+    ) {
+        for app in self
+            .changed
+            .drain(..)
+            .filter_map(|app| ledger.apps().get(&app))
+        {
+            let (told, quiet_until) = self.told.entry(app.id).or_default();
+            if *told == app.stall {
+                continue;
+            }
+            if now < *quiet_until {
+                self.postponed.insert(app.id);
+            } else {
+                (*told, *quiet_until) = (app.stall, now + interval);
+                out.push(Decision::ReasonChanged(app.id));
+            }
+        }
+    }
+}

@@ -1,0 +1,405 @@
+//! Checks each event, books it, and notes who must be looked at because of it.
+
+use super::Engine;
+use crate::ledger::{App, Container, Demand, Load, Node, Status, Usage};
+use crate::workload::Workload;
+use crate::{
+    AppId, AskKey, ContainerId, Event, Millis, NodeId, Outcome, Owner, PartitionId, QueueId,
+    Refusal, Resources,
+};
+
+/// A node gets no container once it has missed this many heartbeats.
+const MISSED_HEARTBEATS: u64 = 2;
+/// Sums of amounts below this cannot overflow in a cluster of any real size.
+const LARGEST_AMOUNT: i64 = 1 << 44;
+
+impl Engine {
+    /// Books one event. It grants nothing; [`schedule`](Self::schedule) does.
+    ///
+    /// # Errors
+    ///
+    /// An event that makes no sense is refused, and changes nothing.
+    pub fn handle(&mut self, now: Millis, event: Event) -> Result<(), Refusal> {
+        self.now = self.now.max(now);
+        self.suspect = event.app();
+        let outcome = self.book(event);
+        self.suspect = None;
+        outcome
+    }
+
+    fn book(&mut self, event: Event) -> Result<(), Refusal> {
+        let now = self.now;
+        match event {
+            Event::PartitionDeclared {
+                partition,
+                name,
+                exclusive,
+            } => {
+                self.ledger.declare_partition(partition, name, exclusive);
+                self.agenda.stir_parked();
+            }
+            Event::NodeAdded {
+                node,
+                name,
+                host,
+                rack,
+                partition,
+                capacity,
+            } => {
+                self.check_node(partition, capacity)?;
+                if self.node(node).is_ok() {
+                    return Err(Refusal::Taken("node"));
+                }
+                self.ledger.add_node(Node {
+                    id: node,
+                    name,
+                    host,
+                    rack,
+                    partition,
+                    capacity,
+                    usage: Usage::default(),
+                    containers: Vec::new(),
+                    reservation: None,
+                    status: Status::Open,
+                    trusted_until: self.trusted_until(),
+                    speed: self.estimator.speed(node, capacity),
+                    load: Load::default(),
+                });
+                self.agenda.stir_parked();
+            }
+            Event::NodeChanged {
+                node,
+                partition,
+                capacity,
+            } => {
+                self.change_node(node, partition, capacity)?;
+            }
+            Event::NodeHeartbeat {
+                node,
+                draining,
+                busy_vcores,
+            } => {
+                self.node_heartbeat(node, draining, busy_vcores)?;
+            }
+            Event::NodeRemoved { node } => self.remove_node(node)?,
+
+            Event::AppAdded {
+                app,
+                queue,
+                user,
+                application_type,
+                priority,
+                recovered,
+            } => {
+                if self.app(app).is_ok() {
+                    return Err(Refusal::Taken("application"));
+                }
+                let queue = self
+                    .queue_for(&queue, recovered)
+                    .map_err(Refusal::Rejected)?;
+                self.ledger
+                    .add_app(app, queue, user, Workload::of(&application_type), priority);
+            }
+            Event::AppPrioritised { app, priority } => {
+                self.stir(app)?;
+                self.ledger.set_priority(app, priority);
+            }
+            Event::AppHeartbeat { app } => {
+                self.app(app)?;
+                self.ledger.note_heartbeat(now, app);
+                self.estimator.confirm(now, app, &mut self.ledger);
+            }
+            Event::AttemptEnded { app } => self.end_attempt(app)?,
+            Event::AppRemoved { app } => self.remove_app(app)?,
+
+            Event::Asked {
+                app,
+                key,
+                count,
+                size,
+                partition,
+                relax_locality,
+                master,
+            } => {
+                let demand = Demand {
+                    count,
+                    size: if count > 0 {
+                        self.charge(size)?
+                    } else {
+                        Resources::ZERO
+                    },
+                    partition,
+                    relax_locality,
+                    role: self.app(app)?.workload.role(key, master),
+                };
+                self.ask(app, key, demand)?;
+            }
+            Event::AskedAt {
+                app,
+                key,
+                place,
+                count,
+                relax_locality,
+            } => {
+                self.stir(app)?;
+                self.ledger.set_row(app, key, place, count, relax_locality);
+            }
+            Event::Blacklisted { app, places } => {
+                self.stir(app)?;
+                self.ledger.set_blacklist(app, places);
+            }
+
+            Event::ContainerRecovered {
+                container,
+                node,
+                size,
+                owner,
+            } => {
+                self.recover(container, node, size, owner)?;
+            }
+            Event::ContainerEnded { container, outcome } => self.end(container, outcome)?,
+            Event::ContainerVacated { container } => self.vacate(container)?,
+
+            Event::Recovery { recovering } => {
+                self.recovering = recovering;
+                self.agenda.stir_parked();
+            }
+            Event::Panic { .. } => panic!("this panic was asked for"),
+        }
+        Ok(())
+    }
+}
+
+/// Nodes.
+impl Engine {
+    fn change_node(
+        &mut self,
+        id: NodeId,
+        partition: PartitionId,
+        capacity: Resources,
+    ) -> Result<(), Refusal> {
+        self.check_node(partition, capacity)?;
+        self.stir_reserver(id)?;
+        self.ledger.change_node(id, partition, capacity);
+        self.ledger
+            .set_speed(id, self.estimator.speed(id, capacity));
+        self.agenda.stir_parked();
+        Ok(())
+    }
+
+    fn node_heartbeat(
+        &mut self,
+        id: NodeId,
+        draining: bool,
+        busy_vcores: Option<f32>,
+    ) -> Result<(), Refusal> {
+        let node = self
+            .ledger
+            .cluster()
+            .get(id)
+            .ok_or(Refusal::Unknown("node"))?;
+        let (was_open, capacity) = (node.is_open(self.now), node.capacity);
+        if busy_vcores.is_some_and(|busy| self.estimator.observe_cpu(self.now, node, busy)) {
+            self.ledger
+                .set_speed(id, self.estimator.speed(id, capacity));
+        }
+        let status = if draining {
+            Status::Draining
+        } else {
+            Status::Open
+        };
+        self.ledger.set_status(id, status, self.trusted_until());
+        if was_open == draining {
+            self.stir_reserver(id)?;
+            self.agenda.stir_parked();
+        }
+        Ok(())
+    }
+
+    fn remove_node(&mut self, id: NodeId) -> Result<(), Refusal> {
+        self.stir_reserver(id)?;
+        for container in self.node(id)?.containers.clone() {
+            self.vacate(container)?;
+        }
+        self.ledger.remove_node(id);
+        self.estimator.forget_node(id);
+        self.agenda.stir_parked();
+        Ok(())
+    }
+
+    fn stir_reserver(&mut self, node: NodeId) -> Result<(), Refusal> {
+        match self.node(node)?.reservation {
+            Some(reservation) => self.stir(reservation.app),
+            None => Ok(()),
+        }
+    }
+
+    fn trusted_until(&self) -> Millis {
+        self.now + self.config.heartbeat * MISSED_HEARTBEATS
+    }
+}
+
+/// Applications.
+impl Engine {
+    /// The leaf queue that takes a submission, or the words to reject it with.
+    fn queue_for(&self, name: &str, recovered: bool) -> Result<QueueId, String> {
+        let id = self.config.find_queue(name).ok_or_else(|| {
+            format!(
+                "There is no queue {name:?}, or several have that name and it needs its full path."
+            )
+        })?;
+        let queue = &self.config.queues[id.0];
+        let path = &queue.path;
+        if !self.config.is_leaf(id) {
+            Err(format!(
+                "Queue {path} has child queues. Submit to one of those."
+            ))
+        } else if recovered {
+            Ok(id)
+        } else if queue.stopped {
+            Err(format!(
+                "Queue {path} is stopped, and takes no new applications."
+            ))
+        } else if self.view().account(id).apps >= queue.max_applications {
+            let most = queue.max_applications;
+            Err(format!(
+                "Queue {path} already has its {most} applications (maximum-applications)."
+            ))
+        } else {
+            Ok(id)
+        }
+    }
+
+    fn ask(&mut self, id: AppId, key: AskKey, demand: Demand) -> Result<(), Refusal> {
+        self.check_partition(demand.partition)?;
+        let app = self.app(id)?;
+        let before = app.asks.get(&key).map_or(0, |ask| ask.demand.count);
+        if demand.count > before && app.workload.retries_at(key) {
+            self.estimator.doubt(self.now, id, demand.role);
+        }
+        self.ledger.set_demand(self.now, id, key, demand);
+        self.stir(id)
+    }
+
+    fn end_attempt(&mut self, app: AppId) -> Result<(), Refusal> {
+        self.stir(app)?;
+        self.ledger.end_attempt(self.now, app);
+        self.bulletin.forget(app);
+        Ok(())
+    }
+
+    fn remove_app(&mut self, id: AppId) -> Result<(), Refusal> {
+        self.end_attempt(id)?;
+        for container in self.app(id)?.containers.clone() {
+            self.end(container, Outcome::Interrupted)?;
+        }
+        self.estimator.close_app(self.now, id, &mut self.ledger);
+        self.line
+            .leave(&self.config, &self.ledger, &self.ledger.apps()[&id]);
+        self.agenda.settle(id);
+        self.agenda.stir_parked();
+        self.ledger.remove_app(id);
+        Ok(())
+    }
+
+    fn stir(&mut self, app: AppId) -> Result<(), Refusal> {
+        self.app(app)?;
+        self.agenda.stir(app);
+        Ok(())
+    }
+}
+
+/// Containers.
+impl Engine {
+    fn recover(
+        &mut self,
+        id: ContainerId,
+        node: NodeId,
+        size: Resources,
+        owner: Option<Owner>,
+    ) -> Result<(), Refusal> {
+        if id.0 >= 0 || self.container(id).is_ok() {
+            return Err(Refusal::Taken("container"));
+        }
+        self.node(node)?;
+        let size = self.charge(size)?;
+        if let Some(owner) = owner {
+            self.stir(owner.app)?;
+        }
+        self.ledger.recover(self.now, id, node, size, owner);
+        Ok(())
+    }
+
+    fn end(&mut self, id: ContainerId, outcome: Outcome) -> Result<(), Refusal> {
+        let container = self.container(id)?;
+        let Some(tenant) = container.tenant else {
+            return Ok(());
+        };
+        if outcome == Outcome::Succeeded {
+            let node = &self.ledger.cluster()[container.node];
+            self.estimator.observe_success(self.now, node, &container);
+        }
+        self.ledger.end(self.now, id, outcome);
+        if tenant.lasting {
+            self.agenda.stir_parked();
+        }
+        self.stir(tenant.app)
+    }
+
+    fn vacate(&mut self, id: ContainerId) -> Result<(), Refusal> {
+        self.end(id, Outcome::Interrupted)?;
+        self.stir_reserver(self.container(id)?.node)?;
+        self.ledger.vacate(id);
+        self.agenda.call_pass();
+        Ok(())
+    }
+}
+
+/// Checks.
+impl Engine {
+    fn node(&self, id: NodeId) -> Result<&Node, Refusal> {
+        self.ledger
+            .cluster()
+            .get(id)
+            .ok_or(Refusal::Unknown("node"))
+    }
+
+    fn app(&self, id: AppId) -> Result<&App, Refusal> {
+        self.ledger
+            .apps()
+            .get(&id)
+            .ok_or(Refusal::Unknown("application"))
+    }
+
+    fn container(&self, id: ContainerId) -> Result<Container, Refusal> {
+        let container = self.ledger.containers().get(&id);
+        container.copied().ok_or(Refusal::Unknown("container"))
+    }
+
+    fn check_partition(&self, id: PartitionId) -> Result<(), Refusal> {
+        let known = self.ledger.cluster().has_partition(id);
+        known.then_some(()).ok_or(Refusal::Unknown("partition"))
+    }
+
+    fn check_node(&self, partition: PartitionId, capacity: Resources) -> Result<(), Refusal> {
+        self.check_partition(partition)?;
+        check_amounts(capacity)
+    }
+
+    /// What a container of this size is charged.
+    fn charge(&self, size: Resources) -> Result<Resources, Refusal> {
+        check_amounts(size)?;
+        match size.memory_mb() {
+            0 => Err(Refusal::BadSize(size)),
+            _ => Ok(self.config.charge(size)),
+        }
+    }
+}
+
+fn check_amounts(size: Resources) -> Result<(), Refusal> {
+    let possible = size
+        .0
+        .iter()
+        .all(|amount| (0..LARGEST_AMOUNT).contains(amount));
+    possible.then_some(()).ok_or(Refusal::BadSize(size))
+}

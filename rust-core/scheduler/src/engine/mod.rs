@@ -1,0 +1,120 @@
+//! The engine's state, and the questions that can be put to it.
+
+mod intake;
+mod pass;
+
+use crate::agenda::{Agenda, Bulletin};
+use crate::estimator::Estimator;
+use crate::ledger::Ledger;
+use crate::stages::View;
+use crate::stages::order::Line;
+use crate::{
+    AppId, Books, Config, Millis, NodeId, PartitionId, QueueId, Resources, Speed, Wait, explain,
+    headroom,
+};
+
+/// A scheduler for one cluster.
+///
+/// Give it each thing that happens with [`handle`](Self::handle). After each batch of events, and
+/// by [`next_wake`](Self::next_wake) if there is none, call [`schedule`](Self::schedule) and carry
+/// out its decisions. The same calls always give the same decisions.
+///
+/// After a panic its state is unknown: drop it, and tell a new one what exists.
+pub struct Engine {
+    config: Config,
+    ledger: Ledger,
+    estimator: Estimator,
+    line: Line,
+    agenda: Agenda,
+    bulletin: Bulletin,
+    /// The latest time that it has been told.
+    now: Millis,
+    next_tick: Millis,
+    recovering: bool,
+    /// See [`View::barred`].
+    barred: Vec<(QueueId, PartitionId)>,
+    suspect: Option<AppId>,
+}
+
+impl Engine {
+    /// An engine with no nodes and no applications.
+    pub fn new(config: Config) -> Self {
+        Self {
+            ledger: Ledger::new(&config),
+            estimator: Estimator::new(config.heartbeat),
+            line: Line::default(),
+            agenda: Agenda::default(),
+            bulletin: Bulletin::default(),
+            now: Millis(0),
+            next_tick: Millis(0),
+            recovering: false,
+            barred: Vec::new(),
+            suspect: None,
+            config,
+        }
+    }
+
+    /// The settings that it runs under.
+    pub fn config(&self) -> &Config {
+        &self.config
+    }
+
+    /// When [`schedule`](Self::schedule) is next due, even if nothing happens.
+    pub fn next_wake(&self) -> Option<Millis> {
+        let has_business = self.ledger.anyone_waits() || self.bulletin.has_postponed();
+        has_business.then_some(self.next_tick)
+    }
+
+    /// How much more the application should be told that it could get.
+    pub fn headroom(&self, app: AppId) -> Resources {
+        let app = self.ledger.apps().get(&app);
+        app.map_or(Resources::ZERO, |app| headroom::headroom(self.view(), app))
+    }
+
+    /// The leaf queue that the application is in.
+    pub fn queue_of(&self, app: AppId) -> Option<QueueId> {
+        Some(self.ledger.apps().get(&app)?.queue)
+    }
+
+    /// The main reason why the application waits, if it does.
+    pub fn wait(&self, app: AppId) -> Option<Wait> {
+        Some(self.ledger.apps().get(&app)?.stall?.main.wait)
+    }
+
+    /// Why the application waits, in words for its user.
+    pub fn explain(&self, app: AppId) -> Option<String> {
+        explain::explain(self.view(), self.ledger.apps().get(&app)?)
+    }
+
+    /// What it now believes of a node's speed.
+    pub fn speed(&self, node: NodeId) -> Option<Speed> {
+        Some(self.ledger.cluster().get(node)?.speed)
+    }
+
+    /// After a panic, the application that it was working for.
+    pub fn suspect(&self) -> Option<AppId> {
+        self.suspect
+    }
+
+    /// Every way in which its accounts contradict each other. It visits everything, so it is for
+    /// tests and operators, and not for each event.
+    pub fn audit(&self) -> Vec<String> {
+        self.ledger.audit()
+    }
+
+    /// Everything that it believes exists.
+    pub fn books(&self) -> Books {
+        self.ledger.books()
+    }
+
+    fn view(&self) -> View<'_> {
+        View {
+            now: self.now,
+            config: &self.config,
+            ledger: &self.ledger,
+            estimator: &self.estimator,
+            recovering: self.recovering,
+            barred: &self.barred,
+        }
+    }
+}

@@ -1,0 +1,200 @@
+//! A node's speed, and how it is fitted to what tasks have shown.
+
+use serde::Serialize;
+
+use crate::Millis;
+
+/// How fast a node works. The unit is arbitrary, and the same for all the nodes of a cluster.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Speed {
+    /// The rate of a task that has the node to itself.
+    pub one_task: f64,
+    /// The most that its tasks' rates add up to.
+    pub capacity: f64,
+}
+
+impl Speed {
+    pub(crate) fn new(one_task: f64, cores: f64) -> Self {
+        Self {
+            one_task,
+            capacity: one_task * cores,
+        }
+    }
+
+    /// The rate of each task while `crowd` of them are busy.
+    pub fn rate(self, crowd: f64) -> f64 {
+        self.one_task.min(self.capacity / crowd)
+    }
+
+    /// How many tasks it runs before they slow each other.
+    pub(crate) fn cores(self) -> f64 {
+        self.capacity / self.one_task
+    }
+}
+
+/// The rate at which a node ran one task, judged by tasks of the same kind on other nodes.
+#[derive(Clone, Copy)]
+pub(super) struct Lesson {
+    pub ln_rate: f64,
+    pub ln_crowd: f64,
+    /// A hash of the user's name.
+    pub user: u64,
+    pub at: Millis,
+}
+
+/// The most that one lesson moves the logarithm of a speed from its prior.
+const STEP: f64 = 0.3;
+/// The same for a number of cores. That prior is weaker, as many nodes advertise Hadoop's default.
+const CORES_STEP: f64 = 0.6;
+/// The weight of a lesson against the same user's next one. It lets a node change, and it caps
+/// one user's influence at `STEP / (1 - FADE)`, a factor of 10.
+const FADE: f64 = 0.87;
+const LESSONS_KEPT: usize = 16;
+const CORE_COUNTS: [f64; 14] = [
+    1., 2., 3., 4., 6., 8., 12., 16., 24., 32., 48., 64., 96., 128.,
+];
+
+/// A node's latest lessons, oldest first.
+#[derive(Default)]
+pub(super) struct Lessons(Vec<Lesson>);
+
+impl Lessons {
+    pub fn push(&mut self, lesson: Lesson) {
+        self.0.push(lesson);
+        super::trim_fairly(&mut self.0, LESSONS_KEPT, |lesson| lesson.user);
+    }
+
+    /// The speed that best explains the lessons without straying far from `prior`.
+    ///
+    /// Each likely number of cores is tried in turn, because a slow task on a busy node can mean a
+    /// weak node or a crowded one, and only lessons at different loads tell which.
+    pub fn fit(&self, prior: Speed, half_life: Millis) -> Speed {
+        if self.0.is_empty() {
+            return prior;
+        }
+        let weights = self.weights(half_life);
+        let mut alone = Vec::with_capacity(self.0.len());
+        let fits = [prior.cores()].into_iter().chain(CORE_COUNTS).map(|cores| {
+            let ln_cores = cores.ln();
+            let uncrowded =
+                |lesson: &Lesson| lesson.ln_rate + (lesson.ln_crowd - ln_cores).max(0.0);
+            alone.clear();
+            alone.extend(self.0.iter().map(uncrowded).zip(weights.iter().copied()));
+            let ln_speed = anchored_median(prior.one_task.ln(), &mut alone);
+
+            let misses = alone
+                .iter()
+                .map(|(value, weight)| weight * (value - ln_speed).abs());
+            let strayed = |ln: f64, prior: f64, step: f64| (ln - prior.ln()).powi(2) / (2.0 * step);
+            let cost = misses.sum::<f64>()
+                + strayed(ln_speed, prior.one_task, STEP)
+                + strayed(ln_cores, prior.cores(), CORES_STEP);
+            (cost, Speed::new(ln_speed.exp(), cores))
+        });
+        let best = fits.min_by(|a, b| a.0.total_cmp(&b.0));
+        best.map_or(prior, |(_, speed)| speed)
+    }
+
+    /// Age is counted from the newest lesson, so an idle node forgets nothing.
+    fn weights(&self, half_life: Millis) -> Vec<f64> {
+        let newest = self.0.last().map_or(Millis(0), |lesson| lesson.at);
+        let weigh = |(at, lesson): (usize, &Lesson)| {
+            let later = self.0[at + 1..]
+                .iter()
+                .filter(|other| other.user == lesson.user);
+            let half_lives = (newest - lesson.at).as_f64() / half_life.as_f64();
+            FADE.powi(later.count() as i32) * (-half_lives).exp2()
+        };
+        self.0.iter().enumerate().map(weigh).collect()
+    }
+}
+
+/// The weighted median of `values`, as near to it as their weights pull away from `anchor`: the
+/// `x` with the least `(x - anchor)² / (2 STEP) + Σ weight |x - value|`. How far out a value lies
+/// does not matter, so one very long task counts for no more than one that is a little long.
+fn anchored_median(anchor: f64, values: &mut [(f64, f64)]) -> f64 {
+    values.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let mut pull: f64 = values.iter().map(|(_, weight)| weight).sum();
+    let mut floor = f64::NEG_INFINITY;
+    for &(value, weight) in &*values {
+        if anchor + STEP * pull <= value {
+            break;
+        }
+        floor = value;
+        pull -= 2.0 * weight;
+    }
+    floor.max(anchor + STEP * pull)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const PRIOR: Speed = Speed {
+        one_task: 1.0,
+        capacity: 8.0,
+    };
+
+    /// Fits lessons of user, rate and crowd.
+    fn fit(lessons: impl IntoIterator<Item = (u64, f64, f64)>) -> Speed {
+        let mut all = Lessons::default();
+        for (user, rate, crowd) in lessons {
+            all.push(Lesson {
+                ln_rate: rate.ln(),
+                ln_crowd: crowd.ln(),
+                user,
+                at: Millis(0),
+            });
+        }
+        all.fit(PRIOR, Millis(1000))
+    }
+
+    fn assert_near(found: f64, expected: f64) {
+        assert!(
+            (found / expected - 1.0).abs() < 0.02,
+            "{found} is not {expected}"
+        );
+    }
+
+    #[test]
+    fn lessons_that_agree_are_believed() {
+        assert_near(fit([(1, 0.25, 1.0); 8]).one_task, 0.25);
+        assert_near(fit([(1, 3.0, 1.0); 8]).one_task, 3.0);
+    }
+
+    #[test]
+    fn one_outlier_moves_a_new_node_one_step_and_a_known_node_not_at_all() {
+        assert_near(fit([(1, 0.001, 1.0)]).one_task, (-STEP).exp());
+        assert_near(
+            fit([(1, 1.0, 1.0), (1, 1.0, 1.0), (1, 0.001, 1.0)]).one_task,
+            1.0,
+        );
+    }
+
+    #[test]
+    fn slowness_under_load_alone_means_few_cores() {
+        let speed = fit([(1, 1.0, 1.0), (1, 0.25, 8.0), (1, 0.5, 4.0)].repeat(5));
+        assert_near(speed.one_task, 1.0);
+        assert_near(speed.cores(), 2.0);
+    }
+
+    #[test]
+    fn one_user_cannot_outvote_two() {
+        let honest = [(1, 1.0, 1.0), (2, 1.0, 1.0)].repeat(8);
+        assert_near(
+            fit(honest.into_iter().chain([(3, 0.001, 1.0); 500])).one_task,
+            1.0,
+        );
+    }
+
+    #[test]
+    fn one_user_alone_moves_a_node_at_most_tenfold() {
+        assert!(fit([(1, 1e-6, 1.0); 500]).one_task > 0.1);
+    }
+
+    #[test]
+    fn a_node_that_changes_is_followed() {
+        let lessons = [(1, 1.0, 1.0); 50].into_iter().chain([(1, 0.5, 1.0); 8]);
+        assert_near(fit(lessons).one_task, 0.5);
+    }
+}

@@ -1,0 +1,128 @@
+//! Puts a reason into words, for an application's diagnostics.
+
+use crate::ledger::App;
+use crate::stages::View;
+use crate::wait::{Wait, Waiting};
+use crate::workload::Role;
+use crate::{Config, NodeId, PartitionId, Resources};
+
+/// One sentence for each reason that the application has.
+pub(crate) fn explain(view: View, app: &App) -> Option<String> {
+    let stall = app.stall?;
+    let sentences = stall.asks().filter_map(|waiting| {
+        let demand = app.asks.get(&waiting.key)?.demand;
+        let subject = match demand.role {
+            Role::Master => "The application master",
+            Role::Map => "A map",
+            Role::Reducer => "A reducer",
+            Role::Task | Role::Executor => "A container",
+        };
+        let size = amounts(view.config, demand.size);
+        Some(format!(
+            "{subject} of {size} waits: {}.",
+            cause(view, app, demand.size, waiting)
+        ))
+    });
+    Some(sentences.collect::<Vec<_>>().join(" ")).filter(|text| !text.is_empty())
+}
+
+fn cause(view: View, app: &App, size: Resources, waiting: Waiting) -> String {
+    let queue = view.queue(app);
+    let path = &queue.path;
+    let partition = &view.cluster()[waiting.partition];
+    let node = match waiting.partition {
+        PartitionId::DEFAULT => "node".to_owned(),
+        _ => format!("node labelled {:?}", partition.name),
+    };
+    let closed = partition.node_count() - partition.by_speed().len();
+    let out_of_use = match closed {
+        0 => String::new(),
+        _ => format!(
+            " (silent or decommissioning: {closed} of {})",
+            partition.node_count()
+        ),
+    };
+    match waiting.wait {
+        Wait::Recovery => {
+            "the ResourceManager has restarted, and nodes are still reporting what they run".into()
+        }
+        Wait::TooLarge { .. } => match partition.nearest_size(size) {
+            Some(nearest) => format!(
+                "no {node} is that large; the largest has {}. Ask for less, or add a larger node",
+                amounts(view.config, view.config.charge(nearest)),
+            ),
+            None => format!("the cluster has no healthy {node}"),
+        },
+        Wait::MasterShare => format!(
+            "application masters have reached their {} of queue {path}, or its user's part of \
+             that (maximum-am-resource-percent)",
+            percent(queue.master_share.share),
+        ),
+        Wait::TooManyMasters => format!(
+            "application masters would take over half of what its user may use in queue {path}, \
+             and tasks need the rest"
+        ),
+        Wait::OthersStarting => format!(
+            "it is beyond the application masters' {} of queue {path}, and another application, \
+             which may need all its containers at once, does not have them yet",
+            percent(queue.master_share.share),
+        ),
+        Wait::LastRoom => {
+            "it would take the last room that running applications may need for a task".into()
+        }
+        Wait::QueueCeiling(full) => {
+            let full = &view.config.queues[full.0];
+            let share = percent(full.ceiling);
+            format!(
+                "queue {} may use only {share} of the cluster (maximum-capacity)",
+                full.path
+            )
+        }
+        Wait::UserLimit => format!(
+            "user {:?} is at the limit for one user in queue {path} (user-limit-factor, \
+             minimum-user-limit-percent)",
+            app.user,
+        ),
+        Wait::MapsFirst => "the job's maps could use the room".into(),
+        Wait::FasterNode(faster) => format!(
+            "it should finish sooner on {}, which is busy, than on any node with room",
+            name(view, faster),
+        ),
+        Wait::NoRoom => format!("no {node} that it can use has room{out_of_use}"),
+        Wait::Reserved(held) => format!(
+            "no {node} that it can use has room{out_of_use}, so {} is reserved for it",
+            name(view, held),
+        ),
+        Wait::NoOpenNode => {
+            format!("every {node} that is large enough is silent or decommissioning")
+        }
+        Wait::NoAllowedNode => format!(
+            "the application's blacklist or strict locality rules out every {node} that is large \
+             enough{out_of_use}"
+        ),
+        Wait::MastersInTheWay => format!(
+            "application masters leave too little of every {node} that it can use{out_of_use}. \
+             It needs one of their applications to end, or another node"
+        ),
+    }
+}
+
+fn name(view: View<'_>, node: NodeId) -> &str {
+    view.cluster()
+        .get(node)
+        .map_or("a node that has left", |node| &node.name)
+}
+
+fn percent(share: f64) -> String {
+    format!("{}%", (share * 10_000.0).round() / 100.0)
+}
+
+/// Such as "2048 MB, 2 vcores, 1 yarn.io/gpu". Types of which there is none are left out.
+fn amounts(config: &Config, size: Resources) -> String {
+    let others = config.resource_types.iter().zip(size.0).skip(1);
+    let others = others.filter(|&(_, amount)| amount > 0);
+    others.fold(
+        format!("{} MB", size.memory_mb()),
+        |text, (name, amount)| format!("{text}, {amount} {name}"),
+    )
+}

@@ -1,0 +1,61 @@
+//! How much more an application is told that it could get.
+
+use std::collections::BTreeSet;
+
+use crate::ledger::App;
+use crate::stages::{View, limits};
+use crate::workload::{Role, Workload};
+use crate::{PartitionId, Resources, Wait};
+
+/// MapReduce's headroom counts no more nodes than this. Too low a figure there only makes the job
+/// ask for reducers later, and the gate would hold them until then anyway.
+const NODES_COUNTED: usize = 32;
+
+pub(crate) fn headroom(view: View, app: &App) -> Resources {
+    let mut partitions: BTreeSet<_> = app.wanted().map(|(_, ask)| ask.demand.partition).collect();
+    if partitions.is_empty() {
+        partitions.insert(PartitionId::DEFAULT);
+    }
+    let parts = partitions.into_iter().map(|partition| match app.workload {
+        Workload::MapReduce => room_for_maps(view, app, partition),
+        Workload::Tasks | Workload::Executors => as_under_capacity(view, app, partition),
+    });
+    parts.fold(Resources::ZERO, |sum, part| sum + part)
+}
+
+/// Only whole maps that the job could really start. When a map must run again and reducers fill
+/// the cluster, a headroom of zero is what makes MapReduce give up a reducer.
+fn room_for_maps(view: View, app: &App, partition: PartitionId) -> Resources {
+    let mut stalled = app.stall.iter().flat_map(|stall| stall.asks());
+    let was_refused_a_map = stalled.any(|waiting| {
+        let is_map = app
+            .asks
+            .get(&waiting.key)
+            .is_some_and(|ask| ask.demand.role == Role::Map);
+        is_map && !matches!(waiting.wait, Wait::FasterNode(_))
+    });
+    let Some(user_room) = limits::user_room(view, app, partition).filter(|_| !was_refused_a_map)
+    else {
+        return Resources::ZERO;
+    };
+    let smallest = view.config.charge(view.config.minimum_allocation);
+    let map = app.seen.map_size.unwrap_or(smallest);
+    let nodes = view.cluster().with_room(partition, map);
+    let usable = nodes.filter(|node| node.is_open(view.now) && !app.shuns(node));
+    let on_nodes: i64 = usable
+        .take(NODES_COUNTED)
+        .map(|node| node.available().holds(map))
+        .sum();
+    let maps = on_nodes
+        .min(limits::room_under_ceilings(view, app, partition).holds(map))
+        .min(user_room.holds(map) + 1);
+    // Where vcores are not counted, each map still shows one.
+    map.max(Resources::new(0, 1)).scaled(maps as f64)
+}
+
+/// Tez and others size their work by the Capacity Scheduler's figure, so they get just that.
+fn as_under_capacity(view: View, app: &App, partition: PartitionId) -> Resources {
+    let user_room = limits::user_room(view, app, partition).unwrap_or_default();
+    let room = user_room.min(limits::room_under_ceilings(view, app, partition));
+    room.rounded_down(view.config.minimum_allocation)
+}

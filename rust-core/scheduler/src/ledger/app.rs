@@ -1,0 +1,109 @@
+//! An application, over all of its attempts.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashSet;
+
+use super::{AccountId, Ask, Node};
+use crate::wait::Stall;
+use crate::workload::{Role, Workload};
+use crate::{AppId, AskKey, ContainerId, Millis, NodeId, Place, QueueId, Resources};
+
+/// The container that an application's master runs in.
+#[derive(Clone, Copy)]
+pub(crate) struct Master {
+    pub container: ContainerId,
+    /// Its place among all the masters started so far.
+    pub seniority: u64,
+    pub granted: Millis,
+    pub first_heartbeat: Option<Millis>,
+}
+
+pub(crate) struct App {
+    pub id: AppId,
+    pub queue: QueueId,
+    pub user: String,
+    pub account: AccountId,
+    pub user_account: AccountId,
+    pub workload: Workload,
+    pub priority: i32,
+    /// Its place among all submissions.
+    pub arrival: u64,
+
+    pub asks: BTreeMap<AskKey, Ask>,
+    pub blacklist: FxHashSet<Place>,
+    /// Whether the accounts above it count it as asking.
+    pub asking: bool,
+    /// Why it got no more when it was last considered.
+    pub stall: Option<Stall>,
+    /// The node that is being emptied for it.
+    pub reserved: Option<NodeId>,
+
+    pub master: Option<Master>,
+    pub containers: FxHashSet<ContainerId>,
+    pub running_maps: u32,
+    pub seen: Seen,
+}
+
+/// What an application has shown of itself so far.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Seen {
+    /// The most of each type that one container, other than the master's, has needed.
+    pub largest_task: Resources,
+    pub map_size: Option<Resources>,
+    pub has_reducers: bool,
+    /// Whether any of its tasks has succeeded, which shows that they end by themselves.
+    pub a_task_succeeded: bool,
+    /// When it last began to ask, got a container or ended one.
+    pub active_at: Millis,
+}
+
+impl Seen {
+    pub(super) fn note(&mut self, role: Role, size: Resources) {
+        match role {
+            Role::Master => return,
+            Role::Map => self.map_size = Some(size),
+            Role::Reducer => self.has_reducers = true,
+            Role::Task | Role::Executor => {}
+        }
+        self.largest_task = self.largest_task.max(size);
+    }
+}
+
+impl App {
+    /// The asks with containers still to grant, most urgent first.
+    pub fn wanted(&self) -> impl Iterator<Item = (AskKey, &Ask)> {
+        let asks = self.asks.iter().map(|(&key, ask)| (key, ask));
+        asks.filter(|(_, ask)| ask.demand.count > 0)
+    }
+
+    pub fn wants_anything(&self) -> bool {
+        self.wanted().next().is_some()
+    }
+
+    pub fn wants(&self, role: Role) -> bool {
+        self.wanted().any(|(_, ask)| ask.demand.role == role)
+    }
+
+    pub fn has_unfinished_maps(&self) -> bool {
+        self.running_maps > 0 || self.wants(Role::Map)
+    }
+
+    /// How many containers it has besides its master's.
+    pub fn running_tasks(&self) -> usize {
+        self.containers.len() - usize::from(self.master.is_some())
+    }
+
+    pub fn shuns(&self, node: &Node) -> bool {
+        self.blacklist.contains(&node.host) || self.blacklist.contains(&node.rack)
+    }
+
+    /// Whether a new container in this role might stay until the application ends.
+    pub fn may_keep(&self, role: Role) -> bool {
+        match role {
+            Role::Master | Role::Executor => true,
+            Role::Task => !self.seen.a_task_succeeded,
+            Role::Map | Role::Reducer => false,
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! An application's wish for containers of one size, with YARN's rows for hosts and racks.
+
+use rustc_hash::FxHashMap;
+
+use super::Node;
+use crate::workload::Role;
+use crate::{Locality, Millis, PartitionId, Place, Resources};
+
+/// A host's or a rack's row. It exists only while its count is above zero.
+#[derive(Clone, Copy)]
+struct Row {
+    count: u32,
+    relax_locality: bool,
+}
+
+/// The `*` row of an ask.
+#[derive(Clone, Copy)]
+pub(crate) struct Demand {
+    pub count: u32,
+    /// What one container is charged.
+    pub size: Resources,
+    pub partition: PartitionId,
+    pub relax_locality: bool,
+    pub role: Role,
+}
+
+pub(crate) struct Ask {
+    pub demand: Demand,
+    /// Since when it has been turning down slower nodes, without a grant.
+    pub choosy_since: Option<Millis>,
+    rows: FxHashMap<Place, Row>,
+}
+
+impl Default for Ask {
+    fn default() -> Self {
+        Self {
+            demand: Demand {
+                count: 0,
+                size: Resources::ZERO,
+                partition: PartitionId::DEFAULT,
+                relax_locality: true,
+                role: Role::Task,
+            },
+            choosy_since: None,
+            rows: FxHashMap::default(),
+        }
+    }
+}
+
+impl Ask {
+    /// The hosts and racks where it would like to run.
+    pub fn places(&self) -> impl ExactSizeIterator<Item = Place> {
+        self.rows.keys().copied()
+    }
+
+    /// How near `node` is, or nothing where strict locality rules it out. As in Hadoop, a host's
+    /// row counts only together with its rack's.
+    pub fn locality_at(&self, node: &Node) -> Option<Locality> {
+        match self.rows.get(&node.rack) {
+            Some(_) if self.rows.contains_key(&node.host) => Some(Locality::Host),
+            Some(rack) => rack.relax_locality.then_some(Locality::Rack),
+            None => self.demand.relax_locality.then_some(Locality::Any),
+        }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.demand.count == 0 && self.rows.is_empty()
+    }
+
+    pub(super) fn set_row(&mut self, place: Place, count: u32, relax_locality: bool) {
+        if count == 0 {
+            self.rows.remove(&place);
+        } else {
+            let row = Row {
+                count,
+                relax_locality,
+            };
+            self.rows.insert(place, row);
+        }
+    }
+
+    /// Counts one container as granted on `node`.
+    pub(super) fn take(&mut self, node: &Node, locality: Locality) {
+        let met: &[Place] = match locality {
+            Locality::Host => &[node.host, node.rack],
+            Locality::Rack => &[node.rack],
+            Locality::Any => &[],
+        };
+        for &place in met {
+            if let Some(&row) = self.rows.get(&place) {
+                self.set_row(place, row.count - 1, row.relax_locality);
+            }
+        }
+        self.demand.count -= 1;
+        self.choosy_since = None;
+    }
+}

@@ -1,0 +1,137 @@
+//! All the nodes. A node changes only through here, which keeps its partition's index true.
+
+use std::collections::BTreeMap;
+use std::ops::Index;
+
+use rustc_hash::FxHashMap;
+
+use super::partition::Listing;
+use super::{Node, Partition};
+use crate::{NodeId, PartitionId, Place, Resources};
+
+pub(crate) struct Cluster {
+    nodes: FxHashMap<NodeId, Node>,
+    partitions: BTreeMap<PartitionId, Partition>,
+    by_place: FxHashMap<Place, Vec<NodeId>>,
+}
+
+impl Default for Cluster {
+    fn default() -> Self {
+        Self {
+            nodes: FxHashMap::default(),
+            partitions: BTreeMap::from([(PartitionId::DEFAULT, Partition::default())]),
+            by_place: FxHashMap::default(),
+        }
+    }
+}
+
+impl Cluster {
+    pub fn get(&self, node: NodeId) -> Option<&Node> {
+        self.nodes.get(&node)
+    }
+
+    pub fn nodes(&self) -> impl Iterator<Item = &Node> {
+        self.nodes.values()
+    }
+
+    /// The nodes on a host or in a rack.
+    pub fn at(&self, place: Place) -> impl Iterator<Item = &Node> {
+        let nodes = self.by_place.get(&place).into_iter().flatten();
+        nodes.map(|&node| &self[node])
+    }
+
+    /// A partition's open nodes with `size` available to anyone, best first.
+    pub fn with_room(
+        &self,
+        partition: PartitionId,
+        size: Resources,
+    ) -> impl Iterator<Item = &Node> {
+        let nodes = self[partition].with_room(size).map(|node| &self[node]);
+        nodes.filter(move |node| size.fits_in(node.available()))
+    }
+
+    /// A partition's open nodes, fastest first.
+    pub fn by_speed(&self, partition: PartitionId) -> impl DoubleEndedIterator<Item = &Node> {
+        self[partition].by_speed().map(|node| &self[node])
+    }
+
+    pub fn partitions(&self) -> impl Iterator<Item = (PartitionId, &Partition)> {
+        self.partitions.iter().map(|(&id, nodes)| (id, nodes))
+    }
+
+    pub fn has_partition(&self, partition: PartitionId) -> bool {
+        self.partitions.contains_key(&partition)
+    }
+
+    pub fn capacity(&self) -> Resources {
+        let parts = self.partitions.values().map(|nodes| nodes.capacity);
+        parts.fold(Resources::ZERO, |sum, part| sum + part)
+    }
+
+    pub(super) fn declare(&mut self, id: PartitionId, name: String, exclusive: bool) {
+        let partition = self.partitions.entry(id).or_default();
+        partition.name = name;
+        partition.exclusive = exclusive;
+    }
+
+    pub(super) fn insert(&mut self, node: Node) {
+        let partition = self.partitions.entry(node.partition).or_default();
+        partition.insert(&node);
+        for place in [node.host, node.rack] {
+            self.by_place.entry(place).or_default().push(node.id);
+        }
+        self.nodes.insert(node.id, node);
+    }
+
+    pub(super) fn remove(&mut self, id: NodeId) -> Node {
+        let node = self.nodes.remove(&id).expect("the node is known");
+        let partition = self.partitions.entry(node.partition).or_default();
+        partition.remove(&node);
+        for place in [node.host, node.rack] {
+            let others = self.by_place.entry(place).or_default();
+            others.retain(|&other| other != id);
+            if others.is_empty() {
+                self.by_place.remove(&place);
+            }
+        }
+        node
+    }
+
+    /// Changes anything about a node but its place, partition and capacity.
+    pub(super) fn update(&mut self, id: NodeId, change: impl FnOnce(&mut Node)) {
+        let node = self.nodes.get_mut(&id).expect("the node is known");
+        let old = Listing::of(node);
+        change(node);
+        let partition = self.partitions.entry(node.partition).or_default();
+        partition.relist(id, old, Listing::of(node));
+    }
+
+    /// The partitions whose index differs from one built afresh.
+    pub(super) fn misindexed(&self) -> impl Iterator<Item = PartitionId> {
+        let stale = self.partitions().filter(|&(id, partition)| {
+            let mut fresh = Partition::default();
+            fresh.name.clone_from(&partition.name);
+            fresh.exclusive = partition.exclusive;
+            let members = self.nodes().filter(|node| node.partition == id);
+            members.for_each(|node| fresh.insert(node));
+            fresh != *partition
+        });
+        stale.map(|(id, _)| id)
+    }
+}
+
+impl Index<NodeId> for Cluster {
+    type Output = Node;
+
+    fn index(&self, node: NodeId) -> &Node {
+        &self.nodes[&node]
+    }
+}
+
+impl Index<PartitionId> for Cluster {
+    type Output = Partition;
+
+    fn index(&self, partition: PartitionId) -> &Partition {
+        &self.partitions[&partition]
+    }
+}

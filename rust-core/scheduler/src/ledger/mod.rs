@@ -1,0 +1,414 @@
+//! The state of the cluster. Stages read it; only the methods here change it.
+//!
+//! They trust their arguments: [`Engine::handle`](crate::Engine::handle) has checked each id.
+
+mod account;
+mod app;
+mod ask;
+mod audit;
+mod cluster;
+mod container;
+mod node;
+mod partition;
+
+use std::collections::BTreeMap;
+use std::mem;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub(crate) use account::{Account, AccountId, Accounts, Holder, Usage};
+pub(crate) use app::{App, Master, Seen};
+pub(crate) use ask::{Ask, Demand};
+pub use audit::{AppBook, AskBook, Books, ContainerBook, NodeBook};
+pub(crate) use cluster::Cluster;
+pub(crate) use container::{Container, Tenant};
+pub(crate) use node::{Load, Mark, Node, Reservation, Status};
+pub(crate) use partition::Partition;
+
+use crate::wait::{Stall, Wait};
+use crate::workload::{Role, Workload};
+use crate::{
+    AppId, AskKey, Config, ContainerId, Locality, Millis, NodeId, Outcome, Owner, PartitionId,
+    Place, QueueId, Resources, Speed,
+};
+
+pub(crate) struct Ledger {
+    cluster: Cluster,
+    accounts: Accounts,
+    apps: FxHashMap<AppId, App>,
+    containers: FxHashMap<ContainerId, Container>,
+    /// The applications that wait for a faster node.
+    choosy: FxHashSet<AppId>,
+    /// How many applications have a reason to wait.
+    stalled: usize,
+    /// Counts submissions and masters, to order them.
+    sequence: u64,
+    grants: i64,
+}
+
+/// Reading.
+impl Ledger {
+    pub fn new(config: &Config) -> Self {
+        Self {
+            cluster: Cluster::default(),
+            accounts: Accounts::new(config),
+            apps: FxHashMap::default(),
+            containers: FxHashMap::default(),
+            choosy: FxHashSet::default(),
+            stalled: 0,
+            sequence: 0,
+            grants: 0,
+        }
+    }
+
+    pub fn cluster(&self) -> &Cluster {
+        &self.cluster
+    }
+
+    pub fn accounts(&self) -> &Accounts {
+        &self.accounts
+    }
+
+    pub fn apps(&self) -> &FxHashMap<AppId, App> {
+        &self.apps
+    }
+
+    pub fn containers(&self) -> &FxHashMap<ContainerId, Container> {
+        &self.containers
+    }
+
+    pub fn anyone_waits(&self) -> bool {
+        self.stalled > 0
+    }
+
+    /// The applications that turn down room while they wait for a faster node.
+    pub fn choosy(&self) -> impl Iterator<Item = &App> {
+        self.choosy.iter().map(|id| &self.apps[id])
+    }
+
+    pub fn containers_on<'a>(&'a self, node: &'a Node) -> impl Iterator<Item = &'a Container> {
+        node.containers.iter().map(|id| &self.containers[id])
+    }
+}
+
+/// Nodes.
+impl Ledger {
+    pub fn declare_partition(&mut self, id: PartitionId, name: String, exclusive: bool) {
+        self.cluster.declare(id, name, exclusive);
+    }
+
+    pub fn add_node(&mut self, node: Node) {
+        self.cluster.insert(node);
+    }
+
+    /// Resizes or relabels a node. Its containers' charges follow it to its new partition.
+    pub fn change_node(&mut self, id: NodeId, partition: PartitionId, capacity: Resources) {
+        let mut node = self.cluster.remove(id);
+        for container in node.containers.iter().map(|id| &self.containers[id]) {
+            if let Some(tenant) = container.tenant {
+                let (account, usage) = (self.apps[&tenant.app].account, container.usage());
+                self.accounts.update_upwards(account, |account| {
+                    account.usage_mut(node.partition).subtract(&usage);
+                    account.usage_mut(partition).add(&usage);
+                });
+            }
+        }
+        node.partition = partition;
+        node.capacity = capacity;
+        self.cluster.insert(node);
+    }
+
+    pub fn set_status(&mut self, id: NodeId, status: Status, trusted_until: Millis) {
+        self.cluster.update(id, |node| {
+            node.status = status;
+            node.trusted_until = trusted_until;
+        });
+    }
+
+    pub fn set_speed(&mut self, id: NodeId, speed: Speed) {
+        self.cluster.update(id, |node| node.speed = speed);
+    }
+
+    /// Forgets a node that has no containers left.
+    pub fn remove_node(&mut self, id: NodeId) {
+        if let Some(reservation) = self.cluster[id].reservation {
+            self.unreserve(reservation.app);
+        }
+        self.cluster.remove(id);
+    }
+}
+
+/// Applications and their asks.
+impl Ledger {
+    pub fn add_app(
+        &mut self,
+        id: AppId,
+        queue: QueueId,
+        user: String,
+        workload: Workload,
+        priority: i32,
+    ) {
+        let (account, user_account) = self.accounts.open(id, queue, &user);
+        self.sequence += 1;
+        let app = App {
+            id,
+            queue,
+            user,
+            account,
+            user_account,
+            workload,
+            priority,
+            arrival: self.sequence,
+            asks: BTreeMap::new(),
+            blacklist: FxHashSet::default(),
+            asking: false,
+            stall: None,
+            reserved: None,
+            master: None,
+            containers: FxHashSet::default(),
+            running_maps: 0,
+            seen: Seen::default(),
+        };
+        self.apps.insert(id, app);
+    }
+
+    pub fn set_priority(&mut self, id: AppId, priority: i32) {
+        self.app_mut(id).priority = priority;
+    }
+
+    pub fn set_blacklist(&mut self, id: AppId, places: Vec<Place>) {
+        self.app_mut(id).blacklist = places.into_iter().collect();
+    }
+
+    pub fn note_heartbeat(&mut self, now: Millis, id: AppId) {
+        if let Some(master) = &mut self.app_mut(id).master {
+            master.first_heartbeat.get_or_insert(now);
+        }
+    }
+
+    pub fn set_demand(&mut self, now: Millis, id: AppId, key: AskKey, demand: Demand) {
+        let app = self.app_mut(id);
+        if demand.count > 0 {
+            app.seen.note(demand.role, demand.size);
+            if !app.wants_anything() {
+                app.seen.active_at = now;
+            }
+        }
+        let ask = app.asks.entry(key).or_default();
+        ask.demand = demand;
+        ask.choosy_since.take_if(|_| demand.count == 0);
+        self.tidy_ask(id, key);
+    }
+
+    pub fn set_row(&mut self, id: AppId, key: AskKey, place: Place, count: u32, relax: bool) {
+        let ask = self.app_mut(id).asks.entry(key).or_default();
+        ask.set_row(place, count, relax);
+        self.tidy_ask(id, key);
+    }
+
+    /// Records why an application waits, or that it no longer does.
+    pub fn set_stall(&mut self, now: Millis, id: AppId, stall: Option<Stall>) {
+        self.choosy.remove(&id);
+        let old = mem::replace(&mut self.app_mut(id).stall, stall);
+        self.stalled = self.stalled + usize::from(stall.is_some()) - usize::from(old.is_some());
+        for waiting in stall.iter().flat_map(Stall::asks) {
+            let ask = self.app_mut(id).asks.get_mut(&waiting.key);
+            if let (Wait::FasterNode(_), Some(ask)) = (waiting.wait, ask) {
+                ask.choosy_since.get_or_insert(now);
+                self.choosy.insert(id);
+            }
+        }
+    }
+
+    pub fn end_attempt(&mut self, now: Millis, id: AppId) {
+        self.unreserve(id);
+        self.set_stall(now, id, None);
+        let app = self.app_mut(id);
+        app.asks.clear();
+        app.blacklist.clear();
+        self.recount_asking(id);
+    }
+
+    /// Forgets an application that has no asks or containers left.
+    pub fn remove_app(&mut self, id: AppId) {
+        let app = self.apps.remove(&id).expect("the application is known");
+        self.accounts.close(app.account, app.queue, &app.user);
+    }
+
+    fn app_mut(&mut self, id: AppId) -> &mut App {
+        self.apps.get_mut(&id).expect("the application is known")
+    }
+
+    fn tidy_ask(&mut self, id: AppId, key: AskKey) {
+        let asks = &mut self.app_mut(id).asks;
+        if asks[&key].is_empty() {
+            asks.remove(&key);
+        }
+        self.recount_asking(id);
+    }
+
+    fn recount_asking(&mut self, id: AppId) {
+        let app = self.app_mut(id);
+        let asking = app.wanted().any(|(_, ask)| ask.demand.role != Role::Master);
+        if asking != app.asking {
+            app.asking = asking;
+            let account = app.account;
+            self.accounts
+                .update_upwards(account, |account| match asking {
+                    true => account.asking += 1,
+                    false => account.asking -= 1,
+                });
+        }
+    }
+}
+
+/// Reservations and containers.
+impl Ledger {
+    /// Reserves a node that nobody else has reserved, in place of the application's last one.
+    pub fn reserve(&mut self, node: NodeId, reservation: Reservation) {
+        self.unreserve(reservation.app);
+        self.app_mut(reservation.app).reserved = Some(node);
+        self.cluster
+            .update(node, |node| node.reservation = Some(reservation));
+    }
+
+    pub fn unreserve(&mut self, id: AppId) {
+        if let Some(node) = self.app_mut(id).reserved.take() {
+            self.cluster.update(node, |node| node.reservation = None);
+        }
+    }
+
+    /// Books one container of an ask.
+    pub fn grant(
+        &mut self,
+        now: Millis,
+        id: AppId,
+        key: AskKey,
+        node: NodeId,
+        locality: Locality,
+    ) -> ContainerId {
+        let app = self.apps.get_mut(&id).expect("the application is known");
+        let ask = app.asks.get_mut(&key).expect("the ask is known");
+        ask.take(&self.cluster[node], locality);
+        let Demand { size, role, .. } = ask.demand;
+        let timed = role.is_one_task() && !(role == Role::Reducer && app.has_unfinished_maps());
+        self.tidy_ask(id, key);
+
+        self.grants += 1;
+        let container = ContainerId(self.grants);
+        let tenant = Tenant {
+            timed,
+            ..self.tenant(now, id, key, role, node)
+        };
+        self.occupy(now, container, node, size, Some(tenant));
+        container
+    }
+
+    /// Books a container that is already running.
+    pub fn recover(
+        &mut self,
+        now: Millis,
+        container: ContainerId,
+        node: NodeId,
+        size: Resources,
+        owner: Option<Owner>,
+    ) {
+        let tenant = owner.map(|Owner { app, key, master }| {
+            let role = self.apps[&app].workload.role(key, master);
+            self.app_mut(app).seen.note(role, size);
+            self.tenant(now, app, key, role, node)
+        });
+        self.occupy(now, container, node, size, tenant);
+    }
+
+    /// Takes a container off its application's account. Its room stays taken.
+    pub fn end(&mut self, now: Millis, id: ContainerId, outcome: Outcome) {
+        let container = self
+            .containers
+            .get_mut(&id)
+            .expect("the container is known");
+        let before = *container;
+        let Some(tenant) = container.tenant.take() else {
+            return;
+        };
+        let (usage, remains) = (before.usage(), container.usage());
+        self.cluster.update(before.node, |node| {
+            node.usage.subtract(&usage);
+            node.usage.add(&remains);
+            node.load
+                .set(now, node.load.tasks - u32::from(before.is_busy()));
+        });
+
+        let app = self.app_mut(tenant.app);
+        app.containers.remove(&id);
+        app.master.take_if(|master| master.container == id);
+        app.running_maps -= u32::from(tenant.role == Role::Map);
+        app.seen.a_task_succeeded |= tenant.role.is_one_task() && outcome == Outcome::Succeeded;
+        app.seen.active_at = now;
+        let (account, partition) = (app.account, self.cluster[before.node].partition);
+        self.accounts.update_upwards(account, |account| {
+            account.usage_mut(partition).subtract(&usage);
+        });
+    }
+
+    /// Frees the room of a container that has ended.
+    pub fn vacate(&mut self, id: ContainerId) {
+        let container = self.containers.remove(&id).expect("the container is known");
+        self.cluster.update(container.node, |node| {
+            node.usage.subtract(&container.usage());
+            node.containers.retain(|&other| other != id);
+        });
+    }
+
+    fn tenant(&self, now: Millis, app: AppId, key: AskKey, role: Role, node: NodeId) -> Tenant {
+        Tenant {
+            app,
+            priority: key.priority,
+            role,
+            lasting: self.apps[&app].may_keep(role),
+            start: self.cluster[node].load.mark(now),
+            timed: false,
+        }
+    }
+
+    fn occupy(
+        &mut self,
+        now: Millis,
+        id: ContainerId,
+        node: NodeId,
+        size: Resources,
+        tenant: Option<Tenant>,
+    ) {
+        let container = Container { node, size, tenant };
+        let usage = container.usage();
+        self.containers.insert(id, container);
+        self.cluster.update(node, |node| {
+            node.usage.add(&usage);
+            node.containers.push(id);
+            node.load
+                .set(now, node.load.tasks + u32::from(container.is_busy()));
+        });
+        let Some(tenant) = tenant else { return };
+
+        let app = self
+            .apps
+            .get_mut(&tenant.app)
+            .expect("the application is known");
+        app.containers.insert(id);
+        app.running_maps += u32::from(tenant.role == Role::Map);
+        app.seen.active_at = now;
+        if tenant.role == Role::Master {
+            self.sequence += 1;
+            app.master = Some(Master {
+                container: id,
+                seniority: self.sequence,
+                granted: now,
+                first_heartbeat: None,
+            });
+        }
+        let partition = self.cluster[node].partition;
+        self.accounts.update_upwards(app.account, |account| {
+            account.usage_mut(partition).add(&usage);
+        });
+    }
+}

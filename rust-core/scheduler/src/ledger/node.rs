@@ -1,0 +1,117 @@
+//! A machine, and what is on it.
+
+use super::Usage;
+use crate::{AppId, AskKey, ContainerId, Millis, NodeId, PartitionId, Place, Resources, Speed};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Status {
+    Open,
+    /// It has missed two heartbeats.
+    Silent,
+    /// It is being decommissioned.
+    Draining,
+}
+
+/// Room that is kept, as it frees, for one container of an ask.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Reservation {
+    pub app: AppId,
+    pub key: AskKey,
+    pub size: Resources,
+}
+
+pub(crate) struct Node {
+    pub id: NodeId,
+    pub name: String,
+    pub host: Place,
+    pub rack: Place,
+    pub partition: PartitionId,
+    pub capacity: Resources,
+    /// Includes the containers that have ended and not yet left.
+    pub usage: Usage,
+    pub containers: Vec<ContainerId>,
+    pub reservation: Option<Reservation>,
+    pub status: Status,
+    /// The last moment at which it has not yet missed two heartbeats.
+    pub trusted_until: Millis,
+    pub speed: Speed,
+    pub load: Load,
+}
+
+impl Node {
+    /// Whether it may be given a container. The status alone can be a heartbeat out of date.
+    pub fn is_open(&self, now: Millis) -> bool {
+        self.status == Status::Open && now <= self.trusted_until
+    }
+
+    /// Its unused room, reserved or not.
+    pub fn free(&self) -> Resources {
+        self.capacity - self.usage.all
+    }
+
+    /// The room that anyone may have.
+    pub fn available(&self) -> Resources {
+        match self.reservation {
+            Some(reservation) => self.free() - reservation.size,
+            None => self.free(),
+        }
+    }
+
+    /// The room that one ask may have. A reservation also serves its owner's more urgent asks.
+    pub fn available_to(&self, app: AppId, key: AskKey) -> Resources {
+        match self.reservation {
+            Some(reservation) if reservation.app == app && key <= reservation.key => self.free(),
+            _ => self.available(),
+        }
+    }
+
+    /// How good a place it is for one more task: the rate at which that would run, less a little
+    /// for the disks and caches that tasks share even while each has a core.
+    pub fn appeal(&self) -> f64 {
+        const SHARING_COST: f64 = 0.1;
+        let tasks = f64::from(self.load.tasks);
+        let cores_in_use = (tasks / self.speed.cores()).min(1.0);
+        self.speed.rate(tasks + 1.0) / (1.0 + SHARING_COST * cores_in_use)
+    }
+}
+
+/// How crowded a node is and has been. Masters mostly idle, so they do not count.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Load {
+    pub tasks: u32,
+    changed: Mark,
+}
+
+/// A moment in a node's history.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Mark {
+    pub at: Millis,
+    /// The time that one ever-present task would have had to itself, had tasks taken turns.
+    turn_ms: f64,
+}
+
+impl Load {
+    pub fn mark(&self, now: Millis) -> Mark {
+        let elapsed_ms = (now - self.changed.at).as_f64();
+        Mark {
+            at: now,
+            turn_ms: self.changed.turn_ms + elapsed_ms / f64::from(self.tasks.max(1)),
+        }
+    }
+
+    /// The number of tasks since `start`, as a harmonic mean over time: the mean that gives the
+    /// right total of work on a saturated node.
+    pub fn crowd_since(&self, start: Mark, now: Millis) -> f64 {
+        let turn_ms = self.mark(now).turn_ms - start.turn_ms;
+        if turn_ms > 0.0 {
+            ((now - start.at).as_f64() / turn_ms).max(1.0)
+        } else {
+            f64::from(self.tasks.max(1))
+        }
+    }
+
+    pub(super) fn set(&mut self, now: Millis, tasks: u32) {
+        self.changed = self.mark(now);
+        self.tasks = tasks;
+    }
+}

@@ -1,0 +1,132 @@
+//! The nodes of one label, indexed so that no search has to visit them all.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Node, Status};
+use crate::{MAX_RESOURCE_TYPES, NodeId, Resources};
+
+/// Rates within about 9% of each other, fastest first.
+type Class = Reverse<i32>;
+
+fn class_of(rate: f64) -> Class {
+    const CLASSES_PER_DOUBLING: f64 = 8.0;
+    Reverse((rate.log2() * CLASSES_PER_DOUBLING).round() as i32)
+}
+
+/// Nodes that are equally good for one more task, and have some of the same types available.
+type Shelf = (Class, u8);
+
+/// Where an open node stands in the index. Compared before and after a change to the node.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) struct Listing {
+    speed: Option<Class>,
+    room: Option<(Shelf, i64)>,
+}
+
+impl Listing {
+    pub fn of(node: &Node) -> Self {
+        if node.status != Status::Open {
+            return Self::default();
+        }
+        let room = node.available();
+        let shelf = || (class_of(node.appeal()), room.types());
+        Self {
+            speed: Some(class_of(node.speed.one_task)),
+            room: (room.memory_mb() > 0).then(|| (shelf(), room.memory_mb())),
+        }
+    }
+}
+
+#[derive(Default, PartialEq)]
+pub(crate) struct Partition {
+    pub name: String,
+    pub exclusive: bool,
+    /// Of all its nodes, open or not.
+    pub capacity: Resources,
+    /// How many nodes have each size.
+    sizes: BTreeMap<[i64; MAX_RESOURCE_TYPES], usize>,
+    by_speed: BTreeSet<(Class, NodeId)>,
+    /// Each shelf starts with the node that has the most memory available.
+    by_room: BTreeMap<Shelf, BTreeSet<(Reverse<i64>, NodeId)>>,
+}
+
+impl Partition {
+    /// The open nodes that seem to have room for `size`, best first. Only memory is exact.
+    pub fn with_room(&self, size: Resources) -> impl Iterator<Item = NodeId> {
+        let needed = size.types();
+        let shelves = self.by_room.iter();
+        shelves
+            .filter(move |((_, types), _)| types & needed == needed)
+            .flat_map(move |(_, nodes)| {
+                let nodes = nodes.iter();
+                nodes.take_while(move |(Reverse(memory_mb), _)| *memory_mb >= size.memory_mb())
+            })
+            .map(|&(_, node)| node)
+    }
+
+    /// The open nodes, full or not, fastest first.
+    pub fn by_speed(&self) -> impl DoubleEndedIterator<Item = NodeId> + ExactSizeIterator {
+        self.by_speed.iter().map(|&(_, node)| node)
+    }
+
+    /// The different sizes of its nodes, from the most memory down.
+    pub fn node_sizes(&self) -> impl Iterator<Item = Resources> {
+        self.sizes.keys().rev().map(|&size| Resources(size))
+    }
+
+    /// Whether some node would have room for `size` if it were empty.
+    pub fn could_hold(&self, size: Resources) -> bool {
+        self.node_sizes().any(|capacity| size.fits_in(capacity))
+    }
+
+    /// The size of the node that comes nearest to holding `size`.
+    pub fn nearest_size(&self, size: Resources) -> Option<Resources> {
+        let excess = |capacity: &Resources| size.dominant_share(*capacity);
+        self.node_sizes()
+            .min_by(|a, b| excess(a).total_cmp(&excess(b)))
+    }
+
+    pub fn node_count(&self) -> usize {
+        self.sizes.values().sum()
+    }
+
+    pub(super) fn insert(&mut self, node: &Node) {
+        self.capacity += node.capacity;
+        *self.sizes.entry(node.capacity.0).or_default() += 1;
+        self.relist(node.id, Listing::default(), Listing::of(node));
+    }
+
+    pub(super) fn remove(&mut self, node: &Node) {
+        self.capacity -= node.capacity;
+        let alike = self.sizes.entry(node.capacity.0).or_default();
+        *alike -= 1;
+        if *alike == 0 {
+            self.sizes.remove(&node.capacity.0);
+        }
+        self.relist(node.id, Listing::of(node), Listing::default());
+    }
+
+    pub(super) fn relist(&mut self, node: NodeId, old: Listing, new: Listing) {
+        if old.speed != new.speed {
+            if let Some(class) = old.speed {
+                self.by_speed.remove(&(class, node));
+            }
+            self.by_speed.extend(new.speed.map(|class| (class, node)));
+        }
+        if old.room == new.room {
+            return;
+        }
+        if let Some((shelf, memory_mb)) = new.room {
+            let nodes = self.by_room.entry(shelf).or_default();
+            nodes.insert((Reverse(memory_mb), node));
+        }
+        if let Some((shelf, memory_mb)) = old.room {
+            let nodes = self.by_room.entry(shelf).or_default();
+            nodes.remove(&(Reverse(memory_mb), node));
+            if nodes.is_empty() {
+                self.by_room.remove(&shelf);
+            }
+        }
+    }
+}

@@ -1,0 +1,170 @@
+//! The stages of a decision. Each reads the cluster and proposes; none changes the ledger.
+//!
+//! [`order`] says whose turn it is. [`consider`] then takes that application's asks through the
+//! others, and ends with a place for one container or with the reason why there is none.
+
+pub(crate) mod admit;
+pub(crate) mod gate;
+pub(crate) mod limits;
+pub(crate) mod order;
+pub(crate) mod patience;
+pub(crate) mod place;
+pub(crate) mod reserve;
+
+use std::iter;
+
+use crate::config::Queue;
+use crate::estimator::Estimator;
+use crate::ledger::{Account, AccountId, App, Ask, Cluster, Ledger, Node};
+use crate::wait::{Stall, Wait, Waiting};
+use crate::workload::Role;
+use crate::{AskKey, Config, Locality, Millis, NodeId, PartitionId, QueueId, Resources};
+
+/// Where one container could go.
+#[derive(Clone, Copy)]
+pub(crate) struct Placement {
+    pub key: AskKey,
+    pub node: NodeId,
+    pub locality: Locality,
+}
+
+/// A place for one container of the application's most urgent ask that can have one, or why there
+/// is none. No reason means that it wants nothing.
+pub(crate) fn consider(view: View, app: &App) -> Result<Placement, Option<Stall>> {
+    let mut stall: Option<Stall> = None;
+    for (key, ask) in app.wanted() {
+        // Less urgent containers may depend on those that lack room, so they must not take it.
+        if stall.is_some_and(|Stall { main, .. }| {
+            main.wait.is_for_room() && main.key.priority < key.priority
+        }) {
+            break;
+        }
+        for partition in view.partitions_for(ask) {
+            let request = Request {
+                view,
+                app,
+                key,
+                ask,
+                partition,
+            };
+            let wait = match propose(request) {
+                Ok(placement) => return Ok(placement),
+                Err(wait) => wait,
+            };
+            let waiting = Waiting {
+                key,
+                partition,
+                wait,
+            };
+            stall = Some(Stall::and(stall, waiting));
+            if matches!(wait, Wait::FasterNode(_)) {
+                break;
+            }
+        }
+    }
+    Err(stall)
+}
+
+/// The stages, in order, for one ask in one partition.
+fn propose(request: Request) -> Result<Placement, Wait> {
+    if request.view.recovering {
+        return Err(Wait::Recovery);
+    }
+    place::check_size(request)?;
+    let permit = admit::check(request)?;
+    limits::check(request)?;
+    gate::check(request)?;
+    let offer = place::best(request, &permit).ok_or_else(|| reserve::obstacle(request, &permit))?;
+    patience::check(request, &permit, offer).map(|offer| Placement {
+        key: request.key,
+        node: offer.node.id,
+        locality: offer.locality,
+    })
+}
+
+/// All that a stage may read.
+#[derive(Clone, Copy)]
+pub(crate) struct View<'a> {
+    pub now: Millis,
+    pub config: &'a Config,
+    pub ledger: &'a Ledger,
+    pub estimator: &'a Estimator,
+    pub recovering: bool,
+    /// Queues whose room under the ceiling is kept, in this pass, for an ask that came first.
+    pub barred: &'a [(QueueId, PartitionId)],
+}
+
+impl<'a> View<'a> {
+    pub fn cluster(self) -> &'a Cluster {
+        self.ledger.cluster()
+    }
+
+    pub fn account(self, account: impl Into<AccountId>) -> &'a Account {
+        &self.ledger.accounts()[account.into()]
+    }
+
+    pub fn queue(self, app: &App) -> &'a Queue {
+        &self.config.queues[app.queue.0]
+    }
+
+    /// An application's queue and those above it.
+    pub fn queues_above(self, app: &App) -> impl Iterator<Item = QueueId> + use<'a> {
+        iter::successors(Some(app.queue), move |queue| {
+            self.config.queues[queue.0].parent
+        })
+    }
+
+    /// Whether at least this many heartbeats have passed since `moment`.
+    pub fn has_been(self, heartbeats: u64, moment: Millis) -> bool {
+        self.now >= moment + self.config.heartbeat * heartbeats
+    }
+
+    /// An ask's own partition, then any that it may share. As under Capacity, only tasks without
+    /// a label share.
+    pub fn partitions_for(self, ask: &Ask) -> impl Iterator<Item = PartitionId> + use<'a> {
+        let own = ask.demand.partition;
+        let shares = own == PartitionId::DEFAULT && ask.demand.role != Role::Master;
+        let others = self.cluster().partitions().filter(move |&(id, other)| {
+            shares && id != own && !other.exclusive && other.capacity != Resources::ZERO
+        });
+        iter::once(own).chain(others.map(|(id, _)| id))
+    }
+}
+
+/// One container of one ask, to be found in one partition.
+#[derive(Clone, Copy)]
+pub(crate) struct Request<'a> {
+    pub view: View<'a>,
+    pub app: &'a App,
+    pub key: AskKey,
+    pub ask: &'a Ask,
+    pub partition: PartitionId,
+}
+
+impl<'a> Request<'a> {
+    pub fn size(self) -> Resources {
+        self.ask.demand.size
+    }
+
+    pub fn role(self) -> Role {
+        self.ask.demand.role
+    }
+
+    /// How near `node` is, or nothing if the container may not go there whatever its room.
+    pub fn locality_at(self, node: &Node) -> Option<Locality> {
+        let usable = node.partition == self.partition
+            && node.is_open(self.view.now)
+            && !self.app.shuns(node);
+        usable.then(|| self.ask.locality_at(node)).flatten()
+    }
+
+    pub fn has_room_on(self, node: &Node) -> bool {
+        self.size()
+            .fits_in(node.available_to(self.app.id, self.key))
+    }
+
+    /// The node that is reserved for its application.
+    pub fn reserved_node(self) -> Option<&'a Node> {
+        self.app.reserved.map(|node| &self.view.cluster()[node])
+    }
+}

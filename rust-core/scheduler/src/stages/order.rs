@@ -1,0 +1,181 @@
+//! Order: who is served next?
+//!
+//! The line has the shape of the accounts: queues, then users, then applications. At each level
+//! the first in [`Rank`] goes ahead. A rank depends on what an account holds and never on what it
+//! asks, so asking more often wins nothing.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+use std::mem;
+
+use crate::ledger::{AccountId, App, Cluster, Holder, Ledger};
+use crate::{AppId, Config, MAX_RESOURCE_TYPES, Resources};
+
+/// Lower goes first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Rank {
+    priority: Reverse<i32>,
+    /// The bits of a float that is not negative, which sort as it does.
+    share: u64,
+    arrival: u64,
+}
+
+#[derive(Default)]
+struct Entry {
+    /// Its key among its parent's children, while it is one of them.
+    rank: Option<Rank>,
+    children: BTreeSet<(Rank, AccountId)>,
+    /// The least of each type that any of an application's asks needs, while it is in line.
+    least: Option<Resources>,
+    /// Whether it has had its turn in this pass.
+    aside: bool,
+}
+
+/// The applications that could use room, in the order of their claim to it.
+#[derive(Default)]
+pub(crate) struct Line {
+    entries: Vec<Entry>,
+    aside: Vec<AccountId>,
+    /// How many applications in line have each least size.
+    sizes: BTreeMap<[i64; MAX_RESOURCE_TYPES], usize>,
+    /// What shares are measured against. It follows the cluster only when all ranks are renewed,
+    /// so that any two of them can be compared.
+    whole: Resources,
+}
+
+impl Line {
+    /// The application whose turn it is.
+    pub fn head(&self, ledger: &Ledger) -> Option<AppId> {
+        let mut account = AccountId::ROOT;
+        loop {
+            (_, account) = *self.entries.get(account.0)?.children.first()?;
+            if let Holder::App(app) = ledger.accounts()[account].holder {
+                return Some(app);
+            }
+        }
+    }
+
+    /// Whether anyone in line might fit anywhere. It ends a pass over a full cluster at once.
+    pub fn might_fit(&self, cluster: &Cluster) -> bool {
+        let fits = |size| {
+            cluster
+                .partitions()
+                .any(|(id, _)| cluster.with_room(id, size).next().is_some())
+        };
+        self.sizes.keys().any(|&size| fits(Resources(size)))
+    }
+
+    /// Puts an application where it now belongs, or takes it out if it wants nothing.
+    pub fn join(&mut self, config: &Config, ledger: &Ledger, app: &App) {
+        let sizes = app.wanted().map(|(_, ask)| ask.demand.size);
+        self.set_least(app.account, sizes.reduce(Resources::min));
+        self.renew(config, ledger, app.account);
+    }
+
+    pub fn leave(&mut self, config: &Config, ledger: &Ledger, app: &App) {
+        self.set_least(app.account, None);
+        self.renew(config, ledger, app.account);
+    }
+
+    /// Passes over an account and all below it, until [`Self::end_pass`].
+    pub fn set_aside(&mut self, config: &Config, ledger: &Ledger, account: AccountId) {
+        self.entry(account).aside = true;
+        self.aside.push(account);
+        self.renew(config, ledger, account);
+    }
+
+    pub fn end_pass(&mut self, config: &Config, ledger: &Ledger) {
+        while let Some(account) = self.aside.pop() {
+            self.entry(account).aside = false;
+            self.renew(config, ledger, account);
+        }
+    }
+
+    /// Measures shares against a new size of cluster. Every application must then join again.
+    pub fn rescale(&mut self, whole: Resources) {
+        self.whole = whole;
+    }
+
+    /// Ranks an account again, and all those above it.
+    pub fn renew(&mut self, config: &Config, ledger: &Ledger, mut account: AccountId) {
+        while let Some(parent) = ledger.accounts()[account].parent {
+            self.entry(account);
+            let new = self.rank(config, ledger, account);
+            let old = mem::replace(&mut self.entry(account).rank, new);
+            if old != new {
+                let siblings = &mut self.entry(parent).children;
+                siblings.extend(new.map(|rank| (rank, account)));
+                if let Some(rank) = old {
+                    siblings.remove(&(rank, account));
+                }
+            }
+            account = parent;
+        }
+    }
+
+    fn rank(&self, config: &Config, ledger: &Ledger, id: AccountId) -> Option<Rank> {
+        let (entry, account) = (&self.entries[id.0], &ledger.accounts()[id]);
+        if entry.aside {
+            return None;
+        }
+        let share = || account.total(|usage| usage.all).dominant_share(self.whole);
+        let first_child = || entry.children.first().map(|&(rank, _)| rank);
+        let (queue, rank, share) = match account.holder {
+            Holder::Queue(queue) => {
+                // The offset ranks idle queues by their guarantees, and those with none last.
+                let used = (share() + 1e-9) / config.queues[queue.0].guarantee.max(1e-18);
+                return Some(Rank {
+                    priority: Reverse(0),
+                    share: used.to_bits(),
+                    ..first_child()?
+                });
+            }
+            Holder::User(queue) => (queue, first_child()?, share()),
+            Holder::App(app) => {
+                entry.least?;
+                let app = &ledger.apps()[&app];
+                let rank = Rank {
+                    priority: Reverse(app.priority),
+                    share: 0,
+                    arrival: app.arrival,
+                };
+                // If its master counted, a stream of newcomers would always go ahead of it.
+                let tasks = account.total(|usage| usage.all - usage.masters);
+                (app.queue, rank, tasks.dominant_share(self.whole))
+            }
+        };
+        let share = if config.queues[queue.0].first_come {
+            0.0
+        } else {
+            share
+        };
+        Some(Rank {
+            share: f64::to_bits(share),
+            ..rank
+        })
+    }
+
+    fn set_least(&mut self, account: AccountId, new: Option<Resources>) {
+        let old = mem::replace(&mut self.entry(account).least, new);
+        if old == new {
+            return;
+        }
+        if let Some(size) = new {
+            *self.sizes.entry(size.0).or_default() += 1;
+        }
+        if let Some(size) = old {
+            let alike = self.sizes.entry(size.0).or_default();
+            *alike -= 1;
+            if *alike == 0 {
+                self.sizes.remove(&size.0);
+            }
+        }
+    }
+
+    fn entry(&mut self, account: AccountId) -> &mut Entry {
+        if self.entries.len() <= account.0 {
+            self.entries.resize_with(account.0 + 1, Entry::default);
+        }
+        &mut self.entries[account.0]
+    }
+}

@@ -1,0 +1,149 @@
+//! Place: where?
+//!
+//! On the node with room where the container should finish first, by that node's speed, its load
+//! and its distance from the data. Only the first few nodes of the index and of the ask's own
+//! hosts are compared, so the cost does not grow with the cluster.
+
+use super::admit::Permit;
+use super::{Request, View};
+use crate::ledger::Node;
+use crate::wait::Wait;
+use crate::workload::Role;
+use crate::{Locality, Resources};
+
+/// How much longer a task takes when it reads its input from its rack, or from further away.
+const RACK_COST: f64 = 1.2;
+const REMOTE_COST: f64 = 1.4;
+/// How much each executor that an application has on a node counts against one more.
+const CROWDING_COST: f64 = 0.5;
+/// Nodes differ in speed when one is this much faster than the other.
+pub(super) const CLEARLY_FASTER: f64 = 1.25;
+
+const COMPARED_FOR_A_TASK: usize = 4;
+const COMPARED_FOR_A_LASTING_CONTAINER: usize = 32;
+
+/// A node that the container may use.
+#[derive(Clone, Copy)]
+pub(crate) struct Offer<'a> {
+    pub node: &'a Node,
+    pub locality: Locality,
+}
+
+impl<'a> Offer<'a> {
+    pub fn at(request: Request, permit: &Permit, node: &'a Node) -> Option<Self> {
+        let locality = request.locality_at(node)?;
+        permit.allows(node).then_some(Self { node, locality })
+    }
+
+    /// The factor by which the distance from its data adds to the task's work.
+    pub fn distance_cost(self, request: Request) -> f64 {
+        match self.locality {
+            Locality::Rack => RACK_COST,
+            Locality::Any if request.ask.places().len() > 0 => REMOTE_COST,
+            Locality::Host | Locality::Any => 1.0,
+        }
+    }
+}
+
+/// Turns down a container that no node could hold even when empty.
+pub(crate) fn check_size(request: Request) -> Result<(), Wait> {
+    let (nodes, size) = (&request.view.cluster()[request.partition], request.size());
+    if nodes.could_hold(size) {
+        return Ok(());
+    }
+    let largest_mb = nodes.node_sizes().next().map_or(0, Resources::memory_mb);
+    Err(Wait::TooLarge { largest_mb })
+}
+
+/// The best node that has room now.
+pub(crate) fn best<'a>(request: Request<'a>, permit: &Permit) -> Option<Offer<'a>> {
+    let cluster = request.view.cluster();
+    let compared = match request.role().is_one_task() {
+        true => COMPARED_FOR_A_TASK,
+        false => COMPARED_FOR_A_LASTING_CONTAINER,
+    };
+    let mut best: Option<(Offer, Merit)> = None;
+    let mut compare = |nodes: &mut dyn Iterator<Item = &'a Node>| {
+        let with_room = nodes.filter(|node| request.has_room_on(node));
+        let offers = with_room.filter_map(|node| Offer::at(request, permit, node));
+        let mut count = 0;
+        for offer in offers.take(compared) {
+            let merit = merit(request, permit, offer);
+            if best.is_none_or(|(_, so_far)| merit > so_far) {
+                best = Some((offer, merit));
+            }
+            count += 1;
+        }
+        (count, best.map(|(offer, _)| offer.locality))
+    };
+
+    let (_, mut nearest) = compare(&mut request.reserved_node().into_iter());
+    let mut there_may_be_more = true;
+    if request.ask.demand.relax_locality {
+        let count;
+        (count, nearest) = compare(&mut cluster.with_room(request.partition, request.size()));
+        there_may_be_more = count == compared;
+    }
+    for level in [Locality::Host, Locality::Rack] {
+        let place_of = |node: &Node| {
+            if level == Locality::Host {
+                node.host
+            } else {
+                node.rack
+            }
+        };
+        if there_may_be_more && nearest.is_none_or(|nearest| nearest > level) {
+            let at = |place| {
+                cluster
+                    .at(place)
+                    .take_while(move |node| place_of(node) == place)
+            };
+            (_, nearest) = compare(&mut request.ask.places().flat_map(at));
+        }
+    }
+    best.map(|(offer, _)| offer)
+}
+
+/// Higher is better, field by field.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+struct Merit {
+    /// A master starts and steers its whole job, so it keeps off the slowest nodes,
+    is_quick_enough: bool,
+    /// and then off the only node that could hold its job's largest possible task.
+    spares_largest: bool,
+    rate: f64,
+}
+
+fn merit(request: Request, permit: &Permit, offer: Offer) -> Merit {
+    let Request { view, app, .. } = request;
+    let mut rate = offer.node.appeal() / offer.distance_cost(request);
+    if request.role() == Role::Executor {
+        let own = offer
+            .node
+            .containers
+            .iter()
+            .filter(|id| app.containers.contains(id));
+        rate /= 1.0 + CROWDING_COST * own.count() as f64;
+    }
+    let is_master = request.role() == Role::Master;
+    Merit {
+        is_quick_enough: !is_master || !is_among_slowest(view, offer.node),
+        spares_largest: !is_master || permit.spares_largest(offer.node),
+        rate,
+    }
+}
+
+/// Whether some node of its partition is clearly faster, and none is clearly slower.
+pub(super) fn is_among_slowest(view: View, node: &Node) -> bool {
+    let mut speeds = view
+        .cluster()
+        .by_speed(node.partition)
+        .map(|other| other.speed.one_task);
+    let own = node.speed.one_task;
+    speeds
+        .next()
+        .is_some_and(|fastest| fastest > own * CLEARLY_FASTER)
+        && speeds
+            .next_back()
+            .is_none_or(|slowest| own < slowest * CLEARLY_FASTER)
+}

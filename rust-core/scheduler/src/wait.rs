@@ -1,0 +1,131 @@
+//! Why an ask waits. The stage that holds it back returns the reason.
+
+use std::iter;
+
+use crate::{AskKey, NodeId, PartitionId, QueueId};
+
+/// Why an ask got no container.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Wait {
+    /// The ResourceManager has restarted, and nodes are still reporting what they run.
+    Recovery,
+    /// No node is large enough.
+    TooLarge {
+        /// The most memory that any has, or 0 if there are none.
+        largest_mb: i64,
+    },
+
+    /// Application masters have reached the share that the operator gave them.
+    MasterShare,
+    /// Application masters would take more than half of what the queue or the user may use.
+    TooManyMasters,
+    /// Another application may need all its containers at once, and does not have them yet.
+    OthersStarting,
+    /// It would take the last room that other applications may need to finish.
+    LastRoom,
+
+    /// This queue is at its maximum capacity.
+    QueueCeiling(QueueId),
+    /// Its user is at the queue's limit for one user.
+    UserLimit,
+
+    /// It is for reducers, and the job's maps could use the room.
+    MapsFirst,
+    /// There is room on a slow node, but waiting for this one should finish sooner.
+    FasterNode(NodeId),
+
+    /// The nodes that it could use are full.
+    NoRoom,
+    /// They are full, and this one is being emptied for it.
+    Reserved(NodeId),
+    /// The nodes that are large enough are silent or being decommissioned.
+    NoOpenNode,
+    /// Its blacklist or its strict locality rules out every node that is large enough.
+    NoAllowedNode,
+    /// Every node that it could use has too much taken by application masters.
+    MastersInTheWay,
+}
+
+impl Wait {
+    /// A short name that stays the same when the wording changes.
+    pub fn code(self) -> &'static str {
+        match self {
+            Self::Recovery => "recovery",
+            Self::TooLarge { .. } => "too-large",
+            Self::MasterShare => "master-share",
+            Self::TooManyMasters => "too-many-masters",
+            Self::OthersStarting => "others-starting",
+            Self::LastRoom => "last-room",
+            Self::QueueCeiling(_) => "queue-ceiling",
+            Self::UserLimit => "user-limit",
+            Self::MapsFirst => "maps-first",
+            Self::FasterNode(_) => "faster-node",
+            Self::NoRoom => "no-room",
+            Self::Reserved(_) => "reserved",
+            Self::NoOpenNode => "no-open-node",
+            Self::NoAllowedNode => "no-allowed-node",
+            Self::MastersInTheWay => "masters-in-the-way",
+        }
+    }
+
+    /// Whether it waits only for other containers to end.
+    pub(crate) fn is_for_room(self) -> bool {
+        matches!(
+            self,
+            Self::NoRoom | Self::Reserved(_) | Self::QueueCeiling(_) | Self::UserLimit
+        )
+    }
+
+    /// Whether the end of any task might lift it.
+    pub(crate) fn keeps_its_turn(self) -> bool {
+        self.is_for_room() || matches!(self, Self::FasterNode(_))
+    }
+}
+
+/// One ask and its reason.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Waiting {
+    pub key: AskKey,
+    pub partition: PartitionId,
+    pub wait: Wait,
+}
+
+/// Why an application got no container: its main reason, and one more if it has another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Stall {
+    pub main: Waiting,
+    pub other: Option<Waiting>,
+}
+
+impl Stall {
+    /// Adds a less urgent ask's reason to those so far. The main one is the first that needs room
+    /// kept for it, else the first that a task's end might lift, else the first that does not just
+    /// follow from another.
+    pub fn and(so_far: Option<Self>, next: Waiting) -> Self {
+        let weight = |Waiting { wait, .. }| {
+            (
+                wait.is_for_room(),
+                wait.keeps_its_turn(),
+                wait != Wait::MapsFirst,
+            )
+        };
+        let Some(Self { main, other }) = so_far else {
+            return Self {
+                main: next,
+                other: None,
+            };
+        };
+        let (main, lesser) = match weight(next) > weight(main) {
+            true => (next, main),
+            false => (main, next),
+        };
+        Self {
+            main,
+            other: other.or((lesser.wait != main.wait).then_some(lesser)),
+        }
+    }
+
+    pub fn asks(&self) -> impl Iterator<Item = Waiting> {
+        iter::once(self.main).chain(self.other)
+    }
+}

@@ -1,0 +1,62 @@
+//! What an application's containers are, as far as its type and their priorities tell.
+
+use crate::AskKey;
+
+/// How an application uses its containers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Workload {
+    /// One task each. A map never waits for another task; a reducer waits for every map.
+    MapReduce,
+    /// One task each, which may wait for the others: YARN's default type, as the distributed
+    /// shell has.
+    Tasks,
+    /// Many tasks each, for as long as the application likes: Spark, Flink, Tez and any type
+    /// that is unknown here.
+    Executors,
+}
+
+/// What one container is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    Master,
+    Map,
+    Reducer,
+    Task,
+    Executor,
+}
+
+const RETRIED_MAP_PRIORITY: i32 = 5;
+const REDUCER_PRIORITY: i32 = 10;
+
+impl Workload {
+    pub fn of(application_type: &str) -> Self {
+        match application_type.to_ascii_uppercase().as_str() {
+            "MAPREDUCE" => Self::MapReduce,
+            "YARN" => Self::Tasks,
+            _ => Self::Executors,
+        }
+    }
+
+    pub fn role(self, key: AskKey, master: bool) -> Role {
+        match self {
+            _ if master => Role::Master,
+            Self::MapReduce if key.priority == REDUCER_PRIORITY => Role::Reducer,
+            Self::MapReduce => Role::Map,
+            Self::Tasks => Role::Task,
+            Self::Executors => Role::Executor,
+        }
+    }
+
+    /// Whether a rise in this ask may mean that a task has failed. Nothing else shows that under
+    /// MapReduce, whose failed tasks can exit with status 0.
+    pub fn retries_at(self, key: AskKey) -> bool {
+        self == Self::MapReduce && matches!(key.priority, RETRIED_MAP_PRIORITY | REDUCER_PRIORITY)
+    }
+}
+
+impl Role {
+    /// Whether the container runs one task and then ends.
+    pub fn is_one_task(self) -> bool {
+        matches!(self, Self::Map | Self::Reducer | Self::Task)
+    }
+}
