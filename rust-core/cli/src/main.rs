@@ -1,12 +1,58 @@
-//! The `frugal` command.
+//! The `frugal` command. It exits with 0 on success, 1 when it found or met a problem, and 2 on
+//! wrong usage.
 
-use clap::Parser;
+use std::error::Error;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use frugal_sim::Scenario;
 
 /// A scheduler for Hadoop YARN on unequal machines.
 #[derive(Parser)]
-#[command(name = "frugal", version, arg_required_else_help = true)]
-struct Arguments {}
+#[command(name = "frugal", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
 
-fn main() {
-    Arguments::parse();
+#[derive(Subcommand)]
+enum Command {
+    /// Play a scenario file on a simulated cluster, and check what it expects
+    Simulate {
+        /// The scenario: settings, nodes, jobs, happenings and expectations
+        file: PathBuf,
+        /// Print the report as JSON, with every container
+        #[arg(long)]
+        json: bool,
+    },
+}
+
+fn main() -> ExitCode {
+    let outcome = match Arguments::parse().command {
+        Command::Simulate { file, json } => simulate(&file, json),
+    };
+    outcome.unwrap_or_else(|error| {
+        eprintln!("frugal: {error}");
+        ExitCode::FAILURE
+    })
+}
+
+fn simulate(file: &Path, json: bool) -> Result<ExitCode, Box<dyn Error>> {
+    let report = frugal_sim::run(&Scenario::load(file)?);
+    if json {
+        print(&(serde_json::to_string_pretty(&report)? + "\n"))?;
+    } else {
+        print(&report.to_string())?;
+    }
+    Ok(ExitCode::from(u8::from(!report.passed())))
+}
+
+/// A reader that has seen enough, such as `head`, is no error.
+fn print(text: &str) -> io::Result<()> {
+    match io::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => written,
+    }
 }

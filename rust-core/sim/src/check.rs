@@ -1,0 +1,265 @@
+//! The invariants. They are worked out from the ResourceManager's records and the settings, never
+//! from the engine's own accounts.
+
+use std::collections::BTreeMap;
+use std::fmt::Debug;
+use std::iter;
+
+use frugal_scheduler::{
+    Config, Engine, Grant, Locality, Millis, PartitionId, Place, QueueId, Resources,
+};
+
+use crate::manager::app_id;
+use crate::records::{App, Ask, Container, Records, rows_met};
+use crate::scenario::{Role, Scenario};
+
+type Checked = Result<(), String>;
+
+fn require(holds: bool, otherwise: &str) -> Checked {
+    holds.then_some(()).ok_or_else(|| otherwise.to_owned())
+}
+
+/// What a container of this size counts for.
+fn charge(config: &Config, mut size: Resources) -> Resources {
+    if !config.counts_vcores {
+        size.0[1] = 0;
+    }
+    size
+}
+
+fn sum(amounts: impl Iterator<Item = Resources>) -> Resources {
+    amounts.fold(Resources::ZERO, |sum, amount| sum + amount)
+}
+
+/// Checks a grant on `node` against the records as they are before it.
+pub(crate) fn grant(
+    scenario: &Scenario,
+    records: &Records,
+    now: Millis,
+    grant: &Grant,
+    node: usize,
+) -> Checked {
+    let job = grant.app.0 as usize;
+    let check = || {
+        let app = records.apps.get(&job).ok_or("the application is over")?;
+        let ask = app.attempt.asks.get(&grant.key);
+        let proposal = Proposal {
+            scenario,
+            records,
+            grant,
+            job,
+            node,
+            app,
+            ask: ask.ok_or("nothing was asked for")?,
+        };
+        proposal.check_node(now)?;
+        proposal.check_ask()?;
+        proposal.check_limits()
+    };
+    check().map_err(|why| {
+        let (job, node) = (&scenario.jobs[job].name.own, &scenario.nodes[node].name.own);
+        let priority = grant.key.priority;
+        format!("{job} was granted priority {priority} on {node}, but {why}")
+    })
+}
+
+struct Proposal<'a> {
+    scenario: &'a Scenario,
+    records: &'a Records,
+    grant: &'a Grant,
+    job: usize,
+    node: usize,
+    app: &'a App,
+    ask: &'a Ask,
+}
+
+impl Proposal<'_> {
+    fn check_node(&self, now: Millis) -> Checked {
+        let config = &self.scenario.config;
+        let node = self.records.nodes.get(&self.node);
+        let node = node.filter(|node| node.id == self.grant.node);
+        let node = node.ok_or("the node is gone")?;
+        require(!node.draining, "the node is draining")?;
+        let is_silent = now - node.last_heartbeat > config.heartbeat * 2;
+        require(!is_silent, "the node has missed two heartbeats")?;
+        let is_new = !self.records.occupants.contains_key(&self.grant.container);
+        require(is_new, "the container's id is taken")?;
+
+        let here = self
+            .records
+            .occupying()
+            .filter(|(_, it)| it.node == self.node);
+        let free = node.capacity - sum(here.map(|(_, it)| it.size));
+        let fits = charge(config, self.ask.size).fits_in(free);
+        require(fits, "that overcommits the node")
+    }
+
+    fn check_ask(&self) -> Checked {
+        let node = &self.scenario.nodes[self.node];
+        let is_wanted = |place| self.ask.row(place).count > 0;
+        let mut rows = rows_met(self.grant.locality, node);
+        require(rows.all(is_wanted), "no more are wanted there")?;
+        let is_allowed = match self.grant.locality {
+            Locality::Host => true,
+            Locality::Rack => self.ask.row(node.rack).relax_locality,
+            Locality::Any => self.ask.row(Place::ANY).relax_locality,
+        };
+        require(is_allowed, "its locality is strict")?;
+        let blacklist = &self.app.attempt.blacklist;
+        let is_listed = blacklist.contains(&node.host) || blacklist.contains(&node.rack);
+        require(!is_listed, "that is on its blacklist")?;
+        let wanted = self.scenario.jobs[self.job].partition;
+        let has_label = wanted == node.partition || wanted == PartitionId::DEFAULT;
+        require(has_label, "the node lacks its label")
+    }
+
+    fn check_limits(&self) -> Checked {
+        let config = &self.scenario.config;
+        let size = charge(config, self.ask.size);
+        let line = |leaf| iter::successors(Some(leaf), |id: &QueueId| config.queues[id.0].parent);
+        let queue_of = |container: &Container| self.records.apps[&container.job].queue;
+        for id in line(self.app.queue) {
+            let used = self.used(|it| line(queue_of(it)).any(|above| above == id));
+            let fits = size.fits_in(self.share(config.queues[id.0].ceiling) - used);
+            require(fits, "that passes a queue's ceiling")?;
+        }
+
+        let leaf = &config.queues[self.app.queue.0];
+        let in_leaf = |container: &Container| queue_of(container) == self.app.queue;
+        if self.ask.master && leaf.master_share.is_ceiling {
+            // As in the Capacity Scheduler, the first master starts whatever its size.
+            let masters = self.used(|it| in_leaf(it) && it.role == Role::Master);
+            let limit = self.share(leaf.ceiling * leaf.master_share.share);
+            let fits = masters == Resources::ZERO || size.fits_in(limit - masters);
+            require(fits, "that passes the share for masters")?;
+        }
+
+        // A user may be one container over, and the limit is at least one container.
+        let user = |job: usize| &self.scenario.jobs[job].user;
+        let is_labelled = self.scenario.nodes[self.node].partition != PartitionId::DEFAULT;
+        if let Some(factor) = leaf.user_limit_factor.filter(|_| !is_labelled) {
+            let used = self.used(|it| in_leaf(it) && user(it.job) == user(self.job));
+            let least = self.scenario.jobs[self.job]
+                .master_size
+                .max(size)
+                .memory_mb();
+            let limit = self.share(leaf.guarantee * factor).memory_mb();
+            let limit = limit.max((least as f64 * factor.max(1.0)) as i64);
+            require(used.memory_mb() <= limit, "its user is over the limit")?;
+        }
+        Ok(())
+    }
+
+    fn is_in_partition(&self, node: usize) -> bool {
+        self.scenario.nodes[node].partition == self.scenario.nodes[self.node].partition
+    }
+
+    /// What some of the containers in the node's partition use.
+    fn used(&self, counts: impl Fn(&Container) -> bool) -> Resources {
+        let live = self.records.live().map(|(_, container)| container);
+        let counted = live.filter(|it| self.is_in_partition(it.node) && counts(it));
+        charge(&self.scenario.config, sum(counted.map(|it| it.size)))
+    }
+
+    /// A share of the node's partition, rounded up to whole minimum allocations.
+    fn share(&self, share: f64) -> Resources {
+        let nodes = self.records.nodes.iter();
+        let nodes = nodes.filter(|(node, _)| self.is_in_partition(**node));
+        let mut total = sum(nodes.map(|(_, node)| node.capacity));
+        let steps = self.scenario.config.minimum_allocation.0;
+        for (amount, step) in total.0.iter_mut().zip(steps.map(|step| step.max(1))) {
+            *amount = (*amount as f64 * share / step as f64).ceil() as i64 * step;
+        }
+        total
+    }
+}
+
+/// Checks the engine after it has scheduled.
+pub(crate) fn step(
+    scenario: &Scenario,
+    records: &Records,
+    now: Millis,
+    engine: &Engine,
+) -> Checked {
+    if let Some(finding) = engine.audit().first() {
+        return Err(format!("the engine's audit says: {finding}"));
+    }
+    let will_rest = engine.next_wake().is_none_or(|wake| wake > now);
+    require(will_rest, "the engine asks to be woken at once")?;
+    for (&job, app) in &records.apps {
+        let mut asks = app.attempt.asks.values();
+        let is_waiting = asks.any(|ask| ask.row(Place::ANY).count > 0);
+        if is_waiting != engine.wait(app_id(job)).is_some() {
+            let fault = if is_waiting {
+                "waits without a reason"
+            } else {
+                "has a reason, but no wait"
+            };
+            return Err(format!("{} {fault}", scenario.jobs[job].name.own));
+        }
+    }
+    books(&scenario.config, records, engine)
+}
+
+fn books(config: &Config, records: &Records, engine: &Engine) -> Checked {
+    let books = engine.books();
+    let mut on_node = BTreeMap::<usize, Resources>::new();
+    let mut of_job = BTreeMap::<usize, Resources>::new();
+    let mut containers = Vec::new();
+    for (_, it) in records.occupying() {
+        let charge = charge(config, it.size);
+        let owner = it.ended.is_none().then_some(it.job);
+        *on_node.entry(it.node).or_default() += charge;
+        if let Some(job) = owner {
+            *of_job.entry(job).or_default() += charge;
+        }
+        containers.push((
+            it.id,
+            (records.nodes[&it.node].id, owner.map(app_id), charge),
+        ));
+    }
+    let theirs = books.containers.iter();
+    agree(
+        theirs.map(|it| (it.container, (it.node, it.app, it.charge))),
+        containers,
+    )?;
+
+    let nodes = records.nodes.iter().map(|(node, it)| {
+        let used = on_node.remove(node).unwrap_or_default();
+        (it.id, (charge(config, it.capacity), used))
+    });
+    let theirs = books.nodes.iter();
+    agree(
+        theirs.map(|it| (it.node, (charge(config, it.capacity), it.used))),
+        nodes,
+    )?;
+
+    let apps = records.apps.keys();
+    let apps = apps.map(|job| (app_id(*job), of_job.remove(job).unwrap_or_default()));
+    agree(books.apps.iter().map(|it| (it.app, it.used)), apps)?;
+
+    let asks = records.apps.iter().flat_map(|(&job, app)| {
+        let asks = app.attempt.asks.iter();
+        asks.map(move |(&key, ask)| ((app_id(job), key), ask.row(Place::ANY).count))
+    });
+    let theirs = books.apps.iter();
+    let theirs = theirs.flat_map(|it| it.asks.iter().map(|ask| ((it.app, ask.key), ask.count)));
+    agree(theirs, asks.filter(|&(_, count)| count > 0))
+}
+
+/// Whether both books have the same entries, in any order.
+fn agree<K: Ord + Debug, V: PartialEq + Debug>(
+    engine: impl IntoIterator<Item = (K, V)>,
+    records: impl IntoIterator<Item = (K, V)>,
+) -> Checked {
+    let (mut engine, mut records) = (Vec::from_iter(engine), Vec::from_iter(records));
+    for book in [&mut engine, &mut records] {
+        book.sort_unstable_by(|one, other| one.0.cmp(&other.0));
+    }
+    let lines = 0..engine.len().max(records.len());
+    let mut pairs = lines.map(|line| (engine.get(line), records.get(line)));
+    match pairs.find(|(theirs, ours)| theirs != ours) {
+        Some((theirs, ours)) => Err(format!("the engine has {theirs:?} for {ours:?}")),
+        None => Ok(()),
+    }
+}

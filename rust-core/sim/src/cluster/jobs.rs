@@ -1,0 +1,159 @@
+//! What happens to jobs.
+
+use std::mem;
+
+use frugal_scheduler::{Millis, Outcome};
+
+use super::{Cluster, Step};
+use crate::master::{Master, Order};
+use crate::records::Serial;
+use crate::report::JobState;
+use crate::scenario::{JobHappening, Role};
+
+/// From the grant of a master's container to its first call.
+const MASTER_START_UP: Millis = Millis(2000);
+
+/// A job's attempts so far.
+#[derive(Default)]
+pub(super) struct Run<'a> {
+    /// The latest master. Between attempts it holds what the next one recovers.
+    pub master: Option<Master<'a>>,
+    /// Where that master runs, while it does.
+    container: Option<Serial>,
+    failed_attempts: u32,
+}
+
+impl Cluster<'_> {
+    pub(super) fn happen_to_job(&mut self, job: usize, what: JobHappening) {
+        let (now, scenario) = (self.now(), self.scenario);
+        let is_active = self.manager.records.apps.contains_key(&job);
+        let run = &mut self.runs[job];
+        match what {
+            JobHappening::Submit => self.submit(job),
+            JobHappening::Kill if is_active => self.finish(job, JobState::Killed),
+            JobHappening::KillMaster if run.container.is_some() => {
+                run.failed_attempts += 1;
+                if run.failed_attempts < scenario.jobs[job].attempts {
+                    self.retry(job);
+                } else {
+                    self.finish(job, JobState::Failed);
+                }
+            }
+            JobHappening::Kill | JobHappening::KillMaster => {}
+            JobHappening::KillTask => self.kill_newest_task(job),
+            JobHappening::LoseMap => run.master.iter_mut().for_each(|it| it.lose_map(now)),
+            JobHappening::Blacklist(place) => {
+                let unborn = || Master::new(scenario, job, now, None);
+                run.master.get_or_insert_with(unborn).shun(place);
+            }
+            JobHappening::Prioritise(priority) => self.manager.prioritise(job, priority),
+        }
+    }
+
+    fn submit(&mut self, job: usize) {
+        self.jobs[job].submitted_ms = Some(self.now());
+        match self.manager.submit(job) {
+            Ok(()) => self.manager.start_attempt(job),
+            Err(reason) => {
+                self.jobs[job].state = JobState::Rejected;
+                self.jobs[job].reason = Some(reason);
+                self.jobs_left -= 1;
+            }
+        }
+    }
+
+    pub(super) fn launch_master(&mut self, container: Serial) {
+        let job = self.manager.records.history[container.0].job;
+        let registered = self.now() + MASTER_START_UP;
+        let run = &mut self.runs[job];
+        let master = Master::new(self.scenario, job, registered, run.master.take());
+        self.active_until = self.active_until.max(master.last_timer());
+        run.master = Some(master);
+        run.container = Some(container);
+        self.jobs[job].started_ms.get_or_insert(self.manager.now);
+        self.plan(registered, Step::MasterHeartbeat { job, container });
+    }
+
+    pub(super) fn master_heartbeat(&mut self, job: usize, container: Serial) {
+        let now = self.now();
+        let is_up = self.machines[self.manager.records.history[container.0].node].is_up;
+        let run = &mut self.runs[job];
+        let is_alive = is_up && run.container == Some(container);
+        let Some(master) = run.master.as_mut().filter(|_| is_alive) else {
+            return;
+        };
+        if master.has_failed() {
+            return self.finish(job, JobState::Failed);
+        }
+        if master.has_succeeded(now) {
+            self.manager.end(container, Outcome::Succeeded);
+            return self.finish(job, JobState::Finished);
+        }
+        let answer = self.manager.allocate(job, master.call(now));
+        master.hear(now, &answer, &self.manager.records);
+        self.carry_out_orders(job);
+        let next = now + self.scenario.jobs[job].heartbeat;
+        self.plan(next, Step::MasterHeartbeat { job, container });
+    }
+
+    pub(super) fn carry_out_orders(&mut self, job: usize) {
+        let now = self.now();
+        let master = self.runs[job].master.as_mut();
+        for (container, order) in master
+            .map(|it| mem::take(&mut it.orders))
+            .unwrap_or_default()
+        {
+            let record = &mut self.manager.records.history[container.0];
+            let node = record.node;
+            match order {
+                Order::Launch { work, busy } => {
+                    record.launched = true;
+                    self.machines[node].launch(now, container, work, busy);
+                }
+                Order::Wake => self.machines[node].wake(now, container),
+                Order::Kill => self.kill(container),
+            }
+            self.plan_exit(node);
+        }
+    }
+
+    /// Ends the attempt and starts another.
+    pub(super) fn retry(&mut self, job: usize) {
+        self.end_attempt(job);
+        self.manager.start_attempt(job);
+    }
+
+    fn finish(&mut self, job: usize, state: JobState) {
+        self.end_attempt(job);
+        self.manager.remove_app(job);
+        self.runs[job].master = None;
+        self.jobs[job].state = state;
+        self.jobs[job].ended_ms = Some(self.now());
+        self.jobs_left -= 1;
+    }
+
+    fn end_attempt(&mut self, job: usize) {
+        self.runs[job].container = None;
+        self.manager.end_attempt(job);
+        let own = self.manager.records.live().filter(|(_, it)| it.job == job);
+        for container in Vec::from_iter(own.map(|(serial, _)| serial)) {
+            self.kill(container);
+        }
+    }
+
+    fn kill_newest_task(&mut self, job: usize) {
+        let live = self.manager.records.live();
+        let tasks = live.filter(|(_, it)| it.job == job && it.role != Role::Master);
+        if let Some(container) = tasks.map(|(serial, _)| serial).max() {
+            self.manager.interrupt(container);
+            self.kill(container);
+        }
+    }
+
+    fn kill(&mut self, container: Serial) {
+        let node = self.manager.records.history[container.0].node;
+        self.manager.end(container, Outcome::Interrupted);
+        self.machines[node].kill(self.manager.now, container);
+        self.plan_exit(node);
+    }
+}

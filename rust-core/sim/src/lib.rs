@@ -1,0 +1,26 @@
+//! A simulated YARN cluster around the real engine, in virtual time.
+//!
+//! [`Scenario`] reads a file of settings, nodes, jobs, happenings and expectations, and [`run`]
+//! plays it. Nothing is random, so a run repeats exactly. The parts mirror a real cluster:
+//!
+//! - `machine` runs tasks at a node's true speed, which the engine is never told;
+//! - `master` is an application master, asking for containers and using them;
+//! - `manager` is the ResourceManager: it keeps its own `records` and drives the engine;
+//! - `check` holds every grant and every step to the invariants, from those records;
+//! - `cluster` joins them, and jumps the clock from one step to the next.
+
+#![forbid(unsafe_code)]
+
+mod check;
+mod cluster;
+mod expect;
+mod machine;
+mod manager;
+mod master;
+mod records;
+mod report;
+mod scenario;
+
+pub use cluster::run;
+pub use report::{ContainerReport, JobReport, JobState, NodeReport, Report, Verdict};
+pub use scenario::{Scenario, ScenarioError};

@@ -1,0 +1,135 @@
+//! A node as it really is: its speed, its cores and what runs on them.
+
+use std::collections::BTreeMap;
+
+use frugal_scheduler::Millis;
+
+use crate::records::Serial;
+use crate::scenario::Node;
+
+/// A NodeManager samples its containers' CPU use this often.
+const SAMPLE_INTERVAL: Millis = Millis(3000);
+/// Less work than this, in milliseconds, is a rounding error.
+const NO_WORK: f64 = 1e-6;
+
+struct Process {
+    /// What is left to do, in milliseconds at speed 1.
+    work: f64,
+    busy: bool,
+    fails: bool,
+}
+
+pub(crate) struct Machine {
+    pub is_up: bool,
+    pub draining: bool,
+    /// The work after which a new task fails here.
+    pub fails_after: Option<Millis>,
+    /// Counts its starts and stops, so that the timers of an earlier life are ignored.
+    pub life: u32,
+    speed: f64,
+    cores: f64,
+    vcores_per_core: f64,
+    processes: BTreeMap<Serial, Process>,
+    /// The moment up to which the processes' work is counted.
+    counted: Millis,
+    sample: (Millis, f32),
+}
+
+impl Machine {
+    pub fn new(node: &Node) -> Self {
+        Self {
+            is_up: false,
+            draining: false,
+            fails_after: None,
+            life: 0,
+            speed: node.speed,
+            cores: node.cores.into(),
+            vcores_per_core: node.capacity.vcores() as f64 / f64::from(node.cores),
+            processes: BTreeMap::new(),
+            counted: Millis(0),
+            sample: (Millis(0), 0.0),
+        }
+    }
+
+    /// Starts or stops the machine. Either way nothing runs on it afterwards.
+    pub fn power(&mut self, is_up: bool) {
+        self.is_up = is_up;
+        self.draining = false;
+        self.life += 1;
+        self.processes.clear();
+        self.sample.1 = 0.0;
+    }
+
+    pub fn set_speed(&mut self, now: Millis, speed: f64) {
+        self.count_work(now);
+        self.speed = speed;
+    }
+
+    /// Starts a task. One that is not `busy` waits for [`Machine::wake`].
+    pub fn launch(&mut self, now: Millis, container: Serial, work: Millis, busy: bool) {
+        if self.is_up {
+            self.count_work(now);
+            let process = Process {
+                work: self.fails_after.unwrap_or(work).0 as f64,
+                busy: busy || self.fails_after.is_some(),
+                fails: self.fails_after.is_some(),
+            };
+            self.processes.insert(container, process);
+        }
+    }
+
+    pub fn wake(&mut self, now: Millis, container: Serial) {
+        self.count_work(now);
+        if let Some(process) = self.processes.get_mut(&container) {
+            process.busy = true;
+        }
+    }
+
+    pub fn kill(&mut self, now: Millis, container: Serial) {
+        self.count_work(now);
+        self.processes.remove(&container);
+    }
+
+    /// When the next task ends, if nothing changes.
+    pub fn next_exit(&self) -> Option<Millis> {
+        let least = self.busy().map(|process| process.work).reduce(f64::min)?;
+        Some(self.counted + Millis((least / self.rate()).ceil() as u64))
+    }
+
+    /// Removes the tasks that have ended, each with whether it failed.
+    pub fn take_exits(&mut self, now: Millis) -> Vec<(Serial, bool)> {
+        self.count_work(now);
+        let mut exits = Vec::new();
+        self.processes.retain(|&container, process| {
+            let ended = process.busy && process.work < NO_WORK;
+            exits.extend(ended.then_some((container, process.fails)));
+            !ended
+        });
+        exits
+    }
+
+    /// The CPU use that a heartbeat reports, which may be a few seconds old.
+    pub fn busy_vcores(&mut self, now: Millis) -> f32 {
+        if now >= self.sample.0 + SAMPLE_INTERVAL {
+            let cores = (self.busy().count() as f64).min(self.cores);
+            self.sample = (now, (cores * self.vcores_per_core) as f32);
+        }
+        self.sample.1
+    }
+
+    fn busy(&self) -> impl Iterator<Item = &Process> {
+        self.processes.values().filter(|process| process.busy)
+    }
+
+    fn rate(&self) -> f64 {
+        self.speed * (self.cores / self.busy().count() as f64).min(1.0)
+    }
+
+    fn count_work(&mut self, now: Millis) {
+        let done = (now - self.counted).0 as f64 * self.rate();
+        for process in self.processes.values_mut().filter(|process| process.busy) {
+            process.work = (process.work - done).max(0.0);
+        }
+        self.counted = now;
+    }
+}

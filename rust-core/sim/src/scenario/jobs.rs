@@ -1,0 +1,226 @@
+//! `job` lines, and the lines below one that say what it runs.
+
+use frugal_scheduler::{Millis, PartitionId, Place, Resources};
+
+use super::words::{self, Parsed, Words};
+use super::{Happening, JobHappening, Name, Scenario};
+
+/// The priorities at which MapReduce asks.
+pub(crate) const RETRY_PRIORITY: i32 = 5;
+const REDUCE_PRIORITY: i32 = 10;
+const MAP_PRIORITY: i32 = 20;
+
+const DEFAULT_MEMORY_MB: i64 = 1024;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Job {
+    pub name: Name,
+    pub user: String,
+    pub queue: String,
+    pub priority: i32,
+    pub partition: PartitionId,
+    pub master_size: Resources,
+    /// The time between its master's calls.
+    pub heartbeat: Millis,
+    /// The least that its master runs.
+    pub runs: Millis,
+    pub attempts: u32,
+    /// The share of the maps that ends before any reducer is asked for.
+    pub slow_start: f64,
+    pub groups: Vec<Group>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    Master,
+    Map,
+    Reduce,
+    Task,
+    Executor,
+}
+
+/// Tasks of one size and priority.
+#[derive(Clone, Debug)]
+pub(crate) struct Group {
+    pub role: Role,
+    pub priority: i32,
+    pub count: usize,
+    pub size: Resources,
+    /// How long after its master registers they are asked for.
+    pub delay: Millis,
+    /// Whether they may run only at their sites.
+    pub strict: bool,
+    times: Vec<Millis>,
+    sites: Vec<Site>,
+}
+
+/// A host on its rack, or a whole rack.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Site {
+    pub host: Option<Place>,
+    pub rack: Place,
+}
+
+impl Role {
+    pub const NAMES: [(&str, Self); 5] = [
+        ("am", Self::Master),
+        ("maps", Self::Map),
+        ("reduces", Self::Reduce),
+        ("tasks", Self::Task),
+        ("executors", Self::Executor),
+    ];
+
+    pub fn name(self) -> &'static str {
+        Self::NAMES[self as usize].0
+    }
+}
+
+impl Job {
+    pub fn application_type(&self) -> &'static str {
+        match self.groups.first().map(|group| group.role) {
+            Some(Role::Map) => "MAPREDUCE",
+            Some(Role::Executor) => "SPARK",
+            _ => "YARN",
+        }
+    }
+
+    /// The group that asks at this priority. Only a retried map leaves its group's own.
+    pub fn group_at(&self, priority: i32) -> usize {
+        let mut groups = self.groups.iter();
+        groups.position(|it| it.priority == priority).unwrap_or(0)
+    }
+}
+
+impl Group {
+    /// How long a task takes at speed 1.
+    pub fn time_of(&self, task: usize) -> Millis {
+        self.times[task % self.times.len()]
+    }
+
+    /// Where a task would run, or must.
+    pub fn sites_of(&self, task: usize) -> &[Site] {
+        match self.sites.len() {
+            sites if sites > 0 && !self.strict => &self.sites[task % sites..][..1],
+            _ => &self.sites,
+        }
+    }
+}
+
+impl Scenario {
+    pub(super) fn add_jobs(&mut self, words: &mut Words) -> Parsed<()> {
+        let names = Name::read(words, self.jobs.iter().map(|job| &job.name))?;
+        let at = words.option("at", words::time)?.unwrap_or_default();
+        let every = words.option("every", words::time)?.unwrap_or_default();
+        let job = self.read_job(words, &names[0])?;
+        for (nth, name) in (0..).zip(names) {
+            let submit = Happening::Job(self.jobs.len(), JobHappening::Submit);
+            self.script.push((at + every * nth, submit));
+            self.jobs.push(Job {
+                name,
+                ..job.clone()
+            });
+        }
+        Ok(())
+    }
+
+    fn read_job(&mut self, words: &mut Words, name: &Name) -> Parsed<Job> {
+        let queue = words.option("queue", words::text)?;
+        let queue = queue.unwrap_or_else(|| "default".to_owned());
+        let defaults = self.config.find_queue(&queue);
+        let defaults = defaults.map(|id| self.config.queues[id.0].clone());
+        let priority = words.option("priority", words::count)?;
+        let priority = priority.map(u32::cast_signed);
+        let priority = priority.or(defaults.as_ref().map(|queue| queue.default_priority));
+        let label = words.option("label", words::text)?;
+        let label = label.or(defaults.and_then(|queue| queue.default_label));
+        let master_mb = words.option("am", words::megabytes)?;
+        let master_size = Resources::new(master_mb.unwrap_or(DEFAULT_MEMORY_MB), 1);
+        let heartbeat = words.option("heartbeat", words::time)?;
+        Ok(Job {
+            name: name.clone(),
+            user: words.option("user", words::text)?.unwrap_or("user".into()),
+            queue,
+            priority: self.allowed_priority(priority.unwrap_or(0))?,
+            partition: self.partition(label),
+            master_size: self.rounded(master_size)?,
+            heartbeat: heartbeat.unwrap_or(self.config.heartbeat).max(Millis(1)),
+            runs: words.option("runs", words::time)?.unwrap_or_default(),
+            attempts: words.option("attempts", words::positive)?.unwrap_or(2),
+            slow_start: words.option("slowstart", words::number)?.unwrap_or(0.05),
+            groups: Vec::new(),
+        })
+    }
+
+    pub(super) fn allowed_priority(&self, priority: i32) -> Parsed<i32> {
+        match self.config.max_priority {
+            most if priority > most => Err(format!(
+                "priority {priority} is above yarn.cluster.max-application-priority, {most}"
+            )),
+            _ => Ok(priority),
+        }
+    }
+
+    /// Adds a group to the jobs of the last `job` line.
+    pub(super) fn add_group(&mut self, role: Role, words: &mut Words) -> Parsed<()> {
+        let job = self.jobs.last().ok_or("no job line comes before this")?;
+        let priority = match (job.groups.last().map(|group| group.role), role) {
+            (None, Role::Map) => MAP_PRIORITY,
+            (Some(Role::Map), Role::Reduce) => REDUCE_PRIORITY,
+            (last, Role::Task | Role::Executor) if last.is_none_or(|last| last == role) => {
+                job.groups.len() as i32
+            }
+            _ => return Err("a job has maps and then reduces, or tasks, or executors".into()),
+        };
+        let count = words::count(&words.next("the number of them")?)? as usize;
+        let memory_mb = words.option("memory", words::megabytes)?;
+        let size = self.read_size(words, memory_mb.unwrap_or(DEFAULT_MEMORY_MB), 1)?;
+        let near = words.option("near", |names| self.sites(names))?;
+        let mut only = None;
+        let mut delay = None;
+        if matches!(role, Role::Task | Role::Executor) {
+            only = words.option("only", |names| self.sites(names))?;
+            delay = words.option("delay", words::time)?;
+        }
+        if near.is_some() && only.is_some() {
+            return Err("near= and only= do not go together".into());
+        }
+        let group = Group {
+            role,
+            priority,
+            count,
+            size: self.rounded(size)?,
+            delay: delay.unwrap_or_default(),
+            strict: only.is_some(),
+            times: words.required("time", |list| list.split(',').map(words::time).collect())?,
+            sites: only.or(near).unwrap_or_default(),
+        };
+        let family = job.name.family.clone();
+        let latest = self.jobs.iter_mut().rev();
+        for job in latest.take_while(|job| job.name.family == family) {
+            job.groups.push(group.clone());
+        }
+        Ok(())
+    }
+
+    /// The size as the ResourceManager hands it to a scheduler.
+    fn rounded(&self, asked: Resources) -> Parsed<Resources> {
+        let (step, most) = (
+            self.config.minimum_allocation,
+            self.config.maximum_allocation,
+        );
+        if !asked.fits_in(most) {
+            return Err(format!(
+                "Hadoop refuses a container above {} MB or {} vcores; \
+                 set yarn.scheduler.maximum-allocation-mb or -vcores",
+                most.memory_mb(),
+                most.vcores()
+            ));
+        }
+        let mut size = asked.max(step);
+        let stepped = if self.config.counts_vcores { 2 } else { 1 };
+        for (amount, step) in size.0.iter_mut().zip(step.0).take(stepped) {
+            *amount = (*amount + step - 1) / step * step;
+        }
+        Ok(size.min(most))
+    }
+}

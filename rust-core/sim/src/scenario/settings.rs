@@ -1,0 +1,62 @@
+//! `set` lines: Hadoop's own keys, read by the interpreter that the ResourceManager uses.
+
+use frugal_scheduler::Millis;
+use frugal_scheduler::config::{Facts, ResourceType, Setting};
+
+use super::words::{self, Parsed, Words};
+
+const SHIPPED_NODE_EXPIRY: Millis = Millis(600_000);
+
+pub(super) struct Settings {
+    pub facts: Facts,
+    pub node_expiry: Millis,
+}
+
+impl Settings {
+    pub fn new() -> Self {
+        Self {
+            facts: Facts::default(),
+            node_expiry: SHIPPED_NODE_EXPIRY,
+        }
+    }
+
+    pub fn set(&mut self, words: &mut Words, line: usize) -> Parsed<()> {
+        let (key, value) = words.pair().ok_or("a setting is written KEY=VALUE")?;
+        if !key.starts_with("yarn.") {
+            return Err(format!("{key:?} is not a YARN setting"));
+        }
+        self.read_as_hadoop(&key, &value)?;
+        self.facts.settings.push(Setting {
+            key,
+            value,
+            source: format!("line {line}"),
+            is_final: false,
+        });
+        Ok(())
+    }
+
+    /// The settings that Hadoop reads itself, before any scheduler does.
+    fn read_as_hadoop(&mut self, key: &str, value: &str) -> Parsed<()> {
+        let types = &mut self.facts.resource_types;
+        let amount = || words::number(value).map(|amount| amount as i64);
+        match key {
+            "yarn.scheduler.minimum-allocation-mb" => types[0].minimum = amount()?,
+            "yarn.scheduler.maximum-allocation-mb" => types[0].maximum = amount()?,
+            "yarn.scheduler.minimum-allocation-vcores" => types[1].minimum = amount()?,
+            "yarn.scheduler.maximum-allocation-vcores" => types[1].maximum = amount()?,
+            "yarn.nm.liveness-monitor.expiry-interval-ms" => {
+                self.node_expiry = Millis(amount()?.unsigned_abs());
+            }
+            "yarn.resource-types" => {
+                types.truncate(2);
+                types.extend(value.split(',').map(|name| ResourceType {
+                    name: name.trim().to_owned(),
+                    minimum: 0,
+                    maximum: i64::MAX,
+                }));
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}
