@@ -2,7 +2,7 @@
 
 use thiserror::Error;
 
-use crate::{AppId, AskKey, ContainerId, NodeId, PartitionId, Place, Resources};
+use crate::{AppId, AskKey, ContainerId, Hardware, NodeId, PartitionId, Place, Resources};
 
 /// Something that happened in the cluster. Sizes are as Hadoop holds them, already rounded.
 #[derive(Clone, Debug, PartialEq)]
@@ -37,6 +37,8 @@ pub enum Event {
         draining: bool,
         busy_vcores: Option<f32>,
     },
+    /// A node's agent described its machine, for the first time or again.
+    NodeProbed { node: NodeId, hardware: Hardware },
     /// A node is gone, with any containers that it still has.
     NodeRemoved { node: NodeId },
 
@@ -157,6 +159,10 @@ pub enum Decision {
     ///
     /// [`Engine::explain`]: crate::Engine::explain
     ReasonChanged(AppId),
+    /// The node has its first class, or a new one; [`Engine::class`] has it.
+    ///
+    /// [`Engine::class`]: crate::Engine::class
+    ClassChanged(NodeId),
 }
 
 /// One container of an ask's size. The engine has booked it, and has lowered the ask's rows as

@@ -34,7 +34,7 @@ fn cause(view: View, app: &App, size: Resources, waiting: Waiting) -> String {
         PartitionId::DEFAULT => "node".to_owned(),
         _ => format!("node labelled {:?}", partition.name),
     };
-    let closed = partition.node_count() - partition.by_speed().len();
+    let closed = partition.closed_count();
     let out_of_use = match closed {
         0 => String::new(),
         _ => format!(

@@ -56,7 +56,7 @@
 //! let mut decisions = Vec::new();
 //! engine.schedule(Millis(0), &mut decisions);
 //!
-//! assert_eq!(decisions, [Decision::ReasonChanged(app)]);
+//! assert!(decisions.contains(&Decision::ReasonChanged(app)));
 //! assert!(engine.explain(app).unwrap().contains("the largest has 1024 MB"));
 //! # Ok::<(), Refusal>(())
 //! ```
@@ -72,6 +72,7 @@ mod explain;
 mod hardware;
 mod headroom;
 mod ids;
+mod index;
 mod ledger;
 mod resources;
 mod stages;
@@ -81,10 +82,11 @@ mod workload;
 
 pub use config::Config;
 pub use engine::Engine;
-pub use estimator::Speed;
+pub use estimator::{Source, Speed};
 pub use event::{Decision, Event, Grant, Locality, Outcome, Owner, Refusal};
 pub use hardware::{Cores, Disk, Hardware};
 pub use ids::{AppId, AskKey, ContainerId, NodeId, PartitionId, Place, QueueId};
+pub use index::{NodeReport, Part};
 pub use ledger::{AppBook, AskBook, Books, ContainerBook, NodeBook};
 pub use resources::{MAX_RESOURCE_TYPES, Resources};
 pub use time::Millis;

@@ -3,6 +3,7 @@
 mod access;
 mod cluster;
 mod facts;
+mod frugal;
 mod notices;
 mod queues;
 mod settings;
@@ -10,9 +11,12 @@ mod shares;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 
 pub use self::facts::{ConfigError, Facts, Notice, ResourceType, Setting};
+pub use self::frugal::{FetchThreshold, Method};
 use self::settings::Settings;
 use crate::{Millis, QueueId, Resources};
 
@@ -33,6 +37,12 @@ pub struct Config {
     pub queues: Vec<Queue>,
     /// The highest priority that an application may have.
     pub max_priority: i32,
+    /// When reducers may start.
+    pub fetch_threshold: FetchThreshold,
+    /// The methods that are turned off.
+    pub disabled: Vec<Method>,
+    /// The classes that the operator gave to hosts, by host name in lower case.
+    pub node_classes: BTreeMap<String, String>,
 }
 
 /// One queue of the tree.
@@ -100,6 +110,9 @@ impl Config {
             maximum_allocation,
             queues: queues::read(&settings)?,
             max_priority: max_priority.unwrap_or(0),
+            fetch_threshold: frugal::fetch_threshold(&settings)?,
+            disabled: frugal::disabled(&settings)?,
+            node_classes: frugal::node_classes(&settings)?,
         };
         access::check_rules(facts, &settings, &config)?;
         Ok((config, notices::list(&settings)))
@@ -117,6 +130,10 @@ impl Config {
             (&[id], _) | (_, &[id]) => Some(id),
             _ => None,
         }
+    }
+
+    pub(crate) fn uses(&self, method: Method) -> bool {
+        !self.disabled.contains(&method)
     }
 
     /// The part of a size that counts against nodes and limits.

@@ -1,6 +1,7 @@
 //! Checks each event, books it, and notes who must be looked at because of it.
 
 use super::Engine;
+use crate::config::Method;
 use crate::ledger::{App, Container, Demand, Load, Node, Status, Usage};
 use crate::workload::Workload;
 use crate::{
@@ -62,7 +63,7 @@ impl Engine {
                     reservation: None,
                     status: Status::Open,
                     trusted_until: self.trusted_until(),
-                    speed: self.estimator.speed(node, capacity),
+                    rating: self.estimator.rating(node, capacity),
                     load: Load::default(),
                 });
                 self.agenda.stir_parked();
@@ -80,6 +81,14 @@ impl Engine {
                 busy_vcores,
             } => {
                 self.node_heartbeat(node, draining, busy_vcores)?;
+            }
+            Event::NodeProbed { node, hardware } => {
+                self.node(node)?;
+                if self.config.uses(Method::Agent) {
+                    self.estimator
+                        .observe_hardware(&self.ledger.cluster()[node], hardware);
+                    self.rate(node);
+                }
             }
             Event::NodeRemoved { node } => self.remove_node(node)?,
 
@@ -181,8 +190,7 @@ impl Engine {
         self.check_node(partition, capacity)?;
         self.stir_reserver(id)?;
         self.ledger.change_node(id, partition, capacity);
-        self.ledger
-            .set_speed(id, self.estimator.speed(id, capacity));
+        self.rate(id);
         self.agenda.stir_parked();
         Ok(())
     }
@@ -198,17 +206,17 @@ impl Engine {
             .cluster()
             .get(id)
             .ok_or(Refusal::Unknown("node"))?;
-        let (was_open, capacity) = (node.is_open(self.now), node.capacity);
-        if busy_vcores.is_some_and(|busy| self.estimator.observe_cpu(self.now, node, busy)) {
-            self.ledger
-                .set_speed(id, self.estimator.speed(id, capacity));
+        let was_open = node.is_open(self.now);
+        if busy_vcores.is_some_and(|busy| self.estimator.observe_cpu(node, busy)) {
+            self.rate(id);
         }
         let status = if draining {
             Status::Draining
         } else {
             Status::Open
         };
-        self.ledger.set_status(id, status, self.trusted_until());
+        self.ledger.set_status(id, status);
+        self.ledger.trust(id, self.trusted_until());
         if was_open == draining {
             self.stir_reserver(id)?;
             self.agenda.stir_parked();
@@ -225,6 +233,12 @@ impl Engine {
         self.estimator.forget_node(id);
         self.agenda.stir_parked();
         Ok(())
+    }
+
+    fn rate(&mut self, node: NodeId) {
+        let capacity = self.ledger.cluster()[node].capacity;
+        self.ledger
+            .set_rating(node, self.estimator.rating(node, capacity));
     }
 
     fn stir_reserver(&mut self, node: NodeId) -> Result<(), Refusal> {

@@ -5,12 +5,13 @@ mod pass;
 
 use crate::agenda::{Agenda, Bulletin};
 use crate::estimator::Estimator;
+use crate::index::Classes;
 use crate::ledger::Ledger;
 use crate::stages::View;
 use crate::stages::order::Line;
 use crate::{
-    AppId, Books, Config, Millis, NodeId, PartitionId, QueueId, Resources, Speed, Wait, explain,
-    headroom,
+    AppId, Books, Config, Millis, NodeId, NodeReport, PartitionId, QueueId, Resources, Speed, Wait,
+    explain, headroom,
 };
 
 /// A scheduler for one cluster.
@@ -27,6 +28,7 @@ pub struct Engine {
     line: Line,
     agenda: Agenda,
     bulletin: Bulletin,
+    classes: Classes,
     /// The latest time that it has been told.
     now: Millis,
     next_tick: Millis,
@@ -41,10 +43,11 @@ impl Engine {
     pub fn new(config: Config) -> Self {
         Self {
             ledger: Ledger::new(&config),
-            estimator: Estimator::new(config.heartbeat),
+            estimator: Estimator::new(&config),
             line: Line::default(),
             agenda: Agenda::default(),
             bulletin: Bulletin::default(),
+            classes: Classes::default(),
             now: Millis(0),
             next_tick: Millis(0),
             recovering: false,
@@ -88,7 +91,18 @@ impl Engine {
 
     /// What it now believes of a node's speed.
     pub fn speed(&self, node: NodeId) -> Option<Speed> {
-        Some(self.ledger.cluster().get(node)?.speed)
+        Some(self.ledger.cluster().get(node)?.rating.cpu)
+    }
+
+    /// A node's class, once it has one.
+    pub fn class(&self, node: NodeId) -> Option<&str> {
+        self.classes
+            .of(&self.config, self.ledger.cluster().get(node)?)
+    }
+
+    /// Every node with its index, by name.
+    pub fn nodes(&self) -> Vec<NodeReport> {
+        self.classes.report(self.view())
     }
 
     /// After a panic, the application that it was working for.

@@ -13,7 +13,7 @@ impl Engine {
     pub fn schedule(&mut self, now: Millis, decisions: &mut Vec<Decision>) {
         self.now = self.now.max(now);
         if self.now >= self.next_tick {
-            self.tick();
+            self.tick(decisions);
         }
         while self.agenda.take_due() {
             self.pass(decisions);
@@ -41,16 +41,14 @@ impl Engine {
     }
 
     /// Once a heartbeat interval, catches up with what changes by time alone.
-    fn tick(&mut self) {
+    fn tick(&mut self, decisions: &mut Vec<Decision>) {
         self.next_tick = self.now + self.config.heartbeat;
         let nodes = self.ledger.cluster().nodes();
         let late = nodes.filter(|node| node.status == Status::Open && !node.is_open(self.now));
-        for (node, trusted_until) in late
-            .map(|node| (node.id, node.trusted_until))
-            .collect::<Vec<_>>()
-        {
-            self.ledger.set_status(node, Status::Silent, trusted_until);
+        for node in late.map(|node| node.id).collect::<Vec<_>>() {
+            self.ledger.set_status(node, Status::Silent);
         }
+        self.classes.review(self.ledger.cluster(), decisions);
         self.line.rescale(self.ledger.cluster().capacity());
         for app in self
             .ledger
@@ -154,13 +152,7 @@ impl Engine {
     /// Keeps, moves or drops the reservation of an ask that lacks only room, and returns its reason.
     fn reserve(&mut self, id: AppId, waiting: Waiting, in_turn: bool) -> Wait {
         let app = &self.ledger.apps()[&id];
-        let request = Request {
-            view: self.view(),
-            app,
-            key: waiting.key,
-            ask: &app.asks[&waiting.key],
-            partition: waiting.partition,
-        };
+        let request = Request::new(self.view(), app, waiting.key, waiting.partition);
         let reservation = Reservation {
             app: id,
             key: waiting.key,

@@ -1,9 +1,16 @@
 //! Tasks that should take about equally long: one application's, of one priority and size.
 
+use super::{Limit, Source};
 use crate::ledger::Cluster;
+use crate::workload::Role;
 use crate::{Millis, NodeId, Resources};
 
 const SAMPLES_KEPT: usize = 16;
+/// Disks are blamed for a difference between nodes only when CPUs leave this factor of it
+/// unexplained,
+const UNEXPLAINED: f64 = 1.5;
+/// and disks leave at most this part as much, in logarithms.
+const BETTER_EXPLAINED: f64 = 0.7;
 
 /// One task that succeeded.
 #[derive(Clone, Copy)]
@@ -15,9 +22,8 @@ pub(super) struct Sample {
 
 impl Sample {
     /// Its work, by what is now believed of its node.
-    fn work_ms(&self, cluster: &Cluster) -> Option<f64> {
-        let rate = cluster.get(self.node)?.speed.rate(self.crowd);
-        Some(self.took.as_f64().max(1.0) * rate)
+    fn work_ms(&self, cluster: &Cluster, limit: Limit) -> f64 {
+        self.took.as_f64().max(1.0) * cluster[self.node].rating.speed(limit).rate(self.crowd)
     }
 }
 
@@ -25,48 +31,71 @@ struct Entry {
     sample: Sample,
     /// Whether its own node has learned from it.
     taught: bool,
-    /// Whether another node has learned by comparison with it. That happens once, so that one long
-    /// task cannot make every task elsewhere look quick.
-    witnessed: bool,
+    /// The other nodes that have learned by comparison with it. Each does so once, so that one
+    /// long task cannot make every task elsewhere look quick.
+    witnessed_for: Vec<NodeId>,
 }
 
 pub(super) struct Kind {
     pub priority: i32,
     pub size: Resources,
+    pub role: Role,
+    pub limit: Limit,
     /// The typical task's time at speed 1.
     pub work_ms: Option<f64>,
     entries: Vec<Entry>,
 }
 
 impl Kind {
-    pub fn new(priority: i32, size: Resources) -> Self {
+    pub fn new(priority: i32, size: Resources, role: Role) -> Self {
         Self {
             priority,
             size,
+            role,
+            limit: Limit::Cpu,
             work_ms: None,
             entries: Vec::new(),
         }
     }
 
-    pub fn push(&mut self, sample: Sample) {
+    /// Adds a sample, and drops those of nodes that have left.
+    pub fn push(&mut self, sample: Sample, cluster: &Cluster) {
         self.entries.push(Entry {
             sample,
             taught: false,
-            witnessed: false,
+            witnessed_for: Vec::new(),
         });
+        self.entries
+            .retain(|entry| cluster.get(entry.sample.node).is_some());
         super::trim_fairly(&mut self.entries, SAMPLES_KEPT, |entry| entry.sample.node);
     }
 
     pub fn longest(&self) -> Millis {
-        let times = self.entries.iter().map(|entry| entry.sample.took);
-        times.max().unwrap_or_default()
+        self.samples()
+            .map(|sample| sample.took)
+            .max()
+            .unwrap_or_default()
+    }
+
+    /// Decides which part of a machine best explains how the nodes differ.
+    pub fn find_limit(&mut self, cluster: &Cluster) {
+        let has_known_disk =
+            |sample: Sample| cluster[sample.node].rating.disk_source != Source::Assumed;
+        let is_disk_bound = self.samples().any(has_known_disk) && {
+            let [by_cpu, by_disk] =
+                [Limit::Cpu, Limit::Disk].map(|limit| self.disagreement(cluster, limit));
+            by_cpu > UNEXPLAINED.ln() && by_disk < BETTER_EXPLAINED * by_cpu
+        };
+        self.limit = if is_disk_bound {
+            Limit::Disk
+        } else {
+            Limit::Cpu
+        };
     }
 
     /// The newest sample that can now be compared with other nodes' samples, and the rate at which
     /// its node must have run it. Each is returned once.
     pub fn next_comparison(&mut self, cluster: &Cluster) -> Option<(Sample, f64)> {
-        self.entries
-            .retain(|entry| cluster.get(entry.sample.node).is_some());
         let mut untaught = self
             .entries
             .iter()
@@ -74,33 +103,52 @@ impl Kind {
             .rev()
             .filter(|(_, own)| !own.taught);
         let (own, witness) = untaught.find_map(|(at, own)| {
+            let node = own.sample.node;
             let can_witness =
-                |other: &Entry| !other.witnessed && other.sample.node != own.sample.node;
+                |other: &Entry| other.sample.node != node && !other.witnessed_for.contains(&node);
             Some((at, self.entries.iter().position(can_witness)?))
         })?;
-        self.entries[own].taught = true;
-        self.entries[witness].witnessed = true;
-
         let sample = self.entries[own].sample;
-        let elsewhere = self.median_work_ms(cluster, |other| other.node != sample.node)?;
+        self.entries[own].taught = true;
+        self.entries[witness].witnessed_for.push(sample.node);
+
+        let elsewhere = self.median_work_ms(cluster, self.limit, |node| node != sample.node)?;
         Some((sample, elsewhere / sample.took.as_f64().max(1.0)))
     }
 
     pub fn update_work(&mut self, cluster: &Cluster) {
-        self.work_ms = self.median_work_ms(cluster, |_| true).or(self.work_ms);
+        self.work_ms = self
+            .median_work_ms(cluster, self.limit, |_| true)
+            .or(self.work_ms);
     }
 
-    fn median_work_ms(&self, cluster: &Cluster, include: impl Fn(&Sample) -> bool) -> Option<f64> {
-        let samples = self
-            .entries
-            .iter()
-            .map(|entry| entry.sample)
-            .filter(include);
+    /// The logarithm of the widest ratio between two nodes' ideas of the work.
+    fn disagreement(&self, cluster: &Cluster, limit: Limit) -> f64 {
+        let on_its_node =
+            |sample: Sample| self.median_work_ms(cluster, limit, |node| node == sample.node);
+        let works = self.samples().filter_map(on_its_node);
+        let (least, most) = works.fold((f64::INFINITY, 0.0_f64), |(least, most), work| {
+            (least.min(work), most.max(work))
+        });
+        (most / least).ln()
+    }
+
+    fn median_work_ms(
+        &self,
+        cluster: &Cluster,
+        limit: Limit,
+        on: impl Fn(NodeId) -> bool,
+    ) -> Option<f64> {
+        let samples = self.samples().filter(|sample| on(sample.node));
         let mut works: Vec<f64> = samples
-            .filter_map(|sample| sample.work_ms(cluster))
+            .map(|sample| sample.work_ms(cluster, limit))
             .collect();
         works.sort_by(f64::total_cmp);
         let upper = works.get(works.len() / 2)?;
         Some((works[(works.len() - 1) / 2] * upper).sqrt())
+    }
+
+    fn samples(&self) -> impl Iterator<Item = Sample> {
+        self.entries.iter().map(|entry| entry.sample)
     }
 }

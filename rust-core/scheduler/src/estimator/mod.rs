@@ -4,8 +4,11 @@
 //! Only their quotient can be observed, so a node learns by comparison: from how its tasks did
 //! against tasks of the same [`Kind`] on other nodes.
 
+mod cpu_use;
+mod evidence;
 mod kind;
 mod prior;
+mod rating;
 mod speed;
 
 use std::collections::VecDeque;
@@ -13,13 +16,16 @@ use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use self::evidence::Evidence;
 use self::kind::{Kind, Sample};
-use self::prior::{Appetite, CpuUse, Report};
+pub use self::rating::Source;
+pub(crate) use self::rating::{Limit, Rating};
+use self::speed::Lesson;
 pub use self::speed::Speed;
-use self::speed::{Lesson, Lessons};
+use crate::config::Method;
 use crate::ledger::{App, Container, Ledger, Node, Tenant};
 use crate::workload::Role;
-use crate::{AppId, Millis, NodeId, Resources};
+use crate::{AppId, Config, Hardware, Millis, NodeId, Resources};
 
 /// A task's success is believed if no failure shows within this many heartbeats of its end.
 const DOUBT_HEARTBEATS: u64 = 3;
@@ -28,14 +34,7 @@ const SHORTEST_TELLING_HEARTBEATS: u64 = 2;
 /// The work of a task of which nothing is known.
 const GUESS_HEARTBEATS: u64 = 10;
 const LESSON_HALF_LIFE_HEARTBEATS: u64 = 600;
-const APPETITE_HEARTBEATS: u64 = 60;
 const KINDS_KEPT: usize = 32;
-
-#[derive(Default)]
-struct Evidence {
-    cpu: CpuUse,
-    lessons: Lessons,
-}
 
 /// A task that seems to have succeeded.
 struct Unconfirmed {
@@ -54,78 +53,106 @@ struct History {
 
 pub(crate) struct Estimator {
     heartbeat: Millis,
-    appetite: Appetite,
+    /// Whether nodes are told apart at all.
+    rates_nodes: bool,
     nodes: FxHashMap<NodeId, Evidence>,
     apps: FxHashMap<AppId, History>,
 }
 
 /// Answering.
 impl Estimator {
-    pub fn new(heartbeat: Millis) -> Self {
+    pub fn new(config: &Config) -> Self {
         Self {
-            heartbeat,
-            appetite: Appetite::default(),
+            heartbeat: config.heartbeat,
+            rates_nodes: config.uses(Method::Index),
             nodes: FxHashMap::default(),
             apps: FxHashMap::default(),
         }
     }
 
     /// All that is known of a node of this size. The ledger keeps a copy, for its index.
-    pub fn speed(&self, node: NodeId, capacity: Resources) -> Speed {
-        let nothing = Evidence::default();
-        let evidence = self.nodes.get(&node).unwrap_or(&nothing);
+    pub fn rating(&self, node: NodeId, capacity: Resources) -> Rating {
+        if !self.rates_nodes {
+            return prior::equal(capacity);
+        }
         let half_life = self.heartbeat * LESSON_HALF_LIFE_HEARTBEATS;
-        evidence
-            .lessons
-            .fit(prior::speed(capacity, &evidence.cpu), half_life)
+        self.nodes
+            .get(&node)
+            .unwrap_or(&Evidence::default())
+            .rating(capacity, half_life)
     }
 
-    /// The work of a task of this kind, once one has succeeded.
-    pub fn work_ms(&self, app: AppId, priority: i32, size: Resources) -> Option<f64> {
-        let mut kinds = self.apps.get(&app)?.kinds.iter();
-        kinds
-            .find(|kind| kind.priority == priority && kind.size == size)?
-            .work_ms
+    pub fn hardware(&self, node: NodeId) -> Option<&Hardware> {
+        self.nodes.get(&node)?.hardware()
     }
 
-    /// The work of a task that nothing like has finished, given that one has done `done_ms`.
-    /// Without knowing more, a task is halfway through.
-    pub fn guess_work_ms(&self, done_ms: f64) -> f64 {
-        (self.heartbeat * GUESS_HEARTBEATS)
-            .as_f64()
-            .max(2.0 * done_ms)
+    /// What sets the pace of tasks of this kind.
+    pub fn limit(&self, app: AppId, priority: i32, size: Resources) -> Limit {
+        self.kind(app, priority, size)
+            .map_or(Limit::Cpu, |kind| kind.limit)
+    }
+
+    /// The work of a task of this kind. Until one has succeeded it is a guess: at least that of
+    /// the job's maps, and twice what a running one has `done_ms`.
+    pub fn work_ms(
+        &self,
+        app: AppId,
+        priority: i32,
+        size: Resources,
+        done_ms: impl FnOnce() -> f64,
+    ) -> f64 {
+        let known = self.kind(app, priority, size).and_then(|kind| kind.work_ms);
+        known.unwrap_or_else(|| {
+            let kinds = self
+                .apps
+                .get(&app)
+                .into_iter()
+                .flat_map(|history| &history.kinds);
+            let of_maps = kinds
+                .filter(|kind| kind.role == Role::Map)
+                .find_map(|kind| kind.work_ms);
+            let guess = of_maps.unwrap_or((self.heartbeat * GUESS_HEARTBEATS).as_f64());
+            guess.max(2.0 * done_ms())
+        })
     }
 
     /// The work that a running task has done.
-    pub fn done_ms(now: Millis, node: &Node, tenant: &Tenant) -> f64 {
+    pub fn done_ms(now: Millis, node: &Node, tenant: &Tenant, limit: Limit) -> f64 {
         let crowd = node.load.crowd_since(tenant.start, now);
-        (now - tenant.start.at).as_f64() * node.speed.rate(crowd)
+        (now - tenant.start.at).as_f64() * node.rating.speed(limit).rate(crowd)
     }
 
-    /// The work that a running task has left. One that has overrun is expected to overrun as far
-    /// again.
-    pub fn left_ms(&self, now: Millis, node: &Node, tenant: &Tenant, size: Resources) -> f64 {
-        let done_ms = Self::done_ms(now, node, tenant);
-        let work_ms = self.work_ms(tenant.app, tenant.priority, size);
-        (work_ms.unwrap_or_else(|| self.guess_work_ms(done_ms)) - done_ms).abs()
+    /// How long a task will still run at its node's present load. One that has overrun is expected
+    /// to overrun as far again.
+    pub fn time_left_ms(&self, now: Millis, node: &Node, container: &Container) -> f64 {
+        let Some(tenant) = &container.tenant else {
+            return 0.0;
+        };
+        let limit = self.limit(tenant.app, tenant.priority, container.size);
+        let done_ms = Self::done_ms(now, node, tenant, limit);
+        let work_ms = self.work_ms(tenant.app, tenant.priority, container.size, || done_ms);
+        (work_ms - done_ms).abs() / node.present_rate(limit)
+    }
+
+    fn kind(&self, app: AppId, priority: i32, size: Resources) -> Option<&Kind> {
+        let mut kinds = self.apps.get(&app)?.kinds.iter();
+        kinds.find(|kind| kind.priority == priority && kind.size == size)
     }
 }
 
 /// Learning.
 impl Estimator {
-    /// Takes a heartbeat's CPU use, and tells whether the node's speed has changed.
-    pub fn observe_cpu(&mut self, now: Millis, node: &Node, busy_vcores: f32) -> bool {
-        let report = Report {
-            at: now,
-            busy_vcores: busy_vcores.into(),
-            tasks: i64::from(node.load.tasks).min(node.capacity.vcores().max(1)) as f64,
-        };
-        let cpu = &mut self.nodes.entry(node.id).or_default().cpu;
-        cpu.observe(
-            report,
-            &mut self.appetite,
-            self.heartbeat * APPETITE_HEARTBEATS,
-        )
+    pub fn observe_hardware(&mut self, node: &Node, hardware: Hardware) {
+        self.nodes
+            .entry(node.id)
+            .or_default()
+            .set_hardware(node.capacity, hardware);
+    }
+
+    /// Takes a heartbeat's CPU use, and tells whether the node's rating may have changed.
+    pub fn observe_cpu(&mut self, node: &Node, busy_vcores: f32) -> bool {
+        let cpu_use = &mut self.nodes.entry(node.id).or_default().cpu_use;
+        cpu_use.observe(busy_vcores.into(), &node.load, node.capacity.vcores())
     }
 
     /// Notes a container that exited with status 0. It teaches once [`Self::confirm`] believes it.
@@ -189,12 +216,11 @@ impl Estimator {
             .count();
         for task in history.unconfirmed.drain(..due) {
             let kind = kind_of(&mut history.kinds, &task);
-            kind.push(task.sample);
+            kind.push(task.sample, ledger.cluster());
             if kind.longest() >= self.heartbeat * SHORTEST_TELLING_HEARTBEATS {
+                kind.find_limit(ledger.cluster());
                 self.teach(now, kind, user, ledger);
             }
-        }
-        for kind in &mut history.kinds {
             kind.update_work(ledger.cluster());
         }
         self.apps.insert(app, history);
@@ -207,7 +233,7 @@ impl Estimator {
             self.nodes
                 .entry(sample.node)
                 .or_default()
-                .lessons
+                .lessons(kind.limit)
                 .push(Lesson {
                     ln_rate: rate.ln(),
                     ln_crowd: sample.crowd.ln(),
@@ -215,7 +241,7 @@ impl Estimator {
                     at: now,
                 });
             let capacity = ledger.cluster()[sample.node].capacity;
-            ledger.set_speed(sample.node, self.speed(sample.node, capacity));
+            ledger.set_rating(sample.node, self.rating(sample.node, capacity));
         }
     }
 }
@@ -230,7 +256,7 @@ fn kind_of<'a>(kinds: &'a mut Vec<Kind>, task: &Unconfirmed) -> &'a mut Kind {
         if kinds.len() == KINDS_KEPT {
             kinds.remove(0);
         }
-        kinds.push(Kind::new(task.tenant.priority, task.size));
+        kinds.push(Kind::new(task.tenant.priority, task.size, task.tenant.role));
         kinds.len() - 1
     });
     &mut kinds[at]

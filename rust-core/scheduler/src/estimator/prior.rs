@@ -1,130 +1,176 @@
-//! What is believed of a node before any task has ended on it.
+//! What is believed of a node before any task has ended on it: from its agent's facts, else from
+//! its size and the CPU use in its heartbeats.
 
-use super::Speed;
-use crate::{Millis, Resources};
+use super::cpu_use::CpuUse;
+use super::{Rating, Source, Speed};
+use crate::{Cores, Disk, Hardware, Resources};
 
-/// The size of a node whose speed is taken to be 1.
+/// The size of a node without an agent whose speed is taken to be 1.
 const REFERENCE_MEMORY_MB: f64 = 8192.0;
-/// Less CPU than this means idle containers, or a node that does not measure.
-const IDLE_VCORES: f64 = 0.02;
-/// Tasks that get less than this part of what tasks get elsewhere are short of CPU.
-const SHORT: f64 = 0.6;
-/// How many reports in a row must show that. Nodes measure only every third heartbeat, so a new
-/// container's use shows late.
-const REPORTS_TO_BELIEVE: u32 = 8;
 /// CPU use is weak evidence, so it never lowers the speed by more than this.
-const LEAST_PART_OF_A_CORE: f64 = 0.25;
+const LEAST_PART_OF_A_CORE: f64 = 0.1;
 
-/// The CPU that one task takes where it can get it: the most seen lately on any node, up to a core.
-#[derive(Default)]
-pub(super) struct Appetite {
-    vcores: f64,
-    seen_at: Millis,
-}
+/// One core's 7-zip score for each GHz, from the results of the sbc-bench project. The A7's and
+/// the A55's are inferred from boards that also have big cores.
+const SCORE_PER_GHZ: [(&str, f64); 6] = [
+    ("Cortex-A7", 520.0),
+    ("Cortex-A15", 860.0),
+    ("Cortex-A53", 780.0),
+    ("Cortex-A55", 850.0),
+    ("Cortex-A72", 1108.0),
+    ("Cortex-A76", 1330.0),
+];
+/// Assumed for any other design, and for a core whose frequency is unknown.
+const OTHER_SCORE_PER_GHZ: f64 = 1200.0;
+const OTHER_MHZ: u32 = 1500;
+/// The score of one core of a Raspberry Pi 4B, which is speed 1.
+const REFERENCE_SCORE: f64 = 1662.0;
+const REFERENCE_MBIT: f64 = 1000.0;
+/// What a core's second thread adds.
+const EXTRA_THREAD: f64 = 0.25;
+/// Firmware hides how far it has throttled a board, so this is a guess for tasks to correct.
+const THROTTLED: f64 = 0.6;
 
-impl Appetite {
-    fn update(&mut self, now: Millis, vcores: f64, kept_for: Millis) -> f64 {
-        if vcores.min(1.0) >= self.vcores || now > self.seen_at + kept_for {
-            self.vcores = vcores.min(1.0);
-            self.seen_at = now;
-        }
-        self.vcores
+pub(super) fn rating(capacity: Resources, cpu_use: &CpuUse, hardware: Option<&Hardware>) -> Rating {
+    let (cpu, cpu_source) = match hardware.and_then(probed_cpu) {
+        Some(cpu) => (cpu, Source::Agent),
+        None => guessed_cpu(capacity, cpu_use),
+    };
+    let disk = hardware.and_then(|hardware| hardware.disk).map(disk_speed);
+    let link_mbit = hardware
+        .and_then(|hardware| hardware.link_mbit)
+        .filter(|&mbit| mbit > 0);
+    Rating {
+        cpu,
+        cpu_source,
+        // Tasks share a disk from the first.
+        disk: Speed::new(disk.unwrap_or(cpu.one_task), 1.0),
+        disk_source: disk.map_or(Source::Assumed, |_| Source::Agent),
+        network: link_mbit.map(|mbit| f64::from(mbit) / REFERENCE_MBIT),
     }
 }
 
-/// What a node's reports of CPU use say about the cores that it really has.
-#[derive(Default)]
-pub(super) struct CpuUse {
-    peak_vcores: f64,
-    /// How many tasks that peak would feed.
-    feeds: f64,
-    /// The most tasks with which it was steadily short of CPU.
-    short_with: f64,
-    short_reports: u32,
-}
-
-impl CpuUse {
-    /// Takes one heartbeat's report, and tells whether the prior has changed.
-    pub fn observe(&mut self, report: Report, appetite: &mut Appetite, kept_for: Millis) -> bool {
-        if report.tasks < 1.0 || !(IDLE_VCORES..f64::INFINITY).contains(&report.busy_vcores) {
-            return false;
-        }
-        let before = self.cores();
-        let each = report.busy_vcores / report.tasks;
-        let wanted = appetite.update(report.at, each, kept_for);
-        self.peak_vcores = self.peak_vcores.max(report.busy_vcores);
-        self.feeds = self.peak_vcores / wanted;
-        self.short_reports = match each < SHORT * wanted {
-            true => self.short_reports.saturating_add(1),
-            false => 0,
-        };
-        if self.short_reports >= REPORTS_TO_BELIEVE {
-            self.short_with = self.short_with.max(report.tasks);
-        }
-        self.cores() != before
-    }
-
-    /// The cores that it has, if it never got past a level well below its tasks' needs.
-    fn cores(&self) -> Option<f64> {
-        (self.feeds < SHORT * self.short_with).then_some(self.feeds)
-    }
-}
-
-/// The CPU that a node's containers use at one moment.
-#[derive(Clone, Copy)]
-pub(super) struct Report {
-    pub at: Millis,
-    pub busy_vcores: f64,
-    /// Its busy tasks, counting no more than it has vcores.
-    pub tasks: f64,
+/// For when nodes are not told apart.
+pub(super) fn equal(capacity: Resources) -> Rating {
+    let alike = Resources::new(REFERENCE_MEMORY_MB as i64, capacity.vcores());
+    rating(alike, &CpuUse::default(), None)
 }
 
 /// Newer machines have both more memory and faster cores, but memory grows far more, hence the
 /// cube root.
-pub(super) fn speed(capacity: Resources, cpu: &CpuUse) -> Speed {
+fn guessed_cpu(capacity: Resources, cpu_use: &CpuUse) -> (Speed, Source) {
     let by_size = (capacity.memory_mb().max(1) as f64 / REFERENCE_MEMORY_MB).cbrt();
-    let cores = cpu.cores().unwrap_or(capacity.vcores().max(1) as f64);
-    Speed::new(
-        by_size * cores.clamp(LEAST_PART_OF_A_CORE, 1.0),
-        cores.max(1.0),
-    )
+    match cpu_use.ceiling() {
+        Some(cores) => {
+            let one_task = by_size * cores.clamp(LEAST_PART_OF_A_CORE, 1.0);
+            (Speed::new(one_task, cores.max(1.0)), Source::CpuUse)
+        }
+        None => (
+            Speed::new(by_size, capacity.vcores().max(1) as f64),
+            Source::Size,
+        ),
+    }
+}
+
+fn probed_cpu(hardware: &Hardware) -> Option<Speed> {
+    let groups = || hardware.cores.iter().filter(|cores| cores.count > 0);
+    let fastest = groups().map(core_speed).max_by(f64::total_cmp)?;
+    let all = groups().map(|cores| {
+        let extra_threads = cores.threads.saturating_sub(cores.count);
+        core_speed(cores) * (f64::from(cores.count) + EXTRA_THREAD * f64::from(extra_threads))
+    });
+    let quota = hardware.cpu_quota.filter(|&quota| quota > 0.0);
+    let capacity = all
+        .sum::<f64>()
+        .min(quota.map_or(f64::INFINITY, |quota| quota.max(0.01) * fastest));
+    let heat = if hardware.throttled == Some(true) {
+        THROTTLED
+    } else {
+        1.0
+    };
+    Some(Speed {
+        one_task: heat * fastest.min(capacity),
+        capacity: heat * capacity,
+    })
+}
+
+fn core_speed(cores: &Cores) -> f64 {
+    let known = SCORE_PER_GHZ
+        .iter()
+        .find(|(design, _)| cores.design.as_deref() == Some(design));
+    let per_ghz = known.map_or(OTHER_SCORE_PER_GHZ, |&(_, score)| score);
+    let mhz = cores.max_mhz.filter(|&mhz| mhz > 0).unwrap_or(OTHER_MHZ);
+    per_ghz * f64::from(mhz) / 1000.0 / REFERENCE_SCORE
+}
+
+/// Against a microSD card. These are assumptions, and below the drives' rated ratios because a
+/// task does more than read.
+fn disk_speed(disk: Disk) -> f64 {
+    match disk {
+        Disk::SdCard => 1.0,
+        Disk::Emmc => 2.5,
+        Disk::Hdd => 3.0,
+        Disk::Ssd => 8.0,
+        Disk::Nvme => 16.0,
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    /// The prior of each of some equal nodes, after steady reports of busy vcores and tasks.
-    fn priors<const NODES: usize>(reports: [(f64, f64); NODES]) -> [Speed; NODES] {
-        let mut appetite = Appetite::default();
-        let mut nodes = reports.map(|_| CpuUse::default());
-        for at in (0..20).map(Millis) {
-            for (cpu, (busy_vcores, tasks)) in nodes.iter_mut().zip(reports) {
-                let report = Report {
-                    at,
-                    busy_vcores,
-                    tasks,
-                };
-                cpu.observe(report, &mut appetite, Millis(60));
-            }
+    fn board(groups: &[(u32, &str, u32)]) -> Hardware {
+        let cores = groups.iter().map(|&(count, design, mhz)| Cores {
+            count,
+            threads: count,
+            design: Some(design.into()),
+            max_mhz: Some(mhz),
+        });
+        Hardware {
+            cores: cores.collect(),
+            ..Hardware::default()
         }
-        nodes.map(|cpu| speed(Resources::new(8192, 8), &cpu))
     }
 
     #[test]
-    fn a_node_that_cannot_feed_its_tasks_is_marked_down() {
-        let found = priors([(4.0, 4.0), (2.0, 6.0), (0.5, 1.0)]);
-        assert_eq!(
-            found,
-            [(1.0, 8.0), (1.0, 2.0), (0.5, 1.0)].map(|(s, c)| Speed::new(s, c))
+    fn boards_are_rated_near_their_published_scores() {
+        let boards = [
+            (board(&[(4, "Cortex-A53", 1200)]), 977.0, 2970.0),
+            (board(&[(4, "Cortex-A76", 2400)]), 3196.0, 11010.0),
+            (
+                board(&[(4, "Cortex-A15", 2000), (4, "Cortex-A7", 1400)]),
+                1724.0,
+                8330.0,
+            ),
+        ];
+        let pi_4 = probed_cpu(&board(&[(4, "Cortex-A72", 1500)])).unwrap();
+        for (hardware, one_core, all_cores) in boards {
+            let speed = probed_cpu(&hardware).unwrap();
+            let error = |found: f64, published: f64| (found / published - 1.0).abs();
+            assert!(error(speed.one_task / pi_4.one_task, one_core / 1662.0) < 0.1);
+            assert!(error(speed.capacity / pi_4.capacity, all_cores / 5530.0) < 0.1);
+        }
+    }
+
+    #[test]
+    fn a_quota_below_one_core_makes_one_slow_core() {
+        let hardware = Hardware {
+            cpu_quota: Some(0.5),
+            ..board(&[(4, "Cortex-A72", 1500)])
+        };
+        assert_eq!(probed_cpu(&hardware), Some(Speed::new(0.5, 1.0)));
+    }
+
+    #[test]
+    fn an_agent_that_finds_nothing_leaves_the_guess_by_size() {
+        let found = rating(
+            Resources::new(1024, 4),
+            &CpuUse::default(),
+            Some(&Hardware::default()),
         );
-    }
-
-    #[test]
-    fn tasks_that_need_little_cpu_anywhere_say_nothing() {
         assert_eq!(
-            priors([(0.8, 4.0), (0.2, 1.0), (0.0, 3.0)]),
-            [Speed::new(1.0, 8.0); 3]
+            (found.cpu, found.cpu_source),
+            (Speed::new(0.5, 4.0), Source::Size)
         );
     }
 }

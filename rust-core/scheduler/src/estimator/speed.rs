@@ -1,11 +1,12 @@
 //! A node's speed, and how it is fitted to what tasks have shown.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::Millis;
 
-/// How fast a node works. The unit is arbitrary, and the same for all the nodes of a cluster.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+/// How fast a node works. One core of a Raspberry Pi 4B is about 1; only ratios between nodes
+/// matter.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Speed {
     /// The rate of a task that has the node to itself.
     pub one_task: f64,
@@ -26,6 +27,14 @@ impl Speed {
         self.one_task.min(self.capacity / crowd)
     }
 
+    /// How good a place it is for a task beside so many `others`: the rate at which that would run,
+    /// less a little for the caches and buses that tasks share even while each has a core.
+    pub(crate) fn appeal(self, others: u32) -> f64 {
+        const SHARING_COST: f64 = 0.1;
+        let others = f64::from(others);
+        self.rate(others + 1.0) / (1.0 + SHARING_COST * (others / self.cores()).min(1.0))
+    }
+
     /// How many tasks it runs before they slow each other.
     pub(crate) fn cores(self) -> f64 {
         self.capacity / self.one_task
@@ -42,6 +51,14 @@ pub(super) struct Lesson {
     pub at: Millis,
 }
 
+impl Lesson {
+    /// By how much this one is quicker than `older`, beyond what their crowds could explain.
+    fn surprise_after(&self, older: &Self) -> f64 {
+        let (gain, relief) = (self.ln_rate - older.ln_rate, older.ln_crowd - self.ln_crowd);
+        gain - gain.clamp(relief.min(0.0), relief.max(0.0))
+    }
+}
+
 /// The most that one lesson moves the logarithm of a speed from its prior.
 const STEP: f64 = 0.3;
 /// The same for a number of cores. That prior is weaker, as many nodes advertise Hadoop's default.
@@ -50,6 +67,9 @@ const CORES_STEP: f64 = 0.6;
 /// one user's influence at `STEP / (1 - FADE)`, a factor of 10.
 const FADE: f64 = 0.87;
 const LESSONS_KEPT: usize = 16;
+/// A node has changed when this many lessons in a row are all this factor off an older one.
+const LESSONS_TO_CHANGE: usize = 3;
+const CHANGE: f64 = 1.6;
 const CORE_COUNTS: [f64; 14] = [
     1., 2., 3., 4., 6., 8., 12., 16., 24., 32., 48., 64., 96., 128.,
 ];
@@ -61,16 +81,31 @@ pub(super) struct Lessons(Vec<Lesson>);
 impl Lessons {
     pub fn push(&mut self, lesson: Lesson) {
         self.0.push(lesson);
+        self.drop_outdated(lesson.user);
         super::trim_fairly(&mut self.0, LESSONS_KEPT, |lesson| lesson.user);
+    }
+
+    /// Drops what a user's tasks taught before the node changed, as with heat or a neighbour.
+    fn drop_outdated(&mut self, user: u64) {
+        let own = self.0.iter().rev().filter(|lesson| lesson.user == user);
+        let newest: Vec<Lesson> = own.take(LESSONS_TO_CHANGE).copied().collect();
+        self.0.retain(|older| {
+            let all_off = |sign: f64| {
+                newest
+                    .iter()
+                    .all(|new| sign * new.surprise_after(older) > CHANGE.ln())
+            };
+            older.user != user || !(all_off(1.0) || all_off(-1.0))
+        });
     }
 
     /// The speed that best explains the lessons without straying far from `prior`.
     ///
     /// Each likely number of cores is tried in turn, because a slow task on a busy node can mean a
     /// weak node or a crowded one, and only lessons at different loads tell which.
-    pub fn fit(&self, prior: Speed, half_life: Millis) -> Speed {
+    pub fn fit(&self, prior: Speed, half_life: Millis) -> Option<Speed> {
         if self.0.is_empty() {
-            return prior;
+            return None;
         }
         let weights = self.weights(half_life);
         let mut alone = Vec::with_capacity(self.0.len());
@@ -92,7 +127,7 @@ impl Lessons {
             (cost, Speed::new(ln_speed.exp(), cores))
         });
         let best = fits.min_by(|a, b| a.0.total_cmp(&b.0));
-        best.map_or(prior, |(_, speed)| speed)
+        best.map(|(_, speed)| speed)
     }
 
     /// Age is counted from the newest lesson, so an idle node forgets nothing.
@@ -146,7 +181,7 @@ mod tests {
                 at: Millis(0),
             });
         }
-        all.fit(PRIOR, Millis(1000))
+        all.fit(PRIOR, Millis(1000)).unwrap()
     }
 
     fn assert_near(found: f64, expected: f64) {
@@ -193,8 +228,8 @@ mod tests {
     }
 
     #[test]
-    fn a_node_that_changes_is_followed() {
-        let lessons = [(1, 1.0, 1.0); 50].into_iter().chain([(1, 0.5, 1.0); 8]);
+    fn a_node_that_changes_is_followed_within_three_tasks() {
+        let lessons = [(1, 1.0, 1.0); 50].into_iter().chain([(1, 0.5, 1.0); 3]);
         assert_near(fit(lessons).one_task, 0.5);
     }
 }

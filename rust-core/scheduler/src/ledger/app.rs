@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{AccountId, Ask, Node};
 use crate::wait::Stall;
@@ -42,6 +42,9 @@ pub(crate) struct App {
     pub master: Option<Master>,
     pub containers: FxHashSet<ContainerId>,
     pub running_maps: u32,
+    pub maps_done: u32,
+    /// Where their output lies.
+    pub maps_done_on: FxHashMap<NodeId, u32>,
     pub seen: Seen,
 }
 

@@ -7,7 +7,8 @@ use rustc_hash::FxHashMap;
 
 use super::partition::Listing;
 use super::{Node, Partition};
-use crate::{NodeId, PartitionId, Place, Resources};
+use crate::estimator::Limit;
+use crate::{Millis, NodeId, PartitionId, Place, Resources};
 
 pub(crate) struct Cluster {
     nodes: FxHashMap<NodeId, Node>,
@@ -50,9 +51,18 @@ impl Cluster {
         nodes.filter(move |node| size.fits_in(node.available()))
     }
 
-    /// A partition's open nodes, fastest first.
-    pub fn by_speed(&self, partition: PartitionId) -> impl DoubleEndedIterator<Item = &Node> {
-        self[partition].by_speed().map(|node| &self[node])
+    /// A partition's open nodes, fastest first for tasks with this limit.
+    pub fn by_speed(
+        &self,
+        partition: PartitionId,
+        limit: Limit,
+    ) -> impl DoubleEndedIterator<Item = &Node> {
+        self[partition].by_speed(limit).map(|node| &self[node])
+    }
+
+    /// A partition's open nodes, fastest CPU first.
+    pub fn open(&self, partition: PartitionId) -> impl DoubleEndedIterator<Item = &Node> {
+        self.by_speed(partition, Limit::Cpu)
     }
 
     pub fn partitions(&self) -> impl Iterator<Item = (PartitionId, &Partition)> {
@@ -95,6 +105,14 @@ impl Cluster {
             }
         }
         node
+    }
+
+    /// Notes a heartbeat, which moves nothing in the index.
+    pub(super) fn trust(&mut self, id: NodeId, until: Millis) {
+        self.nodes
+            .get_mut(&id)
+            .expect("the node is known")
+            .trusted_until = until;
     }
 
     /// Changes anything about a node but its place, partition and capacity.

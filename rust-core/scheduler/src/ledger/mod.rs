@@ -25,11 +25,12 @@ pub(crate) use container::{Container, Tenant};
 pub(crate) use node::{Load, Mark, Node, Reservation, Status};
 pub(crate) use partition::Partition;
 
+use crate::estimator::Rating;
 use crate::wait::{Stall, Wait};
 use crate::workload::{Role, Workload};
 use crate::{
     AppId, AskKey, Config, ContainerId, Locality, Millis, NodeId, Outcome, Owner, PartitionId,
-    Place, QueueId, Resources, Speed,
+    Place, QueueId, Resources,
 };
 
 pub(crate) struct Ledger {
@@ -41,6 +42,8 @@ pub(crate) struct Ledger {
     choosy: FxHashSet<AppId>,
     /// How many applications have a reason to wait.
     stalled: usize,
+    /// The most of each type that any task has asked for.
+    largest_task: Resources,
     /// Counts submissions and masters, to order them.
     sequence: u64,
     grants: i64,
@@ -56,6 +59,7 @@ impl Ledger {
             containers: FxHashMap::default(),
             choosy: FxHashSet::default(),
             stalled: 0,
+            largest_task: Resources::ZERO,
             sequence: 0,
             grants: 0,
         }
@@ -75,6 +79,10 @@ impl Ledger {
 
     pub fn containers(&self) -> &FxHashMap<ContainerId, Container> {
         &self.containers
+    }
+
+    pub fn largest_task(&self) -> Resources {
+        self.largest_task
     }
 
     pub fn anyone_waits(&self) -> bool {
@@ -118,15 +126,18 @@ impl Ledger {
         self.cluster.insert(node);
     }
 
-    pub fn set_status(&mut self, id: NodeId, status: Status, trusted_until: Millis) {
-        self.cluster.update(id, |node| {
-            node.status = status;
-            node.trusted_until = trusted_until;
-        });
+    pub fn trust(&mut self, id: NodeId, until: Millis) {
+        self.cluster.trust(id, until);
     }
 
-    pub fn set_speed(&mut self, id: NodeId, speed: Speed) {
-        self.cluster.update(id, |node| node.speed = speed);
+    pub fn set_status(&mut self, id: NodeId, status: Status) {
+        if self.cluster[id].status != status {
+            self.cluster.update(id, |node| node.status = status);
+        }
+    }
+
+    pub fn set_rating(&mut self, id: NodeId, rating: Rating) {
+        self.cluster.update(id, |node| node.rating = rating);
     }
 
     /// Forgets a node that has no containers left.
@@ -167,6 +178,8 @@ impl Ledger {
             master: None,
             containers: FxHashSet::default(),
             running_maps: 0,
+            maps_done: 0,
+            maps_done_on: FxHashMap::default(),
             seen: Seen::default(),
         };
         self.apps.insert(id, app);
@@ -197,6 +210,7 @@ impl Ledger {
         let ask = app.asks.entry(key).or_default();
         ask.demand = demand;
         ask.choosy_since.take_if(|_| demand.count == 0);
+        self.largest_task = self.largest_task.max(self.apps[&id].seen.largest_task);
         self.tidy_ask(id, key);
     }
 
@@ -342,13 +356,37 @@ impl Ledger {
         let app = self.app_mut(tenant.app);
         app.containers.remove(&id);
         app.master.take_if(|master| master.container == id);
-        app.running_maps -= u32::from(tenant.role == Role::Map);
         app.seen.a_task_succeeded |= tenant.role.is_one_task() && outcome == Outcome::Succeeded;
         app.seen.active_at = now;
         let (account, partition) = (app.account, self.cluster[before.node].partition);
         self.accounts.update_upwards(account, |account| {
             account.usage_mut(partition).subtract(&usage);
         });
+        if tenant.role == Role::Map {
+            self.end_map(now, tenant.app, before.node, outcome);
+        }
+    }
+
+    fn end_map(&mut self, now: Millis, id: AppId, node: NodeId, outcome: Outcome) {
+        let app = self.apps.get_mut(&id).expect("the application is known");
+        app.running_maps -= 1;
+        if outcome == Outcome::Succeeded {
+            app.maps_done += 1;
+            *app.maps_done_on.entry(node).or_default() += 1;
+        }
+        if app.has_unfinished_maps() {
+            return;
+        }
+        // Only now does its reducers' work begin, or their wait for a faster node cost anything.
+        app.asks
+            .values_mut()
+            .for_each(|ask| ask.choosy_since = None);
+        for id in &app.containers {
+            let container = self.containers.get_mut(id).expect("the container is known");
+            if let Some(tenant) = container.tenant.as_mut().filter(|tenant| !tenant.timed) {
+                tenant.start = self.cluster[container.node].load.mark(now);
+            }
+        }
     }
 
     /// Frees the room of a container that has ended.

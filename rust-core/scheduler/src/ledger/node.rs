@@ -1,7 +1,8 @@
 //! A machine, and what is on it.
 
 use super::Usage;
-use crate::{AppId, AskKey, ContainerId, Millis, NodeId, PartitionId, Place, Resources, Speed};
+use crate::estimator::{Limit, Rating};
+use crate::{AppId, AskKey, ContainerId, Millis, NodeId, PartitionId, Place, Resources};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Status {
@@ -34,7 +35,7 @@ pub(crate) struct Node {
     pub status: Status,
     /// The last moment at which it has not yet missed two heartbeats.
     pub trusted_until: Millis,
-    pub speed: Speed,
+    pub rating: Rating,
     pub load: Load,
 }
 
@@ -65,13 +66,11 @@ impl Node {
         }
     }
 
-    /// How good a place it is for one more task: the rate at which that would run, less a little
-    /// for the disks and caches that tasks share even while each has a core.
-    pub fn appeal(&self) -> f64 {
-        const SHARING_COST: f64 = 0.1;
-        let tasks = f64::from(self.load.tasks);
-        let cores_in_use = (tasks / self.speed.cores()).min(1.0);
-        self.speed.rate(tasks + 1.0) / (1.0 + SHARING_COST * cores_in_use)
+    /// The rate at which its tasks now run.
+    pub fn present_rate(&self, limit: Limit) -> f64 {
+        self.rating
+            .speed(limit)
+            .rate(f64::from(self.load.tasks.max(1)))
     }
 }
 
@@ -79,6 +78,8 @@ impl Node {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Load {
     pub tasks: u32,
+    /// How many tasks it has ever been given.
+    pub launches: u64,
     changed: Mark,
 }
 
@@ -112,6 +113,7 @@ impl Load {
 
     pub(super) fn set(&mut self, now: Millis, tasks: u32) {
         self.changed = self.mark(now);
+        self.launches += u64::from(tasks.saturating_sub(self.tasks));
         self.tasks = tasks;
     }
 }

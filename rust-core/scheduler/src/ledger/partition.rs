@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Node, Status};
+use crate::estimator::Limit;
 use crate::{MAX_RESOURCE_TYPES, NodeId, Resources};
 
 /// Rates within about 9% of each other, fastest first.
@@ -20,7 +21,8 @@ type Shelf = (Class, u8);
 /// Where an open node stands in the index. Compared before and after a change to the node.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) struct Listing {
-    speed: Option<Class>,
+    /// For each [`Limit`].
+    speeds: [Option<Class>; 2],
     room: Option<(Shelf, i64)>,
 }
 
@@ -30,9 +32,14 @@ impl Listing {
             return Self::default();
         }
         let room = node.available();
-        let shelf = || (class_of(node.appeal()), room.types());
+        let shelf = || {
+            (
+                class_of(node.rating.cpu.appeal(node.load.tasks)),
+                room.types(),
+            )
+        };
         Self {
-            speed: Some(class_of(node.speed.one_task)),
+            speeds: [node.rating.cpu, node.rating.disk].map(|speed| Some(class_of(speed.one_task))),
             room: (room.memory_mb() > 0).then(|| (shelf(), room.memory_mb())),
         }
     }
@@ -46,7 +53,8 @@ pub(crate) struct Partition {
     pub capacity: Resources,
     /// How many nodes have each size.
     sizes: BTreeMap<[i64; MAX_RESOURCE_TYPES], usize>,
-    by_speed: BTreeSet<(Class, NodeId)>,
+    /// For each [`Limit`].
+    by_speed: [BTreeSet<(Class, NodeId)>; 2],
     /// Each shelf starts with the node that has the most memory available.
     by_room: BTreeMap<Shelf, BTreeSet<(Reverse<i64>, NodeId)>>,
 }
@@ -66,8 +74,11 @@ impl Partition {
     }
 
     /// The open nodes, full or not, fastest first.
-    pub fn by_speed(&self) -> impl DoubleEndedIterator<Item = NodeId> + ExactSizeIterator {
-        self.by_speed.iter().map(|&(_, node)| node)
+    pub fn by_speed(
+        &self,
+        limit: Limit,
+    ) -> impl DoubleEndedIterator<Item = NodeId> + ExactSizeIterator {
+        self.by_speed[limit as usize].iter().map(|&(_, node)| node)
     }
 
     /// The different sizes of its nodes, from the most memory down.
@@ -85,6 +96,11 @@ impl Partition {
         let excess = |capacity: &Resources| size.dominant_share(*capacity);
         self.node_sizes()
             .min_by(|a, b| excess(a).total_cmp(&excess(b)))
+    }
+
+    /// How many of its nodes are silent or draining.
+    pub fn closed_count(&self) -> usize {
+        self.node_count() - self.by_speed(Limit::Cpu).len()
     }
 
     pub fn node_count(&self) -> usize {
@@ -108,11 +124,17 @@ impl Partition {
     }
 
     pub(super) fn relist(&mut self, node: NodeId, old: Listing, new: Listing) {
-        if old.speed != new.speed {
-            if let Some(class) = old.speed {
-                self.by_speed.remove(&(class, node));
+        for (nodes, (old, new)) in self
+            .by_speed
+            .iter_mut()
+            .zip(old.speeds.into_iter().zip(new.speeds))
+        {
+            if old != new {
+                nodes.extend(new.map(|class| (class, node)));
+                if let Some(class) = old {
+                    nodes.remove(&(class, node));
+                }
             }
-            self.by_speed.extend(new.speed.map(|class| (class, node)));
         }
         if old.room == new.room {
             return;

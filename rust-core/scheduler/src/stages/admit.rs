@@ -9,10 +9,10 @@
 use std::cell::OnceCell;
 
 use super::{Request, View, limits};
-use crate::Resources;
 use crate::ledger::{AccountId, App, Node, Usage};
 use crate::wait::Wait;
 use crate::workload::{Role, Workload};
+use crate::{Resources, Source};
 
 /// A master that has asked for nothing is taken to be starting for this many heartbeats,
 const LAUNCH_HEARTBEATS: u64 = 60;
@@ -21,6 +21,8 @@ const FIRST_ASK_HEARTBEATS: u64 = 5;
 /// After this many without activity, nothing is kept for what a job merely might ask. It may be
 /// waiting for the very application that is held back.
 const QUIET_HEARTBEATS: u64 = 30;
+/// A task is rarely more than this many times the size of its master.
+const LIKELY_TASK_IN_MASTERS: f64 = 4.0;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Standing {
@@ -200,6 +202,7 @@ fn expected_task(view: View, app: &App) -> Resources {
 impl Permit<'_> {
     /// Whether the container may go on `node`.
     pub fn allows(&self, node: &Node) -> bool {
+        let largest = self.request.view.config.largest_charge();
         let keeps = |wanted| self.keeps_a_node(node, |usage| usage.lasting, wanted);
         let cluster_claim = || {
             *self
@@ -207,17 +210,26 @@ impl Permit<'_> {
                 .get_or_init(|| self.claim(AccountId::ROOT))
         };
         self.standing == Standing::Free
-            || ((!self.is_extra_master() || self.spares_largest(node))
-                && (keeps(self.request.view.config.largest_charge()) || keeps(cluster_claim())))
+            || ((!self.is_extra_master()
+                || self.keeps_a_node(node, |usage| usage.masters, largest))
+                && (keeps(largest) || keeps(cluster_claim())))
     }
 
-    /// Whether a master on `node` leaves every size of container possible that is possible now.
-    pub fn spares_largest(&self, node: &Node) -> bool {
-        self.keeps_a_node(
-            node,
-            |usage| usage.masters,
-            self.request.view.config.largest_charge(),
-        )
+    /// Whether a master on `node` is out of the way of its own job's tasks, whose size is not yet
+    /// known. While the node's speed is a guess from its size, that means of the largest that is
+    /// possible. A node that is known to be fast is given up only for one that is likely.
+    pub fn spares_its_tasks(&self, node: &Node) -> bool {
+        let view = self.request.view;
+        let likely = self
+            .request
+            .size()
+            .scaled(LIKELY_TASK_IN_MASTERS)
+            .max(view.ledger.largest_task());
+        let wanted = match node.rating.cpu_source {
+            Source::Size => view.config.largest_charge(),
+            _ => view.config.largest_charge().min(likely),
+        };
+        self.keeps_a_node(node, |usage| usage.masters, wanted)
     }
 
     fn is_extra_master(&self) -> bool {
@@ -229,7 +241,7 @@ impl Permit<'_> {
     fn keeps_a_node(&self, node: &Node, stay: fn(&Usage) -> Resources, wanted: Resources) -> bool {
         let room = |node: &Node| node.capacity - stay(&node.usage);
         let possible = wanted.min(room(node));
-        let mut others = self.request.view.cluster().by_speed(node.partition);
+        let mut others = self.request.view.cluster().open(node.partition);
         possible.fits_in(room(node) - self.request.size())
             || others.any(|other| other.id != node.id && possible.fits_in(room(other)))
     }

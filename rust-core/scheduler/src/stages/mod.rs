@@ -4,6 +4,7 @@
 //! others, and ends with a place for one container or with the reason why there is none.
 
 pub(crate) mod admit;
+mod forecast;
 pub(crate) mod gate;
 pub(crate) mod limits;
 pub(crate) mod order;
@@ -13,12 +14,13 @@ pub(crate) mod reserve;
 
 use std::iter;
 
-use crate::config::Queue;
-use crate::estimator::Estimator;
-use crate::ledger::{Account, AccountId, App, Ask, Cluster, Ledger, Node};
+use self::gate::Gate;
+use crate::config::{Method, Queue};
+use crate::estimator::{Estimator, Limit};
+use crate::ledger::{Account, AccountId, App, Ask, Cluster, Container, Ledger, Node};
 use crate::wait::{Stall, Wait, Waiting};
-use crate::workload::Role;
-use crate::{AskKey, Config, Locality, Millis, NodeId, PartitionId, QueueId, Resources};
+use crate::workload::{Role, Workload};
+use crate::{AskKey, Config, Locality, Millis, NodeId, PartitionId, QueueId, Resources, Speed};
 
 /// Where one container could go.
 #[derive(Clone, Copy)]
@@ -32,7 +34,10 @@ pub(crate) struct Placement {
 /// is none. No reason means that it wants nothing.
 pub(crate) fn consider(view: View, app: &App) -> Result<Placement, Option<Stall>> {
     let mut stall: Option<Stall> = None;
-    for (key, ask) in app.wanted() {
+    let maps_first = app.workload == Workload::MapReduce && gate::puts_maps_first(view.config);
+    let goes_last = |ask: &Ask| maps_first && ask.demand.role == Role::Reducer;
+    let first = app.wanted().filter(|(_, ask)| !goes_last(ask));
+    for (key, ask) in first.chain(app.wanted().filter(|(_, ask)| goes_last(ask))) {
         // Less urgent containers may depend on those that lack room, so they must not take it.
         if stall.is_some_and(|Stall { main, .. }| {
             main.wait.is_for_room() && main.key.priority < key.priority
@@ -40,14 +45,8 @@ pub(crate) fn consider(view: View, app: &App) -> Result<Placement, Option<Stall>
             break;
         }
         for partition in view.partitions_for(ask) {
-            let request = Request {
-                view,
-                app,
-                key,
-                ask,
-                partition,
-            };
-            let wait = match propose(request) {
+            let request = Request::new(view, app, key, partition);
+            let wait = match propose(request, stall.map(|stall| stall.main.wait)) {
                 Ok(placement) => return Ok(placement),
                 Err(wait) => wait,
             };
@@ -65,17 +64,25 @@ pub(crate) fn consider(view: View, app: &App) -> Result<Placement, Option<Stall>
     Err(stall)
 }
 
-/// The stages, in order, for one ask in one partition.
-fn propose(request: Request) -> Result<Placement, Wait> {
+/// The stages, in order, for one ask in one partition. `so_far` is why earlier asks wait.
+fn propose(request: Request, so_far: Option<Wait>) -> Result<Placement, Wait> {
     if request.view.recovering {
         return Err(Wait::Recovery);
     }
     place::check_size(request)?;
     let permit = admit::check(request)?;
+    let gate = gate::check(request, so_far)?;
     limits::check(request)?;
-    gate::check(request)?;
-    let offer = place::best(request, &permit).ok_or_else(|| reserve::obstacle(request, &permit))?;
-    patience::check(request, &permit, offer).map(|offer| Placement {
+    let Some(offer) = place::best(request, &permit, gate) else {
+        // A reducer must not reserve room, or hold its turn, against its own maps.
+        let yields_to_maps = request.role() == Role::Reducer && request.app.wants(Role::Map);
+        let is_gated = || gate != Gate::Open && place::best(request, &permit, Gate::Open).is_some();
+        return Err(match yields_to_maps || is_gated() {
+            true => Wait::MapsFirst,
+            false => reserve::obstacle(request, &permit),
+        });
+    };
+    patience::check(request, &permit, gate, offer).map(|offer| Placement {
         key: request.key,
         node: offer.node.id,
         locality: offer.locality,
@@ -139,9 +146,56 @@ pub(crate) struct Request<'a> {
     pub key: AskKey,
     pub ask: &'a Ask,
     pub partition: PartitionId,
+    /// What sets the pace of its tasks.
+    pub limit: Limit,
 }
 
 impl<'a> Request<'a> {
+    pub fn new(view: View<'a>, app: &'a App, key: AskKey, partition: PartitionId) -> Self {
+        let ask = &app.asks[&key];
+        Self {
+            view,
+            app,
+            key,
+            ask,
+            partition,
+            limit: view.estimator.limit(app.id, key.priority, ask.demand.size),
+        }
+    }
+
+    /// How fast `node` is for its tasks.
+    pub fn speed_of(self, node: &Node) -> Speed {
+        node.rating.speed(self.limit)
+    }
+
+    /// Whether it is for a reducer that would have to wait for maps, and the gate is in use.
+    pub fn is_early_reducer(self) -> bool {
+        self.role() == Role::Reducer
+            && self.app.has_unfinished_maps()
+            && self.view.config.uses(Method::Gate)
+    }
+
+    pub fn is_own_map(self, container: &Container) -> bool {
+        container
+            .tenant
+            .is_some_and(|tenant| tenant.app == self.app.id && tenant.role == Role::Map)
+    }
+
+    /// How many tasks it would share `node` with. A reducer works once its job's maps have gone.
+    pub fn others_on(self, node: &Node) -> u32 {
+        let maps = self
+            .view
+            .ledger
+            .containers_on(node)
+            .filter(|other| self.is_own_map(other));
+        node.load.tasks
+            - if self.is_early_reducer() {
+                maps.count() as u32
+            } else {
+                0
+            }
+    }
+
     pub fn size(self) -> Resources {
         self.ask.demand.size
     }

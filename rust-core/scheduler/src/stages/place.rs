@@ -5,20 +5,27 @@
 //! hosts are compared, so the cost does not grow with the cluster.
 
 use super::admit::Permit;
+use super::gate::Gate;
 use super::{Request, View};
+use crate::estimator::Limit;
 use crate::ledger::Node;
 use crate::wait::Wait;
 use crate::workload::Role;
 use crate::{Locality, Resources};
 
-/// How much longer a task takes when it reads its input from its rack, or from further away.
-const RACK_COST: f64 = 1.2;
-const REMOTE_COST: f64 = 1.4;
+/// What it adds to a task's work to read its input from its rack, or from further away, on a node
+/// whose link and CPU are in balance.
+const RACK_COST: f64 = 0.2;
+const REMOTE_COST: f64 = 0.4;
+/// The same for a reducer that must fetch all of its input.
+const FETCH_COST: f64 = 0.1;
 /// How much each executor that an application has on a node counts against one more.
 const CROWDING_COST: f64 = 0.5;
 /// Nodes differ in speed when one is this much faster than the other.
 pub(super) const CLEARLY_FASTER: f64 = 1.25;
 
+/// The index ranks by CPU, so this many of the fastest disks are tried too where those set the pace.
+const DISKS_TRIED: usize = 256;
 const COMPARED_FOR_A_TASK: usize = 4;
 const COMPARED_FOR_A_LASTING_CONTAINER: usize = 32;
 
@@ -37,11 +44,18 @@ impl<'a> Offer<'a> {
 
     /// The factor by which the distance from its data adds to the task's work.
     pub fn distance_cost(self, request: Request) -> f64 {
-        match self.locality {
+        let app = request.app;
+        let cost = match self.locality {
+            Locality::Host => 0.0,
             Locality::Rack => RACK_COST,
             Locality::Any if request.ask.places().len() > 0 => REMOTE_COST,
-            Locality::Host | Locality::Any => 1.0,
-        }
+            Locality::Any if request.role() == Role::Reducer => {
+                let here = app.maps_done_on.get(&self.node.id).copied().unwrap_or(0);
+                FETCH_COST * (1.0 - f64::from(here) / f64::from(app.maps_done.max(1)))
+            }
+            Locality::Any => 0.0,
+        };
+        1.0 + cost * self.node.rating.link_burden()
     }
 }
 
@@ -56,7 +70,7 @@ pub(crate) fn check_size(request: Request) -> Result<(), Wait> {
 }
 
 /// The best node that has room now.
-pub(crate) fn best<'a>(request: Request<'a>, permit: &Permit) -> Option<Offer<'a>> {
+pub(crate) fn best<'a>(request: Request<'a>, permit: &Permit, gate: Gate) -> Option<Offer<'a>> {
     let cluster = request.view.cluster();
     let compared = match request.role().is_one_task() {
         true => COMPARED_FOR_A_TASK,
@@ -64,7 +78,8 @@ pub(crate) fn best<'a>(request: Request<'a>, permit: &Permit) -> Option<Offer<'a
     };
     let mut best: Option<(Offer, Merit)> = None;
     let mut compare = |nodes: &mut dyn Iterator<Item = &'a Node>| {
-        let with_room = nodes.filter(|node| request.has_room_on(node));
+        let with_room =
+            nodes.filter(|node| request.has_room_on(node) && gate.allows(request, node));
         let offers = with_room.filter_map(|node| Offer::at(request, permit, node));
         let mut count = 0;
         for offer in offers.take(compared) {
@@ -78,6 +93,13 @@ pub(crate) fn best<'a>(request: Request<'a>, permit: &Permit) -> Option<Offer<'a
     };
 
     let (_, mut nearest) = compare(&mut request.reserved_node().into_iter());
+    if request.limit == Limit::Disk {
+        (_, nearest) = compare(
+            &mut cluster
+                .by_speed(request.partition, Limit::Disk)
+                .take(DISKS_TRIED),
+        );
+    }
     let mut there_may_be_more = true;
     if request.ask.demand.relax_locality {
         let count;
@@ -107,16 +129,19 @@ pub(crate) fn best<'a>(request: Request<'a>, permit: &Permit) -> Option<Offer<'a
 /// Higher is better, field by field.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 struct Merit {
-    /// A master starts and steers its whole job, so it keeps off the slowest nodes,
+    /// A master in the way of its own tasks would hang its job.
+    spares_its_tasks: bool,
+    /// A master starts and steers its whole job, so it keeps off the slowest nodes.
     is_quick_enough: bool,
-    /// and then off the only node that could hold its job's largest possible task.
-    spares_largest: bool,
     rate: f64,
 }
 
 fn merit(request: Request, permit: &Permit, offer: Offer) -> Merit {
     let Request { view, app, .. } = request;
-    let mut rate = offer.node.appeal() / offer.distance_cost(request);
+    let mut rate = request
+        .speed_of(offer.node)
+        .appeal(request.others_on(offer.node))
+        / offer.distance_cost(request);
     if request.role() == Role::Executor {
         let own = offer
             .node
@@ -128,7 +153,7 @@ fn merit(request: Request, permit: &Permit, offer: Offer) -> Merit {
     let is_master = request.role() == Role::Master;
     Merit {
         is_quick_enough: !is_master || !is_among_slowest(view, offer.node),
-        spares_largest: !is_master || permit.spares_largest(offer.node),
+        spares_its_tasks: !is_master || permit.spares_its_tasks(offer.node),
         rate,
     }
 }
@@ -137,9 +162,9 @@ fn merit(request: Request, permit: &Permit, offer: Offer) -> Merit {
 pub(super) fn is_among_slowest(view: View, node: &Node) -> bool {
     let mut speeds = view
         .cluster()
-        .by_speed(node.partition)
-        .map(|other| other.speed.one_task);
-    let own = node.speed.one_task;
+        .open(node.partition)
+        .map(|other| other.rating.cpu.one_task);
+    let own = node.rating.cpu.one_task;
     speeds
         .next()
         .is_some_and(|fastest| fastest > own * CLEARLY_FASTER)

@@ -25,7 +25,7 @@ pub(crate) fn obstacle(request: Request, permit: &Permit) -> Wait {
     ];
     let size = request.size();
     let mut nearest = 0;
-    for node in request.view.cluster().by_speed(request.partition) {
+    for node in request.view.cluster().open(request.partition) {
         let hurdles: [&dyn Fn() -> bool; 4] = [
             &|| node.is_open(request.view.now) && size.fits_in(node.capacity),
             &|| request.locality_at(node).is_some(),
@@ -81,5 +81,5 @@ fn nearest_to_ready(
     };
     least_lacking(&mut request.reserved_node().into_iter())
         .or_else(|| least_lacking(&mut cluster.with_room(request.partition, Resources::ZERO)))
-        .or_else(|| least_lacking(&mut cluster.by_speed(request.partition)))
+        .or_else(|| least_lacking(&mut cluster.open(request.partition)))
 }

@@ -1,0 +1,86 @@
+//! Frugal's own settings. None is required.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::ConfigError;
+use super::settings::Settings;
+
+const PREFIX: &str = "yarn.scheduler.frugal.";
+const LONGEST_CLASS: usize = 255;
+
+/// A method that can be turned off, for comparison or caution.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub enum Method {
+    /// Using the facts that node agents post.
+    Agent,
+    /// Telling nodes apart by speed.
+    Index,
+    /// Holding reducers back.
+    Gate,
+}
+
+const METHODS: [(&str, Method); 3] = [
+    ("agent", Method::Agent),
+    ("index", Method::Index),
+    ("gate", Method::Gate),
+];
+
+/// When a MapReduce job's reducers may start.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub enum FetchThreshold {
+    /// Wherever they take nothing from the job's maps.
+    Auto,
+    /// Once this share of the maps, from 0 to 1, is done.
+    Share(f64),
+}
+
+pub(super) fn disabled(settings: &Settings) -> Result<Vec<Method>, ConfigError> {
+    let Some(setting) = settings.take(&format!("{PREFIX}disable")) else {
+        return Ok(Vec::new());
+    };
+    let method = |name: &str| {
+        let known = METHODS
+            .iter()
+            .find(|(known, _)| known.eq_ignore_ascii_case(name));
+        known.map(|&(_, method)| method).ok_or_else(|| {
+            let names = METHODS.map(|(name, _)| name).join(", ");
+            setting.invalid(&format!("some of {names}, with commas between"))
+        })
+    };
+    setting.list().map(method).collect()
+}
+
+pub(super) fn fetch_threshold(settings: &Settings) -> Result<FetchThreshold, ConfigError> {
+    match settings.take(&format!("{PREFIX}fetch-threshold")) {
+        Some(setting) if !setting.is("auto") => setting
+            .number("auto, or a share from 0 to 1", |share| {
+                (0.0..=1.0).contains(&share)
+            })
+            .map(FetchThreshold::Share),
+        _ => Ok(FetchThreshold::Auto),
+    }
+}
+
+/// A class becomes the value of a node attribute, so it must be one that Hadoop accepts.
+pub(super) fn node_classes(settings: &Settings) -> Result<BTreeMap<String, String>, ConfigError> {
+    let prefix = format!("{PREFIX}node-class.");
+    let hosts = settings
+        .left_over()
+        .filter_map(|(key, _)| Some((key.strip_prefix(&prefix)?, key)));
+    let chosen = hosts.filter_map(|(host, key)| Some((host, settings.take(key)?)));
+    let classes = chosen.map(|(host, setting)| {
+        let class = setting.text();
+        let is_valid = class.len() <= LONGEST_CLASS
+            && class.starts_with(|first: char| first.is_ascii_alphanumeric())
+            && class
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
+        match is_valid {
+            true => Ok((host.to_ascii_lowercase(), class.to_owned())),
+            false => Err(setting.invalid("a word of letters, digits and -_. such as slow")),
+        }
+    });
+    classes.collect()
+}

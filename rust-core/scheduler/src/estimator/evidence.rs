@@ -1,0 +1,55 @@
+//! Everything that bears on one node's rating.
+
+use super::cpu_use::CpuUse;
+use super::speed::Lessons;
+use super::{Limit, Rating, Source, prior};
+use crate::{Hardware, Millis, Resources};
+
+/// Facts that move the CPU's speed by this factor describe another machine than the one that
+/// earlier tasks ran on.
+const ANOTHER_MACHINE: f64 = 1.25;
+
+#[derive(Default)]
+pub(super) struct Evidence {
+    pub cpu_use: CpuUse,
+    hardware: Option<Hardware>,
+    cpu_lessons: Lessons,
+    disk_lessons: Lessons,
+}
+
+impl Evidence {
+    pub fn rating(&self, capacity: Resources, half_life: Millis) -> Rating {
+        let mut rating = self.prior(capacity);
+        if let Some(cpu) = self.cpu_lessons.fit(rating.cpu, half_life) {
+            (rating.cpu, rating.cpu_source) = (cpu, Source::Tasks);
+        }
+        if let Some(disk) = self.disk_lessons.fit(rating.disk, half_life) {
+            (rating.disk, rating.disk_source) = (disk, Source::Tasks);
+        }
+        rating
+    }
+
+    pub fn hardware(&self) -> Option<&Hardware> {
+        self.hardware.as_ref()
+    }
+
+    pub fn set_hardware(&mut self, capacity: Resources, hardware: Hardware) {
+        let old = self.prior(capacity).cpu.capacity;
+        self.hardware = Some(hardware);
+        let new = self.prior(capacity).cpu.capacity;
+        if new.max(old) > ANOTHER_MACHINE * new.min(old) {
+            self.cpu_lessons = Lessons::default();
+        }
+    }
+
+    pub fn lessons(&mut self, limit: Limit) -> &mut Lessons {
+        match limit {
+            Limit::Cpu => &mut self.cpu_lessons,
+            Limit::Disk => &mut self.disk_lessons,
+        }
+    }
+
+    fn prior(&self, capacity: Resources) -> Rating {
+        prior::rating(capacity, &self.cpu_use, self.hardware.as_ref())
+    }
+}

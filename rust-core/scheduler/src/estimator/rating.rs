@@ -1,0 +1,72 @@
+//! All that is believed of how fast a node is, and on what grounds.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::Speed;
+
+/// The part of a machine that sets the pace of some kind of task.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Limit {
+    #[default]
+    Cpu,
+    Disk,
+}
+
+/// Where a figure comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Source {
+    /// Nothing is known, so the part is taken to be as good as the CPU.
+    Assumed,
+    /// The size that the node advertises.
+    Size,
+    /// The CPU use in its heartbeats.
+    CpuUse,
+    /// Its agent.
+    Agent,
+    /// The times of tasks that it has run.
+    Tasks,
+    /// A setting.
+    Operator,
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Assumed => "assumed",
+            Self::Size => "size",
+            Self::CpuUse => "cpu-use",
+            Self::Agent => "agent",
+            Self::Tasks => "tasks",
+            Self::Operator => "operator",
+        })
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Rating {
+    pub cpu: Speed,
+    pub cpu_source: Source,
+    pub disk: Speed,
+    pub disk_source: Source,
+    /// In gigabits a second, where an agent knows.
+    pub network: Option<f64>,
+}
+
+impl Rating {
+    pub fn speed(&self, limit: Limit) -> Speed {
+        match limit {
+            Limit::Cpu => self.cpu,
+            Limit::Disk => self.disk,
+        }
+    }
+
+    /// How much its link holds its CPU back, against a board on which the two are in balance.
+    pub fn link_burden(&self) -> f64 {
+        self.network.map_or(1.0, |network| {
+            (self.cpu.one_task / network).clamp(0.5, 10.0)
+        })
+    }
+}

@@ -1,0 +1,149 @@
+//! What a node would do with an ask's tasks, given what it is running.
+
+use super::Request;
+use super::place::Offer;
+use crate::Resources;
+use crate::estimator::Estimator;
+use crate::ledger::{Container, Node, Tenant};
+use crate::workload::{Role, Workload};
+
+/// How many of an application's containers are searched for a lower bound on its tasks' work.
+const TASKS_LOOKED_AT: usize = 16;
+
+/// What a container still has to do with its node.
+#[derive(Clone, Copy)]
+enum Future {
+    /// It has this much work left, and then frees its room.
+    Ends(f64),
+    /// It keeps its room and stays busy.
+    Runs,
+    /// It keeps its room and mostly idles.
+    Idles,
+}
+
+impl Future {
+    /// The work that it does in a span in which a task can do `limit_ms`.
+    fn work_within(self, limit_ms: f64) -> f64 {
+        match self {
+            Self::Ends(left_ms) => left_ms.min(limit_ms),
+            Self::Runs => limit_ms,
+            Self::Idles => 0.0,
+        }
+    }
+}
+
+/// Times are from now, or for a reducer, from the end of its job's last map.
+#[derive(Clone, Copy)]
+pub(super) struct Forecast<'a> {
+    request: Request<'a>,
+    /// The work of one of its tasks.
+    pub work_ms: f64,
+}
+
+impl<'a> Forecast<'a> {
+    pub fn new(request: Request<'a>) -> Self {
+        let Request { view, app, key, .. } = request;
+        let most_done_ms = || {
+            // Running tasks raise the guess, and with it the time that the ask will wait. That is
+            // safe only where they cannot themselves be waiting for the ask.
+            let running = app
+                .containers
+                .iter()
+                .filter(|_| app.workload == Workload::MapReduce);
+            let done = running.take(TASKS_LOOKED_AT).filter_map(|id| {
+                let container = &view.ledger.containers()[id];
+                let alike = container
+                    .tenant
+                    .filter(|tenant| is_alike(request, tenant))?;
+                Some(done_ms(request, &view.cluster()[container.node], &alike))
+            });
+            done.fold(0.0, f64::max)
+        };
+        let work_ms = view
+            .estimator
+            .work_ms(app.id, key.priority, request.size(), most_done_ms);
+        Self { request, work_ms }
+    }
+
+    /// How long one task takes if it starts on the offered node.
+    pub fn finish_ms(self, offer: Offer) -> f64 {
+        let (work_ms, speed) = (self.work_on(offer), self.request.speed_of(offer.node));
+        let futures = self.futures(offer.node);
+        let alongside_ms: f64 = futures.map(|(future, _)| future.work_within(work_ms)).sum();
+        (work_ms / speed.one_task).max((work_ms + alongside_ms) / speed.capacity)
+    }
+
+    /// How many tasks the offered node can finish within the horizon: the fewer of what its speed
+    /// and its room allow.
+    pub fn tasks_within(self, offer: Offer, horizon_ms: f64) -> f64 {
+        let (request, node) = (self.request, offer.node);
+        let (work_ms, speed) = (self.work_on(offer), request.speed_of(node));
+        let rate = node.present_rate(request.limit);
+        let mut backlog_ms = 0.0;
+        let mut freed = vec![(0.0, node.available_to(request.app.id, request.key))];
+        for (future, size) in self.futures(node) {
+            // A long task shares the node with the new ones, and does not come before them.
+            backlog_ms += future.work_within(work_ms.max(horizon_ms * rate / 2.0));
+            if let Future::Ends(left_ms) = future {
+                freed.push((left_ms / rate, size));
+            }
+        }
+        let by_speed = ((horizon_ms * speed.capacity - backlog_ms) / work_ms).floor();
+
+        freed.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let (mut room, mut slots, mut by_room) = (Resources::ZERO, 0, 0.0);
+        for (after_ms, size) in freed {
+            room += size;
+            let opened = room.holds(request.size()) - slots;
+            let in_turn = ((horizon_ms - after_ms) * speed.one_task / work_ms).floor();
+            by_room += opened as f64 * in_turn.max(0.0);
+            slots += opened;
+        }
+        by_speed.min(by_room)
+    }
+
+    fn work_on(self, offer: Offer) -> f64 {
+        self.work_ms * offer.distance_cost(self.request)
+    }
+
+    fn futures(self, node: &'a Node) -> impl Iterator<Item = (Future, Resources)> {
+        let containers = self.request.view.ledger.containers_on(node);
+        containers.map(move |container| (self.future(node, container), container.size))
+    }
+
+    fn future(self, node: &Node, container: &Container) -> Future {
+        let (request, view) = (self.request, self.request.view);
+        let Some(tenant) = &container.tenant else {
+            return Future::Ends(0.0);
+        };
+        match tenant.role {
+            Role::Master => Future::Idles,
+            Role::Executor => Future::Runs,
+            Role::Map if request.is_early_reducer() && request.is_own_map(container) => {
+                Future::Ends(0.0)
+            }
+            _ if is_alike(request, tenant) => {
+                Future::Ends((self.work_ms - done_ms(request, node, tenant)).abs())
+            }
+            Role::Reducer if view.ledger.apps()[&tenant.app].has_unfinished_maps() => Future::Idles,
+            Role::Map | Role::Reducer | Role::Task => {
+                let left_ms = view.estimator.time_left_ms(view.now, node, container);
+                Future::Ends(left_ms * node.present_rate(request.limit))
+            }
+        }
+    }
+}
+
+fn is_alike(request: Request, tenant: &Tenant) -> bool {
+    tenant.app == request.app.id
+        && tenant.role == request.role()
+        && tenant.priority == request.key.priority
+}
+
+/// The work done by a task like the ask's. A reducer has done none while maps remain.
+fn done_ms(request: Request, node: &Node, tenant: &Tenant) -> f64 {
+    match tenant.role == Role::Reducer && request.app.has_unfinished_maps() {
+        true => 0.0,
+        false => Estimator::done_ms(request.view.now, node, tenant, request.limit),
+    }
+}
