@@ -1,13 +1,16 @@
 //! Everything that bears on one node's rating.
 
 use super::cpu_use::CpuUse;
-use super::speed::Lessons;
+use super::speed::{Cores, Lessons};
 use super::{Limit, Rating, Source, prior};
 use crate::{Hardware, Millis, Resources};
 
 /// Facts that move the CPU's speed by this factor describe another machine than the one that
 /// earlier tasks ran on.
 const ANOTHER_MACHINE: f64 = 1.25;
+
+/// What a NodeManager advertises when nobody has told it its cores.
+const DEFAULT_VCORES: i64 = 8;
 
 #[derive(Default)]
 pub(super) struct Evidence {
@@ -20,10 +23,17 @@ pub(super) struct Evidence {
 impl Evidence {
     pub fn rating(&self, capacity: Resources, half_life: Millis) -> Rating {
         let mut rating = self.prior(capacity);
-        if let Some(cpu) = self.cpu_lessons.fit(rating.cpu, half_life) {
+        let cores = match (rating.cpu_source, capacity.vcores()) {
+            (Source::Size, DEFAULT_VCORES) => Cores::Guessed,
+            _ => Cores::Stated,
+        };
+        if let Some(cpu) = self.cpu_lessons.fit(rating.cpu, cores, half_life) {
             (rating.cpu, rating.cpu_source) = (cpu, Source::Tasks);
         }
-        if let Some(disk) = self.disk_lessons.fit(rating.disk, half_life) {
+        if let Some(disk) = self
+            .disk_lessons
+            .fit(rating.disk, Cores::Guessed, half_life)
+        {
             (rating.disk, rating.disk_source) = (disk, Source::Tasks);
         }
         rating

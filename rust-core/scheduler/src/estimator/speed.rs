@@ -61,8 +61,8 @@ impl Lesson {
 
 /// The most that one lesson moves the logarithm of a speed from its prior.
 const STEP: f64 = 0.3;
-/// The same for a number of cores. That prior is weaker, as many nodes advertise Hadoop's default.
-const CORES_STEP: f64 = 0.6;
+/// No prior for the number of cores outweighs lessons that are off by this much in all, in logarithms.
+const MOST_FOR_OTHER_CORES: f64 = 4.0;
 /// The weight of a lesson against the same user's next one. It lets a node change, and it caps
 /// one user's influence at `STEP / (1 - FADE)`, a factor of 10.
 const FADE: f64 = 0.87;
@@ -73,6 +73,24 @@ const CHANGE: f64 = 1.6;
 const CORE_COUNTS: [f64; 14] = [
     1., 2., 3., 4., 6., 8., 12., 16., 24., 32., 48., 64., 96., 128.,
 ];
+
+/// How far the prior's number of cores is believed.
+#[derive(Clone, Copy)]
+pub(super) enum Cores {
+    /// Someone counted them.
+    Stated,
+    Guessed,
+}
+
+impl Cores {
+    /// The counterpart of [`STEP`].
+    fn step(self) -> f64 {
+        match self {
+            Self::Stated => 0.1,
+            Self::Guessed => 0.6,
+        }
+    }
+}
 
 /// A node's latest lessons, oldest first.
 #[derive(Default)]
@@ -103,7 +121,7 @@ impl Lessons {
     ///
     /// Each likely number of cores is tried in turn, because a slow task on a busy node can mean a
     /// weak node or a crowded one, and only lessons at different loads tell which.
-    pub fn fit(&self, prior: Speed, half_life: Millis) -> Option<Speed> {
+    pub fn fit(&self, prior: Speed, belief: Cores, half_life: Millis) -> Option<Speed> {
         if self.0.is_empty() {
             return None;
         }
@@ -123,7 +141,7 @@ impl Lessons {
             let strayed = |ln: f64, prior: f64, step: f64| (ln - prior.ln()).powi(2) / (2.0 * step);
             let cost = misses.sum::<f64>()
                 + strayed(ln_speed, prior.one_task, STEP)
-                + strayed(ln_cores, prior.cores(), CORES_STEP);
+                + strayed(ln_cores, prior.cores(), belief.step()).min(MOST_FOR_OTHER_CORES);
             (cost, Speed::new(ln_speed.exp(), cores))
         });
         let best = fits.min_by(|a, b| a.0.total_cmp(&b.0));
@@ -181,7 +199,7 @@ mod tests {
                 at: Millis(0),
             });
         }
-        all.fit(PRIOR, Millis(1000)).unwrap()
+        all.fit(PRIOR, Cores::Guessed, Millis(1000)).unwrap()
     }
 
     fn assert_near(found: f64, expected: f64) {
