@@ -1,6 +1,9 @@
 //! The `frugal` command. It exits with 0 on success, 1 when it found or met a problem, and 2 on
 //! wrong usage.
 
+mod probe;
+mod terminal;
+
 use std::error::Error;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -19,6 +22,8 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Show the hardware that the node agent would find on this machine
+    Probe(probe::Probe),
     /// Play a scenario file on a simulated cluster, and check what it expects
     Simulate {
         /// The scenario: settings, nodes, jobs, happenings and expectations
@@ -31,6 +36,7 @@ enum Command {
 
 fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
+        Command::Probe(probe) => probe.report().and_then(show),
         Command::Simulate { file, json } => simulate(&file, json),
     };
     outcome.unwrap_or_else(|error| {
@@ -47,6 +53,11 @@ fn simulate(file: &Path, json: bool) -> Result<ExitCode, Box<dyn Error>> {
         print(&report.to_string())?;
     }
     Ok(ExitCode::from(u8::from(!report.passed())))
+}
+
+fn show(report: String) -> Result<ExitCode, Box<dyn Error>> {
+    print(&report)?;
+    Ok(ExitCode::SUCCESS)
 }
 
 /// A reader that has seen enough, such as `head`, is no error.

@@ -1,0 +1,49 @@
+//! Text for a terminal.
+
+/// Text from elsewhere, with whatever could move the cursor or reorder the line spelled out.
+pub fn plain(text: &str) -> String {
+    let spell = |c: char| match c {
+        '"' | '\'' | '\\' => c.to_string(),
+        _ => c.escape_debug().to_string(),
+    };
+    text.chars().map(spell).collect()
+}
+
+/// Rows of [`plain`] cells, in columns as wide as their widest.
+pub fn table<const COLUMNS: usize>(rows: impl IntoIterator<Item = [String; COLUMNS]>) -> String {
+    let rows: Vec<_> = rows
+        .into_iter()
+        .map(|row| row.map(|cell| plain(&cell)))
+        .collect();
+    let widths: [usize; COLUMNS] = std::array::from_fn(|column| {
+        let widths = rows.iter().map(|row| row[column].chars().count());
+        widths.max().unwrap_or(0)
+    });
+    let line = |row: &[String; COLUMNS]| {
+        let cells = row.iter().zip(widths);
+        let line: String = cells
+            .map(|(cell, width)| format!("{cell:width$}  "))
+            .collect();
+        line.trim_end().to_owned() + "\n"
+    };
+    rows.iter().map(line).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn control_characters_are_spelled_out_and_the_rest_is_kept() {
+        assert_eq!(
+            plain("\u{1b}[2J\n\u{202e}\"né\""),
+            r#"\u{1b}[2J\n\u{202e}"né""#
+        );
+    }
+
+    #[test]
+    fn columns_line_up() {
+        let rows = [["né", "x"], ["a\tb", ""]].map(|row| row.map(String::from));
+        assert_eq!(table(rows), "né    x\na\\tb\n");
+    }
+}
