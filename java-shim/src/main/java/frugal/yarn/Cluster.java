@@ -1,0 +1,69 @@
+package frugal.yarn;
+
+import org.apache.hadoop.util.Time;
+import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.NodeType;
+
+/** Hadoop's side of the books: the parts that keep it, and the way in for the engine's answers. */
+final class Cluster implements Answer.Decisions {
+  final Events events = new Events();
+  final Queues queues;
+  final Asks asks;
+  final Containers containers;
+  final Nodes nodes;
+  final Applications applications;
+
+  Cluster(FrugalScheduler scheduler, RMContext context, Settings settings) {
+    queues = new Queues(scheduler.getConfig(), context, events, settings);
+    asks = new Asks(scheduler, queues, events);
+    containers = new Containers(scheduler, queues, asks, events);
+    nodes = new Nodes(scheduler, context, queues, containers, events);
+    applications = new Applications(scheduler, context, events);
+  }
+
+  /** Tells an empty engine everything. */
+  void describe() {
+    events.atOrigin();
+    queues.describePartitions();
+    nodes.describe();
+    events.at(Time.monotonicNow());
+    applications.describe();
+    containers.describe(nodes.all());
+    for (FrugalApp app : applications.all()) {
+      if (app.attempt() != null) {
+        asks.describe(app.attempt());
+      }
+    }
+  }
+
+  void apply(Answer answer) {
+    answer.deliverTo(this);
+    asks.resendDisputed();
+    queues.publishAvailable();
+  }
+
+  @Override
+  public void granted(
+      long container, int app, int priority, long request, int node, NodeType locality) {
+    FrugalAttempt attempt = applications.get(app).attempt();
+    containers.grant(container, attempt, attempt.key(priority, request), nodes.get(node), locality);
+  }
+
+  @Override
+  public void reasonChanged(int app, String reason) {
+    FrugalApp waiting = applications.get(app);
+    if (waiting != null) {
+      waiting.setReason(reason);
+    }
+  }
+
+  @Override
+  public void accepted(int app, int queue) {
+    applications.accept(applications.get(app), queues.get(queue));
+  }
+
+  @Override
+  public void rejected(int app, String why) {
+    applications.reject(applications.get(app), why);
+  }
+}

@@ -1,0 +1,140 @@
+package frugal.yarn;
+
+import frugal.yarn.Events.Outcome;
+import java.util.Collection;
+import java.util.Collections;
+import org.apache.hadoop.yarn.api.records.ContainerExitStatus;
+import org.apache.hadoop.yarn.api.records.ContainerId;
+import org.apache.hadoop.yarn.api.records.ContainerStatus;
+import org.apache.hadoop.yarn.api.records.ExecutionType;
+import org.apache.hadoop.yarn.server.api.protocolrecords.NMContainerStatus;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerEventType;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerState;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.NodeType;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.ContainerRequest;
+import org.apache.hadoop.yarn.server.scheduler.SchedulerRequestKey;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Guaranteed containers are granted, recovered and ended. Opportunistic ones are never booked. */
+final class Containers {
+  private static final Logger LOG = LoggerFactory.getLogger(Containers.class);
+
+  private final FrugalScheduler scheduler;
+  private final Queues queues;
+  private final Asks asks;
+  private final Events events;
+
+  /** The engine numbers its grants upwards, so containers that it is told of count downwards. */
+  private long lastRecovered;
+
+  Containers(FrugalScheduler scheduler, Queues queues, Asks asks, Events events) {
+    this.scheduler = scheduler;
+    this.queues = queues;
+    this.asks = asks;
+    this.events = events;
+  }
+
+  /**
+   * Applies a grant, or gives it back. What goes back waits for the next crossing, so even an
+   * engine that insists cannot hold the lock in a loop.
+   */
+  void grant(
+      long number,
+      FrugalAttempt attempt,
+      SchedulerRequestKey key,
+      FrugalNode node,
+      NodeType locality) {
+    boolean master = attempt.isWaitingForAMContainer();
+    RMContainer container = attempt.grant(key, node, locality);
+    if (container == null) {
+      LOG.warn("Gave back a grant to {}, which does not ask for {}", attempt.app.id, key);
+      events.containerEnded(number, Outcome.INTERRUPTED);
+      events.containerVacated(number);
+      asks.dispute(attempt, key, node);
+      return;
+    }
+    node.allocateContainer(container);
+    node.bookings.put(
+        container.getContainerId(), new Booking(number, container, attempt.app, master));
+    queues.usageChanged(attempt.app.queue);
+  }
+
+  /** Takes up a container that a registering node reports, if Hadoop wants it kept. */
+  void recover(FrugalNode node, NMContainerStatus report) {
+    ContainerId id = report.getContainerId();
+    if (scheduler.getRMContainer(id) != null) {
+      return;
+    }
+    try {
+      scheduler.recoverContainersOnNode(Collections.singletonList(report), node.getRMNode());
+    } catch (RuntimeException e) {
+      LOG.error("Could not recover {} on {}", id, node.getNodeID(), e);
+    }
+    RMContainer container = scheduler.getRMContainer(id);
+    if (container != null && container.getExecutionType() == ExecutionType.GUARANTEED) {
+      FrugalApp app = scheduler.getCurrentAttemptForContainer(id).app;
+      Booking booking = new Booking(0, container, app, container.isAMContainer());
+      node.bookings.put(id, booking);
+      describe(node, booking);
+      queues.usageChanged(app.queue);
+    }
+  }
+
+  /** The one way in which a guaranteed container ends. A second call for it does nothing. */
+  void end(RMContainer container, ContainerStatus status, RMContainerEventType cause) {
+    ContainerId id = container.getContainerId();
+    FrugalNode node = scheduler.tracker().getNode(container.getNodeId());
+    Booking booking = node == null ? null : node.bookings.get(id);
+    if (booking == null || booking.ended) {
+      return;
+    }
+    RMContainerState state = booking.container.getState();
+    if (cause == RMContainerEventType.EXPIRE && state == RMContainerState.RUNNING) {
+      return; // Its node reported the launch while the expiry was on its way here.
+    }
+    if (booking.isOwned()) {
+      boolean byItself = cause == RMContainerEventType.FINISHED && !booking.container.completed();
+      events.containerEnded(
+          booking.number, byItself ? outcome(status.getExitStatus()) : Outcome.INTERRUPTED);
+    }
+    booking.ended = true;
+
+    FrugalAttempt attempt = booking.app.attempt();
+    ContainerRequest unserved = attempt.end(booking.container, node, status, cause);
+    node.releaseContainer(id, false);
+    queues.usageChanged(booking.app.queue);
+    if (unserved != null) {
+      asks.restore(attempt, booking.container, unserved);
+    }
+  }
+
+  /** What the exit status that a node reports says of the work. */
+  static Outcome outcome(int exitStatus) {
+    switch (exitStatus) {
+      case ContainerExitStatus.SUCCESS:
+        return Outcome.SUCCEEDED;
+      case ContainerExitStatus.ABORTED:
+      case ContainerExitStatus.PREEMPTED:
+      case ContainerExitStatus.KILLED_BY_APPMASTER:
+      case ContainerExitStatus.KILLED_BY_RESOURCEMANAGER:
+      case ContainerExitStatus.KILLED_AFTER_APP_COMPLETION:
+      case ContainerExitStatus.KILLED_BY_CONTAINER_SCHEDULER:
+        return Outcome.INTERRUPTED;
+      default:
+        return Outcome.FAILED;
+    }
+  }
+
+  void describe(Collection<FrugalNode> nodes) {
+    for (FrugalNode node : nodes) {
+      node.bookings.values().forEach(booking -> describe(node, booking));
+    }
+  }
+
+  private void describe(FrugalNode node, Booking booking) {
+    booking.number = --lastRecovered;
+    events.containerRecovered(node, booking);
+  }
+}

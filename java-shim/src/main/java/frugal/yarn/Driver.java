@@ -1,0 +1,228 @@
+package frugal.yarn;
+
+import java.io.IOException;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.ReentrantReadWriteLock.WriteLock;
+import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps an engine in step with Hadoop's objects: one crossing after each change, a wake-up when the
+ * engine asks for one, and a new engine when it fails. Its methods take the scheduler's lock.
+ */
+final class Driver {
+  private static final Logger LOG = LoggerFactory.getLogger(Driver.class);
+
+  /** So many rebuilds may come at once. After those, one may come in each heartbeat interval. */
+  static final int REBUILD_BURST = 8;
+
+  private final WriteLock lock;
+  private final Condition alarm;
+  private final RMContext context;
+  private final Cluster cluster;
+  private final Events events;
+
+  private Settings settings;
+
+  /** Null from a failure until the rebuild. Hadoop's objects stay current meanwhile. */
+  private Engine engine;
+
+  private boolean started;
+  private boolean stopped;
+  private boolean recovering = true;
+  private int rebuilds;
+  private long nextRebuildMs = Long.MIN_VALUE;
+  private long wakeMs = Long.MAX_VALUE;
+  private long timerSleepsUntilMs = Long.MAX_VALUE;
+
+  Driver(WriteLock lock, RMContext context, Cluster cluster, Settings settings)
+      throws EngineException {
+    this.lock = lock;
+    this.alarm = lock.newCondition();
+    this.context = context;
+    this.cluster = cluster;
+    this.events = cluster.events;
+    this.settings = settings;
+    replaceEngine();
+  }
+
+  void start() {
+    change(() -> started = true);
+    Thread timer = new Thread(this::keepTime, "Frugal timer");
+    timer.setDaemon(true);
+    timer.start();
+  }
+
+  void stop() {
+    change(
+        () -> {
+          stopped = true;
+          discardEngine();
+          alarm.signalAll();
+        });
+  }
+
+  void change(Runnable change) {
+    change(change, null);
+  }
+
+  /**
+   * Changes Hadoop's objects, tells the engine, and applies its decisions. A change made within
+   * another shares its crossing. Nothing is thrown, since that would end the ResourceManager.
+   *
+   * @param asker the attempt whose headroom is wanted, or null
+   */
+  void change(Runnable change, FrugalAttempt asker) {
+    lock.lock();
+    try {
+      try {
+        change.run();
+      } catch (Throwable fault) {
+        // The engine may have been told only half of what happened.
+        LOG.error("Frugal could not finish a change, and will rebuild its engine", fault);
+        discardEngine();
+      }
+      if (lock.getHoldCount() == 1) {
+        settle(asker);
+      }
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Goes on under other settings, unless an application would lose its queue. */
+  void reconfigure(Settings next) throws IOException {
+    lock.lock();
+    try {
+      cluster.applications.requireQueues(next);
+      cluster.queues.configure(next);
+      settings = next;
+      discardEngine();
+      settle(null);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  List<String> audit() {
+    lock.lock();
+    try {
+      settle(null);
+      if (engine == null) {
+        return Collections.singletonList("There is no engine: it is stopped, or awaits a rebuild");
+      }
+      return Audit.compare(cluster, settings, engine.books());
+    } catch (EngineException e) {
+      return Collections.singletonList("The engine cannot show its books: " + e.getMessage());
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  int rebuilds() {
+    lock.lock();
+    try {
+      return rebuilds;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private void settle(FrugalAttempt asker) {
+    while (engine != null || mayRebuild()) {
+      try {
+        if (engine == null) {
+          rebuilds++;
+          replaceEngine();
+          LOG.info("Frugal rebuilt its engine from the ResourceManager's records");
+        }
+        cross(asker);
+        return;
+      } catch (EngineException panic) {
+        LOG.error("Frugal's engine failed, and will be rebuilt: {}", panic.getMessage());
+        int suspect = engine == null ? Native.NONE : engine.suspect();
+        discardEngine();
+        change(() -> cluster.applications.blame(suspect, panic.getMessage()));
+      } catch (Throwable fault) {
+        LOG.error("Frugal could not apply a decision, and will rebuild its engine", fault);
+        discardEngine();
+      }
+    }
+    events.clear();
+    wakeAt(nextRebuildMs);
+  }
+
+  private void cross(FrugalAttempt asker) throws EngineException {
+    // Asked before the start, Hadoop would say "ready" and then keep to that answer.
+    if (recovering && started && isRecovered()) {
+      recovering = false;
+      events.recovery(false);
+    }
+    boolean wantsHeadroom = asker != null && !asker.isStopped() && !asker.app.isBarred();
+    Answer answer = engine.step(events, wantsHeadroom ? asker.app.number : Native.NONE);
+    if (wantsHeadroom) {
+      asker.setHeadroom(answer.headroom());
+    }
+    cluster.apply(answer);
+    wakeAt(answer.nextWake());
+  }
+
+  private boolean isRecovered() {
+    return !context.isWorkPreservingRecoveryEnabled()
+        || context.isSchedulerReadyForAllocatingContainers();
+  }
+
+  /** Rations rebuilds, so that a fault which keeps coming back cannot occupy the lock. */
+  private boolean mayRebuild() {
+    long now = events.now();
+    if (stopped || now < nextRebuildMs) {
+      return false;
+    }
+    long interval = Math.max(1, settings.config.heartbeat);
+    nextRebuildMs = Math.max(nextRebuildMs, now - (REBUILD_BURST - 1) * interval) + interval;
+    return true;
+  }
+
+  private void replaceEngine() throws EngineException {
+    engine = new Engine(settings);
+    events.clear();
+    cluster.describe();
+    events.recovery(recovering);
+  }
+
+  private void discardEngine() {
+    if (engine != null) {
+      engine.close();
+      engine = null;
+    }
+  }
+
+  private void wakeAt(long ms) {
+    if (ms < timerSleepsUntilMs) {
+      alarm.signalAll();
+    }
+    wakeMs = ms;
+  }
+
+  private void keepTime() {
+    lock.lock();
+    try {
+      while (!stopped) {
+        if (events.now() >= wakeMs) {
+          settle(null);
+        }
+        timerSleepsUntilMs = wakeMs;
+        // Waiting frees the lock, so wait a little even if the engine wants the next turn at once.
+        alarm.await(Math.max(1, wakeMs - events.now()), TimeUnit.MILLISECONDS);
+      }
+    } catch (InterruptedException e) {
+      LOG.warn("Frugal's timer was interrupted; only events will wake the engine now");
+    } finally {
+      lock.unlock();
+    }
+  }
+}

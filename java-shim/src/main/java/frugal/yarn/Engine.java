@@ -1,0 +1,51 @@
+package frugal.yarn;
+
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Owns one native engine. No call can overlap or follow the freeing of its handle. */
+final class Engine {
+  private static final Logger LOG = LoggerFactory.getLogger(Engine.class);
+
+  private long handle;
+  private long[] answer = new long[1024];
+
+  Engine(Settings settings) throws EngineException {
+    handle = Native.open(settings.facts);
+  }
+
+  /** Hands over the events and forgets them. The answer is valid until the next step. */
+  synchronized Answer step(Events events, int headroomOf) throws EngineException {
+    try {
+      answer =
+          Native.step(handle, events.now(), headroomOf, events.words(), events.length(), answer);
+      return new Answer(answer, events.resourceTypes);
+    } finally {
+      events.clear();
+    }
+  }
+
+  /** The number of the application that a panic is blamed on, or {@link Native#NONE}. */
+  synchronized int suspect() {
+    try {
+      return (int) Native.suspect(handle);
+    } catch (EngineException e) {
+      LOG.error("The engine cannot tell which application it was working for", e);
+      return Native.NONE;
+    }
+  }
+
+  synchronized String books() throws EngineException {
+    return Native.books(handle);
+  }
+
+  synchronized void close() {
+    long closing = handle;
+    handle = 0;
+    try {
+      Native.close(closing);
+    } catch (EngineException e) {
+      LOG.error("The engine could not be freed", e);
+    }
+  }
+}

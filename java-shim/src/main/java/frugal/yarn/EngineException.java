@@ -1,0 +1,10 @@
+package frugal.yarn;
+
+/** The engine refused its settings or its input, or it panicked. Only the library throws this. */
+final class EngineException extends Exception {
+  private static final long serialVersionUID = 1;
+
+  EngineException(String message) {
+    super(message);
+  }
+}

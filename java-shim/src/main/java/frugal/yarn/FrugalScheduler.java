@@ -1,0 +1,446 @@
+package frugal.yarn;
+
+import static org.apache.commons.text.StringEscapeUtils.escapeJava;
+
+import java.io.IOException;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.security.UserGroupInformation;
+import org.apache.hadoop.thirdparty.com.google.common.util.concurrent.SettableFuture;
+import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
+import org.apache.hadoop.yarn.api.records.ApplicationId;
+import org.apache.hadoop.yarn.api.records.ContainerId;
+import org.apache.hadoop.yarn.api.records.ContainerStatus;
+import org.apache.hadoop.yarn.api.records.Priority;
+import org.apache.hadoop.yarn.api.records.QueueACL;
+import org.apache.hadoop.yarn.api.records.QueueInfo;
+import org.apache.hadoop.yarn.api.records.QueueUserACLInfo;
+import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.api.records.ResourceRequest;
+import org.apache.hadoop.yarn.api.records.SchedulingRequest;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.apache.hadoop.yarn.exceptions.YarnException;
+import org.apache.hadoop.yarn.proto.YarnServiceProtos.SchedulerResourceTypes;
+import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
+import org.apache.hadoop.yarn.server.resourcemanager.recovery.RMStateStore.RMState;
+import org.apache.hadoop.yarn.server.resourcemanager.recovery.records.ApplicationStateData;
+import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerEventType;
+import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNode;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.AbstractYarnScheduler;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.Allocation;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ClusterNodeTracker;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ContainerUpdates;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.QueueMetrics;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplication;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerUtils;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.AppAddedSchedulerEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.AppAttemptAddedSchedulerEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.AppAttemptRemovedSchedulerEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.AppRemovedSchedulerEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.ContainerExpiredSchedulerEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.ContainerPreemptEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeAddedSchedulerEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeAttributesUpdateSchedulerEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeLabelsUpdateSchedulerEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeRemovedSchedulerEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeResourceUpdateSchedulerEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeUpdateSchedulerEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.ReleaseContainerEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.webapp.RmView;
+import org.apache.hadoop.yarn.util.resource.ResourceCalculator;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Frugal as a YARN scheduler: the value for {@code yarn.resourcemanager.scheduler.class}. */
+public final class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, FrugalNode> {
+  private static final Logger LOG = LoggerFactory.getLogger(FrugalScheduler.class);
+
+  private volatile Facts facts;
+  private volatile Settings settings;
+  private Cluster cluster;
+  private Driver driver;
+
+  public FrugalScheduler() {
+    super(FrugalScheduler.class.getName());
+  }
+
+  @Override
+  public void setRMContext(RMContext context) {
+    rmContext = context;
+  }
+
+  /** Recovered applications arrive before the start, so the engine must exist from here on. */
+  @Override
+  public void serviceInit(Configuration conf) throws Exception {
+    NativeLibrary.load();
+    facts = new Facts(rmContext, conf, conf);
+    adopt(new Settings(facts));
+    applications = new ConcurrentHashMap<>();
+    cluster = new Cluster(this, rmContext, settings);
+    driver = new Driver(writeLock, rmContext, cluster, settings);
+
+    // Hadoop's fallback page works only for FIFO. This one shows the metrics and the live jobs.
+    if (conf.getTrimmed(YarnConfiguration.YARN_HTTP_WEBAPP_SCHEDULER_PAGE, "").isEmpty()) {
+      conf.set(YarnConfiguration.YARN_HTTP_WEBAPP_SCHEDULER_PAGE, RmView.class.getName());
+    }
+    super.serviceInit(conf);
+  }
+
+  @Override
+  protected void serviceStart() throws Exception {
+    // The label store is read only now, so this is the first sight of an exclusive label.
+    adopt(new Settings(facts));
+    driver.start();
+    super.serviceStart();
+    LOG.info("Frugal {} is the scheduler", Native.RELEASE);
+  }
+
+  @Override
+  protected void serviceStop() throws Exception {
+    if (driver != null) {
+      driver.stop();
+    }
+    super.serviceStop();
+  }
+
+  /** Applies new settings whole or not at all. The base class would start the monitors here. */
+  @Override
+  public synchronized void reinitialize(Configuration conf, RMContext context) throws IOException {
+    Facts fresh = new Facts(rmContext, getConfig(), conf);
+    Settings next = new Settings(fresh);
+    if (!next.isSameAs(settings)) {
+      driver.reconfigure(next);
+      LOG.info("Frugal applied the new settings");
+    }
+    facts = fresh;
+    adopt(next);
+  }
+
+  private void adopt(Settings next) {
+    for (String notice : next.notices) {
+      if (settings == null || !settings.notices.contains(notice)) {
+        LOG.warn("{}", notice);
+      }
+    }
+    settings = next;
+    minimumAllocation = Settings.resource(next.config.minimumAllocation, 0);
+    initMaximumResourceCapability(Settings.resource(next.config.maximumAllocation, 0));
+  }
+
+  /** Applications come back as events, and containers with their nodes. */
+  @Override
+  public void recover(RMState state) {}
+
+  @Override
+  public void handle(SchedulerEvent event) {
+    driver.change(() -> dispatch(event));
+  }
+
+  private void dispatch(SchedulerEvent event) {
+    switch (event.getType()) {
+      case NODE_UPDATE:
+        RMNode reporting = ((NodeUpdateSchedulerEvent) event).getRMNode();
+        nodeUpdate(reporting);
+        cluster.nodes.heard(reporting.getNodeID());
+        break;
+      case NODE_ADDED:
+        NodeAddedSchedulerEvent added = (NodeAddedSchedulerEvent) event;
+        cluster.nodes.add(added.getAddedRMNode(), added.getContainerReports());
+        break;
+      case NODE_REMOVED:
+        cluster.nodes.remove(((NodeRemovedSchedulerEvent) event).getRemovedRMNode().getNodeID());
+        break;
+      case NODE_RESOURCE_UPDATE:
+        NodeResourceUpdateSchedulerEvent resized = (NodeResourceUpdateSchedulerEvent) event;
+        cluster.nodes.resize(resized.getRMNode(), resized.getResourceOption());
+        break;
+      case NODE_LABELS_UPDATE:
+        NodeLabelsUpdateSchedulerEvent labelled = (NodeLabelsUpdateSchedulerEvent) event;
+        labelled.getUpdatedNodeToLabels().forEach(cluster.nodes::relabel);
+        break;
+      case NODE_ATTRIBUTES_UPDATE:
+        NodeAttributesUpdateSchedulerEvent described = (NodeAttributesUpdateSchedulerEvent) event;
+        described.getUpdatedNodeToAttributes().forEach(cluster.nodes::setAttributes);
+        break;
+      case APP_ADDED:
+        cluster.applications.add((AppAddedSchedulerEvent) event);
+        break;
+      case APP_REMOVED:
+        AppRemovedSchedulerEvent removed = (AppRemovedSchedulerEvent) event;
+        cluster.applications.remove(removed.getApplicationID(), removed.getFinalState());
+        break;
+      case APP_ATTEMPT_ADDED:
+        cluster.applications.addAttempt((AppAttemptAddedSchedulerEvent) event);
+        break;
+      case APP_ATTEMPT_REMOVED:
+        cluster.applications.removeAttempt((AppAttemptRemovedSchedulerEvent) event);
+        break;
+      default:
+        dispatchToContainer(event);
+    }
+  }
+
+  private void dispatchToContainer(SchedulerEvent event) {
+    switch (event.getType()) {
+      case CONTAINER_EXPIRED:
+        ContainerId expired = ((ContainerExpiredSchedulerEvent) event).getContainerId();
+        abort(
+            getRMContainer(expired), SchedulerUtils.EXPIRED_CONTAINER, RMContainerEventType.EXPIRE);
+        break;
+      case RELEASE_CONTAINER:
+        RMContainer released = ((ReleaseContainerEvent) event).getContainer();
+        abort(released, SchedulerUtils.RELEASED_CONTAINER, RMContainerEventType.RELEASED);
+        break;
+      case MARK_CONTAINER_FOR_PREEMPTION:
+        ContainerId doomed = ((ContainerPreemptEvent) event).getContainer().getContainerId();
+        FrugalAttempt owner = getCurrentAttemptForContainer(doomed);
+        if (owner != null) {
+          owner.warnOfPreemption(doomed);
+        }
+        break;
+      case MARK_CONTAINER_FOR_KILLABLE:
+        killContainer(((ContainerPreemptEvent) event).getContainer());
+        break;
+      default:
+        LOG.debug("Ignored {}, which only the Capacity Scheduler uses", event.getType());
+    }
+  }
+
+  @Override
+  public Allocation allocate(
+      ApplicationAttemptId id,
+      List<ResourceRequest> asks,
+      List<SchedulingRequest> schedulingRequests,
+      List<ContainerId> releases,
+      List<String> blacklistAdditions,
+      List<String> blacklistRemovals,
+      ContainerUpdates updates) {
+    FrugalAttempt attempt = currentAttempt(id);
+    if (attempt == null) {
+      LOG.warn("{} called allocate, but is not a current attempt", id);
+      return EMPTY_ALLOCATION;
+    }
+    driver.change(
+        () -> {
+          if (attempt.isStopped()) {
+            return;
+          }
+          if (!attempt.isWaitingForAMContainer()) {
+            cluster.events.appHeartbeat(attempt.app);
+          }
+          release(attempt, emptyIfNull(releases));
+          cluster.asks.update(attempt, emptyIfNull(asks));
+          cluster.asks.updateBlacklist(
+              attempt, emptyIfNull(blacklistAdditions), emptyIfNull(blacklistRemovals));
+          if (updates != null) {
+            attempt.refuse(updates);
+          }
+          if (!emptyIfNull(schedulingRequests).isEmpty()) {
+            attempt.complain("scheduling requests, which Frugal rejects");
+          }
+        },
+        attempt);
+    // Hadoop discards the answer to the call that asks for the master's container, and calls again.
+    boolean discarded = attempt.isWaitingForAMContainer() && !emptyIfNull(asks).isEmpty();
+    return discarded || attempt.isStopped()
+        ? EMPTY_ALLOCATION
+        : attempt.collect(emptyIfNull(schedulingRequests));
+  }
+
+  private static <T> List<T> emptyIfNull(List<T> list) {
+    return list == null ? Collections.emptyList() : list;
+  }
+
+  /** Hadoop does not check whose containers these are if the application keeps its containers. */
+  private void release(FrugalAttempt attempt, List<ContainerId> ids) {
+    for (ContainerId id : ids) {
+      ApplicationAttemptId holder = id == null ? null : id.getApplicationAttemptId();
+      if (holder != null && attempt.app.id.equals(holder.getApplicationId())) {
+        releaseContainers(Collections.singletonList(id), attempt);
+      } else {
+        attempt.complain("a release of a container that is not its own, which was ignored");
+      }
+    }
+  }
+
+  @Override
+  public void completedContainer(
+      RMContainer container, ContainerStatus status, RMContainerEventType cause) {
+    driver.change(() -> super.completedContainer(container, status, cause));
+  }
+
+  @Override
+  protected void completedContainerInternal(
+      RMContainer container, ContainerStatus status, RMContainerEventType cause) {
+    cluster.containers.end(container, status, cause);
+  }
+
+  /** Ends a container as preempted, which MapReduce does not count against the task. */
+  @Override
+  public void killContainer(RMContainer container) {
+    ContainerStatus status =
+        SchedulerUtils.createPreemptedContainerStatus(
+            container.getContainerId(), SchedulerUtils.PREEMPTED_CONTAINER);
+    completedContainer(container, status, RMContainerEventType.KILL);
+  }
+
+  /** Ends a container, if there is one, through no fault of its own. */
+  void abort(RMContainer container, String why, RMContainerEventType cause) {
+    if (container != null) {
+      ContainerId id = container.getContainerId();
+      completedContainer(container, SchedulerUtils.createAbnormalContainerStatus(id, why), cause);
+    }
+  }
+
+  @Override
+  public Priority checkAndGetApplicationPriority(
+      Priority requested, UserGroupInformation user, String queueName, ApplicationId id) {
+    Priority priority = requested;
+    if (priority == null) {
+      FrugalQueue queue = cluster.queues.find(queueName);
+      priority = queue == null ? Priority.newInstance(0) : queue.getDefaultApplicationPriority();
+    }
+    int highest = getMaxClusterLevelAppPriority().getPriority();
+    return Priority.newInstance(Math.min(priority.getPriority(), highest));
+  }
+
+  @Override
+  public Priority updateApplicationPriority(
+      Priority requested,
+      ApplicationId id,
+      SettableFuture<Object> stored,
+      UserGroupInformation user)
+      throws YarnException {
+    RMApp app = rmContext.getRMApps().get(id);
+    if (app == null || !applications.containsKey(id)) {
+      throw new YarnException(id + " is not in the scheduler, so its priority cannot change");
+    }
+    Priority priority = checkAndGetApplicationPriority(requested, user, app.getQueue(), id);
+    app.getApplicationSubmissionContext().setPriority(priority);
+    ApplicationStateData state =
+        ApplicationStateData.newInstance(
+            app.getSubmitTime(),
+            app.getStartTime(),
+            app.getApplicationSubmissionContext(),
+            app.getUser(),
+            app.getRealUser(),
+            app.getCallerContext());
+    state.setApplicationTimeouts(app.getApplicationTimeouts());
+    state.setLaunchTime(app.getLaunchTime());
+    rmContext.getStateStore().updateApplicationStateSynchronously(state, false, stored);
+    driver.change(() -> cluster.applications.prioritise(id, priority));
+    return priority;
+  }
+
+  @Override
+  public QueueInfo getQueueInfo(String name, boolean includeChildQueues, boolean recursive)
+      throws IOException {
+    FrugalQueue queue = cluster.queues.find(name);
+    if (queue == null) {
+      throw new IOException("No queue, or more than one, is named " + escapeJava(name));
+    }
+    return queue.getQueueInfo(includeChildQueues, recursive);
+  }
+
+  @Override
+  public List<ApplicationAttemptId> getAppsInQueue(String name) {
+    FrugalQueue queue = cluster.queues.find(name);
+    if (queue == null) {
+      return null;
+    }
+    return applications.values().stream()
+        .map(SchedulerApplication::getCurrentAppAttempt)
+        .filter(attempt -> attempt != null && queue.contains(attempt.app.queue))
+        .map(FrugalAttempt::getApplicationAttemptId)
+        .sorted()
+        .collect(Collectors.toList());
+  }
+
+  @Override
+  public List<QueueUserACLInfo> getQueueUserAclInfo() {
+    return root().getQueueUserAclInfo(null);
+  }
+
+  @Override
+  public boolean checkAccess(UserGroupInformation user, QueueACL acl, String queueName) {
+    return root().hasAccess(acl, user);
+  }
+
+  @Override
+  public QueueMetrics getRootQueueMetrics() {
+    return root().getMetrics();
+  }
+
+  private FrugalQueue root() {
+    return cluster.queues.get(0);
+  }
+
+  @Override
+  public void preValidateMoveApplication(ApplicationId id, String queue) throws YarnException {
+    throw new YarnException("Frugal does not move applications between queues");
+  }
+
+  @Override
+  public int getNumClusterNodes() {
+    return nodeTracker.nodeCount();
+  }
+
+  @Override
+  public ResourceCalculator getResourceCalculator() {
+    return settings.calculator;
+  }
+
+  @Override
+  public EnumSet<SchedulerResourceTypes> getSchedulingResourceTypes() {
+    return settings.config.countsVcores
+        ? EnumSet.of(SchedulerResourceTypes.MEMORY, SchedulerResourceTypes.CPU)
+        : EnumSet.of(SchedulerResourceTypes.MEMORY);
+  }
+
+  /** What requests are cut down to. Draining nodes shrink to nothing; requests must not follow. */
+  Resource largestContainer() {
+    Resource largest = getMaximumResourceCapability();
+    return largest.getMemorySize() > 0
+        ? largest
+        : Settings.resource(settings.config.maximumAllocation, 0);
+  }
+
+  /** Null unless this very attempt is the latest. Hadoop's lookup ignores the attempt's number. */
+  FrugalAttempt currentAttempt(ApplicationAttemptId id) {
+    FrugalAttempt attempt = getApplicationAttempt(id);
+    return attempt != null && attempt.getApplicationAttemptId().equals(id) ? attempt : null;
+  }
+
+  ClusterNodeTracker<FrugalNode> tracker() {
+    return nodeTracker;
+  }
+
+  /**
+   * Checks the engine's own invariants, and compares its books with Hadoop's objects. Safe at any
+   * time and from any thread, but scheduling pauses while it runs.
+   *
+   * @return a line for each fault; empty when all agrees
+   */
+  public List<String> audit() {
+    return driver.audit();
+  }
+
+  /**
+   * For tests: makes the engine panic, as if it were serving this application or, if null, none.
+   */
+  void forcePanic(ApplicationId blamed) {
+    driver.change(() -> cluster.events.panic(cluster.applications.get(blamed)));
+  }
+
+  /** How many times the engine has been rebuilt, after a failure or for new settings. */
+  int rebuilds() {
+    return driver.rebuilds();
+  }
+}

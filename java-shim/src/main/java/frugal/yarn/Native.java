@@ -1,0 +1,34 @@
+package frugal.yarn;
+
+/** Every method of {@code libfrugal.so}. {@link NativeLibrary#load} comes before any of them. */
+final class Native {
+  static final String RELEASE = "0.1.0";
+
+  /** What {@link #version} returns in the library that belongs to this jar. */
+  static final String VERSION = RELEASE + ", protocol 1";
+
+  /** Stands for an absent id or time. */
+  static final int NONE = -1;
+
+  private Native() {}
+
+  static native String version();
+
+  /** Interprets the operator's settings, or says why Frugal cannot run under them. */
+  static native String configure(String facts) throws EngineException;
+
+  /** Returns the handle of a new, empty engine. */
+  static native long open(String facts) throws EngineException;
+
+  /** Books a batch of events and schedules. Returns {@code answer}, or a longer array. */
+  static native long[] step(
+      long handle, long now, int headroomOf, long[] batch, int length, long[] answer)
+      throws EngineException;
+
+  /** After a panic, the application that the engine was working for. */
+  static native long suspect(long handle) throws EngineException;
+
+  static native String books(long handle) throws EngineException;
+
+  static native void close(long handle) throws EngineException;
+}

@@ -1,0 +1,154 @@
+package frugal.yarn;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.hadoop.yarn.api.records.NodeAttribute;
+import org.apache.hadoop.yarn.api.records.NodeId;
+import org.apache.hadoop.yarn.api.records.ResourceOption;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.apache.hadoop.yarn.server.api.protocolrecords.NMContainerStatus;
+import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerEventType;
+import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNode;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ClusterNodeTracker;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerUtils;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Nodes come, report, change and go. */
+final class Nodes {
+  private static final Logger LOG = LoggerFactory.getLogger(Nodes.class);
+
+  private final FrugalScheduler scheduler;
+  private final ClusterNodeTracker<FrugalNode> tracker;
+  private final RMContext context;
+  private final Queues queues;
+  private final Containers containers;
+  private final Events events;
+  private final boolean portInName;
+  private final Map<Integer, FrugalNode> byNumber = new HashMap<>();
+  private int lastNumber;
+
+  Nodes(
+      FrugalScheduler scheduler,
+      RMContext context,
+      Queues queues,
+      Containers containers,
+      Events events) {
+    this.scheduler = scheduler;
+    this.tracker = scheduler.tracker();
+    this.context = context;
+    this.queues = queues;
+    this.containers = containers;
+    this.events = events;
+    this.portInName =
+        scheduler
+            .getConfig()
+            .getBoolean(
+                YarnConfiguration.RM_SCHEDULER_INCLUDE_PORT_IN_NODE_NAME,
+                YarnConfiguration.DEFAULT_RM_SCHEDULER_USE_PORT_FOR_NODE_NAME);
+  }
+
+  FrugalNode get(int number) {
+    return byNumber.get(number);
+  }
+
+  Collection<FrugalNode> all() {
+    return byNumber.values();
+  }
+
+  /** Adds a node with what it says it runs, which is not empty after a restart. */
+  void add(RMNode rmNode, List<NMContainerStatus> reports) {
+    NodeId id = rmNode.getNodeID();
+    remove(id);
+    FrugalNode node = new FrugalNode(++lastNumber, rmNode, portInName, events);
+    byNumber.put(node.number, node);
+    tracker.addNode(node);
+    queues.join(node);
+    events.nodeAdded(node);
+
+    context.getNodeLabelManager().activateNode(id, node.getTotalResource());
+    context.getNodeAttributesManager().refreshNodeAttributesToScheduler(id);
+    if (reports != null) {
+      reports.forEach(report -> containers.recover(node, report));
+    }
+    LOG.info("Added node {} with {}", id, node.getTotalResource());
+  }
+
+  void remove(NodeId id) {
+    FrugalNode node = tracker.getNode(id);
+    if (node == null) {
+      return;
+    }
+    for (RMContainer container : node.getCopiedListOfRunningContainers()) {
+      scheduler.abort(container, SchedulerUtils.LOST_CONTAINER, RMContainerEventType.KILL);
+      node.releaseContainer(container.getContainerId(), true);
+    }
+    byNumber.remove(node.number);
+    tracker.removeNode(id);
+    queues.leave(node);
+    events.nodeRemoved(node);
+    context.getNodeLabelManager().deactivateNode(id);
+    LOG.info("Removed node {}", id);
+  }
+
+  void heard(NodeId id) {
+    FrugalNode node = tracker.getNode(id);
+    if (node != null) {
+      events.nodeHeartbeat(node);
+    }
+  }
+
+  void resize(RMNode rmNode, ResourceOption size) {
+    FrugalNode node = tracker.getNode(rmNode.getNodeID());
+    if (node != null && !node.getTotalResource().equals(size.getResource())) {
+      queues.leave(node);
+      scheduler.updateNodeResource(rmNode, size);
+      queues.join(node);
+      events.nodeChanged(node);
+    }
+  }
+
+  void relabel(NodeId id, Set<String> labels) {
+    FrugalNode node = tracker.getNode(id);
+    if (node == null || node.getLabels().equals(labels)) {
+      return;
+    }
+    Partition before = node.partition;
+    queues.leave(node);
+    // The tracker files a node under the label that it has when it is added.
+    tracker.removeNode(id);
+    node.updateLabels(labels);
+    tracker.addNode(node);
+    queues.join(node);
+    for (Booking booking : node.bookings.values()) {
+      if (!booking.ended) {
+        booking.app.attempt().moveUsage(booking.container, before.name, node.partition.name);
+      }
+    }
+    events.nodeChanged(node);
+  }
+
+  void setAttributes(String host, Set<NodeAttribute> attributes) {
+    for (NodeId id : tracker.getNodeIdsByResourceName(host)) {
+      tracker.getNode(id).updateNodeAttributes(attributes);
+    }
+  }
+
+  /** Dates each node by its last heartbeat, so that a silent one does not seem to have revived. */
+  void describe() {
+    List<FrugalNode> nodes = new ArrayList<>(all());
+    nodes.sort(Comparator.comparingLong(FrugalNode::getLastHeartbeatMonotonicTime));
+    for (FrugalNode node : nodes) {
+      events.at(node.getLastHeartbeatMonotonicTime());
+      events.nodeAdded(node);
+      events.nodeHeartbeat(node);
+    }
+  }
+}

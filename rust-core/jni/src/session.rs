@@ -1,0 +1,101 @@
+//! One engine, driven by batches. Nothing here knows of JNI.
+
+use frugal_scheduler::config::{Facts, Notice};
+use frugal_scheduler::{AppId, Config, Decision, Engine, Event, Millis, Resources};
+use serde_json::json;
+
+use crate::guard::Failure;
+use crate::wire::{Answer, Batch, Malformed, Record};
+
+/// The settings that `facts` amount to, and the notices about them, as JSON.
+pub fn configure(facts: &str) -> Result<String, Failure> {
+    let (config, notices) = read(facts)?;
+    let notices: Vec<String> = notices.iter().map(Notice::to_string).collect();
+    Ok(json!({ "config": config, "notices": notices }).to_string())
+}
+
+fn read(facts: &str) -> Result<(Config, Vec<Notice>), Failure> {
+    Ok(Config::read(&serde_json::from_str::<Facts>(facts)?)?)
+}
+
+pub struct Session {
+    engine: Engine,
+    decisions: Vec<Decision>,
+}
+
+impl Session {
+    pub fn open(facts: &str) -> Result<Self, Failure> {
+        Ok(Self {
+            engine: Engine::new(read(facts)?.0),
+            decisions: Vec::new(),
+        })
+    }
+
+    /// Books a batch of events, schedules, and writes the answer over `words`.
+    pub fn step(
+        &mut self,
+        now: Millis,
+        batch: &[i64],
+        headroom_of: Option<AppId>,
+        words: &mut Vec<i64>,
+    ) -> Result<(), Malformed> {
+        let types = self.engine.config().resource_types.len();
+        let mut answer = Answer::new(words, types);
+        self.book(now, Batch::new(batch, types), &mut answer)?;
+
+        self.engine.schedule(now, &mut self.decisions);
+        for decision in self.decisions.drain(..) {
+            match decision {
+                Decision::Grant(grant) => answer.granted(&grant),
+                Decision::ReasonChanged(app) => answer.reason(app, self.engine.explain(app)),
+            }
+        }
+        let headroom = headroom_of.map_or(Resources::ZERO, |app| self.engine.headroom(app));
+        answer.finish(self.engine.next_wake(), headroom);
+        Ok(())
+    }
+
+    fn book(
+        &mut self,
+        now: Millis,
+        mut batch: Batch,
+        answer: &mut Answer,
+    ) -> Result<(), Malformed> {
+        let mut time = now;
+        while !batch.is_empty() {
+            // The engine consumes the event. Reading a refused one again spares a copy of each.
+            let mut again = batch.clone();
+            let event = match batch.record()? {
+                Record::Event(event) => event,
+                Record::Clock(then) => {
+                    time = then.min(now);
+                    continue;
+                }
+            };
+            let submitted = match event {
+                Event::AppAdded { app, .. } => Some(app),
+                _ => None,
+            };
+            match (self.engine.handle(time, event), submitted) {
+                (Ok(()), None) => {}
+                (Ok(()), Some(app)) => {
+                    let queue = self.engine.queue_of(app);
+                    answer.accepted(app, queue.expect("an accepted application has a queue"));
+                }
+                (Err(refusal), Some(app)) => answer.rejected(app, &refusal.to_string()),
+                (Err(refusal), None) => {
+                    answer.warning(&format!("refused {:?}: {refusal}", again.record()?));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub fn suspect(&self) -> Option<AppId> {
+        self.engine.suspect()
+    }
+
+    pub fn books(&self) -> String {
+        json!({ "problems": self.engine.audit(), "books": self.engine.books() }).to_string()
+    }
+}
