@@ -48,6 +48,8 @@ impl Session {
             match decision {
                 Decision::Grant(grant) => answer.granted(&grant),
                 Decision::ReasonChanged(app) => answer.reason(app, self.engine.explain(app)),
+                // Nothing in the ResourceManager shows a node's class.
+                Decision::ClassChanged(_) => {}
             }
         }
         let headroom = headroom_of.map_or(Resources::ZERO, |app| self.engine.headroom(app));
