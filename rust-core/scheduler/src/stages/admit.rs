@@ -274,15 +274,17 @@ impl Permit<'_> {
                 || self.claim(app.user_account) == Resources::ZERO)
     }
 
-    /// The room to leave for the other applications under `account`. One that has lasting
-    /// containers besides its master's can finish in those, and needs none.
+    /// The room to leave for the other applications under `account`. One whose lasting
+    /// containers, besides its master's, could hold its largest task can finish in those.
     fn claim(&self, account: AccountId) -> Resources {
         let Request { view, app, .. } = self.request;
         let needs_room = |other: &&App| {
-            let own = view.account(other.account);
+            let own = view
+                .account(other.account)
+                .total(|usage| usage.lasting - usage.masters);
             (other.master.is_some() || other.asking || other.running_tasks() > 0)
                 && other.id != app.id
-                && own.total(|usage| usage.lasting - usage.masters) == Resources::ZERO
+                && (own == Resources::ZERO || !other.seen.largest_task.fits_in(own))
                 && view
                     .ledger
                     .accounts()
