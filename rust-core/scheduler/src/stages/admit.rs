@@ -182,14 +182,11 @@ fn may_be_gathering(view: View, app: &App) -> bool {
 fn expected_task(view: View, app: &App) -> Resources {
     let quiet = view.has_been(QUIET_HEARTBEATS, app.seen.active_at);
     let known = app.seen.largest_task;
-    let can_run = || {
-        view.cluster()
-            .partitions()
-            .any(|(_, nodes)| nodes.could_hold(known))
-    };
     if is_starting(view, app) {
         view.config.largest_charge()
-    } else if (quiet && !app.asking && app.running_tasks() == 0) || !can_run() {
+    } else if (quiet && !app.asking && app.running_tasks() == 0)
+        || !could_ever_run(view, app, known)
+    {
         Resources::ZERO
     } else if app.workload == Workload::MapReduce && !app.seen.has_reducers && !quiet {
         // Reducers are commonly twice the size of maps, and are asked for later.
@@ -199,19 +196,42 @@ fn expected_task(view: View, app: &App) -> Resources {
     }
 }
 
+/// Whether `app` could have a container of this size if no other application ran. Room kept for
+/// one that it could not would be kept for ever.
+fn could_ever_run(view: View, app: &App, size: Resources) -> bool {
+    let master = app
+        .master
+        .map(|master| &view.ledger.containers()[&master.container]);
+    let holds = |node: &Node| {
+        let own = master.filter(|master| master.node == node.id);
+        let room = node.capacity - own.map_or(Resources::ZERO, |master| master.size);
+        !app.shuns(node) && size.fits_in(room)
+    };
+    view.cluster().partitions().any(|(partition, nodes)| {
+        let own = view.account(app.account).usage(partition).masters;
+        let is_under = |queue| size.fits_in(limits::ceiling(view, queue, partition) - own);
+        nodes.could_hold(size)
+            && view.queues_above(app).all(is_under)
+            && view.cluster().open(partition).any(holds)
+    })
+}
+
 impl Permit<'_> {
     /// Whether the container may go on `node`.
     pub fn allows(&self, node: &Node) -> bool {
         let largest = self.request.view.config.largest_charge();
-        let keeps = |wanted| self.keeps_a_node(node, |usage| usage.lasting, wanted);
+        // Other lasting containers may end after all, and then a master must not be in the way.
+        let keeps = |wanted| {
+            self.keeps_a_node(node, |usage| usage.lasting, wanted, Resources::ZERO)
+                && (self.request.role() != Role::Master || self.spares(node, wanted))
+        };
         let cluster_claim = || {
             *self
                 .cluster_claim
                 .get_or_init(|| self.claim(AccountId::ROOT))
         };
         self.standing == Standing::Free
-            || ((!self.is_extra_master()
-                || self.keeps_a_node(node, |usage| usage.masters, largest))
+            || ((!self.is_extra_master() || self.spares(node, largest))
                 && (keeps(largest) || keeps(cluster_claim())))
     }
 
@@ -229,21 +249,42 @@ impl Permit<'_> {
             Source::Size => view.config.largest_charge(),
             _ => view.config.largest_charge().min(likely),
         };
-        self.keeps_a_node(node, |usage| usage.masters, wanted)
+        self.spares(node, wanted)
+    }
+
+    /// Whether a master on `node` leaves `wanted` as possible as it is. The masters that are there
+    /// will leave, so only a node that is as large can stand in for it.
+    fn spares(&self, node: &Node, wanted: Resources) -> bool {
+        self.keeps_a_node(
+            node,
+            |usage| usage.masters,
+            wanted,
+            wanted.min(node.capacity),
+        )
     }
 
     fn is_extra_master(&self) -> bool {
         self.standing == Standing::BeyondShare && self.request.role() == Role::Master
     }
 
-    /// Whether, beside the containers that `stay`, some node could still hold as much of `wanted`
-    /// as `node` can now.
-    fn keeps_a_node(&self, node: &Node, stay: fn(&Usage) -> Resources, wanted: Resources) -> bool {
+    /// Whether, beside the containers that `stay`, `node` or another of the `least` size could still
+    /// hold as much of `wanted` as `node` can now.
+    fn keeps_a_node(
+        &self,
+        node: &Node,
+        stay: fn(&Usage) -> Resources,
+        wanted: Resources,
+        least: Resources,
+    ) -> bool {
         let room = |node: &Node| node.capacity - stay(&node.usage);
         let possible = wanted.min(room(node));
         let mut others = self.request.view.cluster().open(node.partition);
         possible.fits_in(room(node) - self.request.size())
-            || others.any(|other| other.id != node.id && possible.fits_in(room(other)))
+            || others.any(|other| {
+                other.id != node.id
+                    && least.fits_in(other.capacity)
+                    && possible.fits_in(room(other))
+            })
     }
 
     fn leaves_room_in_accounts(&self) -> bool {
