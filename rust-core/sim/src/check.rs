@@ -118,7 +118,8 @@ impl Proposal<'_> {
         let size = charge(config, self.ask.size);
         let line = |leaf| iter::successors(Some(leaf), |id: &QueueId| config.queues[id.0].parent);
         let queue_of = |container: &Container| self.records.apps[&container.job].queue;
-        for id in line(self.app.queue) {
+        // A ceiling of 100% is none, even while a node that shrank holds more than its size.
+        for id in line(self.app.queue).filter(|id| config.queues[id.0].ceiling < 1.0) {
             let used = self.used(|it| line(queue_of(it)).any(|above| above == id));
             let fits = size.fits_in(self.share(config.queues[id.0].ceiling) - used);
             require(fits, "that passes a queue's ceiling")?;
@@ -261,5 +262,79 @@ fn agree<K: Ord + Debug, V: PartialEq + Debug>(
     match pairs.find(|(theirs, ours)| theirs != ours) {
         Some((theirs, ours)) => Err(format!("the engine has {theirs:?} for {ours:?}")),
         None => Ok(()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use frugal_scheduler::{AskKey, ContainerId, NodeId};
+
+    use super::*;
+    use crate::manager::Manager;
+
+    const SCENARIO: &str = "set yarn.scheduler.capacity.root.default.maximum-capacity=50
+                            node n count=2 memory=4G
+                            job a";
+    const KEY: AskKey = AskKey {
+        priority: 0,
+        request: 0,
+    };
+
+    /// The verdict on granting the job's master, once `spoil` has changed the records.
+    fn verdict(spoil: fn(&mut Manager)) -> Checked {
+        let scenario = Scenario::parse("test", SCENARIO).unwrap();
+        let mut manager = Manager::new(&scenario);
+        (0..2).for_each(|node| manager.add_node(node));
+        manager.submit(0).unwrap();
+        manager.start_attempt(0);
+        spoil(&mut manager);
+        let proposed = Grant {
+            container: ContainerId(99),
+            app: app_id(0),
+            key: KEY,
+            node: NodeId(0),
+            locality: Locality::Any,
+        };
+        grant(&scenario, &manager.records, manager.now, &proposed, 0)?;
+        manager.schedule();
+        manager.records.history[0].size = Resources::ZERO;
+        step(&scenario, &manager.records, manager.now, &manager.engine)
+    }
+
+    fn ask<'a>(manager: &'a mut Manager) -> &'a mut Ask {
+        let app = manager.records.apps.get_mut(&0).unwrap();
+        app.attempt.asks.get_mut(&KEY).unwrap()
+    }
+
+    #[track_caller]
+    fn assert_caught(cause: &str, spoil: fn(&mut Manager)) {
+        let violation = verdict(spoil).unwrap_err();
+        assert!(violation.contains(cause), "{violation}");
+    }
+
+    #[test]
+    fn a_bad_grant_or_a_difference_in_the_books_is_caught() {
+        assert_caught("missed two", |it| it.now = Millis(2001));
+        assert_caught("draining", |it| it.node_heartbeat(0, true, 0.0));
+        assert_caught("is gone", |it| it.remove_node(0));
+        assert_caught("overcommits", |it| it.resize_node(0, 512));
+        assert_caught("no more are wanted", |it| ask(it).rows.clear());
+        assert_caught("strict", |it| {
+            ask(it)
+                .rows
+                .values_mut()
+                .for_each(|row| row.relax_locality = false)
+        });
+        assert_caught("blacklist", |it| {
+            it.records
+                .apps
+                .values_mut()
+                .for_each(|app| app.attempt.blacklist.push(Place(1)))
+        });
+        assert_caught("ceiling", |it| {
+            it.remove_node(1);
+            ask(it).size = Resources::new(3072, 1);
+        });
+        assert_caught("the engine has", |_| {});
     }
 }

@@ -116,7 +116,9 @@ impl<'a> Cluster<'a> {
             }
             let manager = &mut self.manager;
             let checked = check::step(self.scenario, &manager.records, at, &manager.engine);
+            // After the first, the books differ anyway.
             manager.violations.extend(checked.err());
+            manager.violations.truncate(1);
             if !manager.violations.is_empty() {
                 return;
             }

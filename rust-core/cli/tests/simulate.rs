@@ -1,0 +1,69 @@
+//! `frugal simulate`, as a user runs it.
+
+use std::fs;
+use std::process::Command;
+
+const SCENARIO: &str = "node pi memory=4G\njob grep\n  maps 3 time=10s\n";
+
+/// The exit status, and all that was printed.
+fn frugal(arguments: &[&str], file_text: &str) -> (i32, String) {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("mine.scenario"), file_text).unwrap();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_frugal"));
+    let output = command
+        .args(arguments)
+        .current_dir(&folder)
+        .output()
+        .unwrap();
+    let printed = String::from_utf8([output.stdout, output.stderr].concat());
+    (output.status.code().unwrap(), printed.unwrap())
+}
+
+#[test]
+fn it_prints_job_times_and_what_ran_where_as_simulated() {
+    let (status, printed) = frugal(&["simulate", "mine.scenario"], SCENARIO);
+    assert_eq!(status, 0);
+    for part in ["Simulated", "12.0 s  finished", "1 grep.am, 3 grep.maps"] {
+        assert!(printed.contains(part), "{part:?} is not in: {printed}");
+    }
+}
+
+#[test]
+fn the_json_has_every_container() {
+    let (_, printed) = frugal(&["simulate", "--json", "mine.scenario"], SCENARIO);
+    let report: serde_json::Value = serde_json::from_str(&printed).unwrap();
+    assert_eq!(report["simulated"], true);
+    assert_eq!(report["jobs"][0]["ended_ms"], 12_000);
+    assert_eq!(report["containers"].as_array().unwrap().len(), 4);
+}
+
+#[test]
+fn a_problem_exits_with_1_and_wrong_usage_with_2() {
+    for (file, last_line, cause) in [
+        (
+            "mine.scenario",
+            "expect grep finishes before 5s",
+            "it was at 12.0 s",
+        ),
+        (
+            "mine.scenario",
+            "at soon crash pi",
+            "mine.scenario:4: \"soon\"",
+        ),
+        ("absent.scenario", "", "absent.scenario: "),
+    ] {
+        let (status, printed) = frugal(&["simulate", file], &format!("{SCENARIO}{last_line}"));
+        assert!(
+            status == 1 && printed.contains(cause),
+            "{status}: {printed}"
+        );
+    }
+    assert_eq!(frugal(&["simulate"], "").0, 2);
+    assert_eq!(frugal(&[], "").0, 2);
+}
+
+#[test]
+fn it_tells_its_version() {
+    let version = format!("frugal {}\n", env!("CARGO_PKG_VERSION"));
+    assert_eq!(frugal(&["--version"], ""), (0, version));
+}
