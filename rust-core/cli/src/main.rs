@@ -31,13 +31,20 @@ enum Command {
         /// Print the report as JSON, with every container
         #[arg(long)]
         json: bool,
+        /// Do not compare the books after every step; for long workloads
+        #[arg(long)]
+        no_audit: bool,
     },
 }
 
 fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
         Command::Probe(probe) => probe.report().and_then(show),
-        Command::Simulate { file, json } => simulate(&file, json),
+        Command::Simulate {
+            file,
+            json,
+            no_audit,
+        } => simulate(&file, json, no_audit),
     };
     outcome.unwrap_or_else(|error| {
         eprintln!("frugal: {error}");
@@ -45,8 +52,13 @@ fn main() -> ExitCode {
     })
 }
 
-fn simulate(file: &Path, json: bool) -> Result<ExitCode, Box<dyn Error>> {
-    let report = frugal_sim::run(&Scenario::load(file)?);
+fn simulate(file: &Path, json: bool, no_audit: bool) -> Result<ExitCode, Box<dyn Error>> {
+    let run = if no_audit {
+        frugal_sim::run_unaudited
+    } else {
+        frugal_sim::run
+    };
+    let report = run(&Scenario::load(file)?);
     if json {
         print(&(serde_json::to_string_pretty(&report)? + "\n"))?;
     } else {

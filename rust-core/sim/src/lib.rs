@@ -21,6 +21,6 @@ mod records;
 mod report;
 mod scenario;
 
-pub use cluster::run;
+pub use cluster::{run, run_unaudited};
 pub use report::{ContainerReport, JobReport, JobState, NodeReport, Report, Verdict};
 pub use scenario::{Scenario, ScenarioError};

@@ -10,8 +10,8 @@ fn play(text: &str) -> Report {
 
 #[test]
 fn a_file_reads_the_same_however_it_was_saved_or_typed() {
-    let untidy = "\u{feff}# it's mine\r\n\r\nJOB grep\r\n\tMaps 3  Time = 10S, 20000ms # two\r\n \
-                  \r\nNode pi memory=2048mb count=2";
+    let untidy = "\u{feff}# it's mine\r\n\r\nJOB grep\r\tMaps 3  Time = 10S, 20000ms # two\r\n \
+                  \r\nNode\u{a0}pi memory=2048mb count=2";
     assert_eq!(play(untidy), play(BASE));
 }
 

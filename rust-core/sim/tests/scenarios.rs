@@ -30,7 +30,7 @@ fn play(file: &Path) -> Result<(), Failed> {
     if report.expectations.is_empty() || !report.notices.is_empty() {
         return Err("a scenario expects something, and sets only what is applied".into());
     }
-    if report != frugal_sim::run(&scenario) {
+    if report != frugal_sim::run_unaudited(&scenario) {
         return Err("a second run differed from the first".into());
     }
     Ok(())

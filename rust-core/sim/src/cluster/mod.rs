@@ -50,8 +50,18 @@ struct Cluster<'a> {
 
 /// Plays a scenario until its jobs are over or stuck, it says to stop, or an invariant breaks.
 pub fn run(scenario: &Scenario) -> Report {
+    play(scenario, true)
+}
+
+/// The same run, for long workloads. Each grant is still checked, but the books are not compared
+/// after every step, which takes most of the time.
+pub fn run_unaudited(scenario: &Scenario) -> Report {
+    play(scenario, false)
+}
+
+fn play(scenario: &Scenario, audits: bool) -> Report {
     let mut cluster = Cluster::new(scenario);
-    cluster.play();
+    cluster.step_to_end(audits);
     for (at, expectation) in scenario.expectations.iter().enumerate() {
         if expectation.at.is_none() {
             cluster.judge(at);
@@ -85,7 +95,7 @@ impl<'a> Cluster<'a> {
         cluster
     }
 
-    fn play(&mut self) {
+    fn step_to_end(&mut self, audits: bool) {
         let last_judged = self
             .scenario
             .expectations
@@ -115,9 +125,11 @@ impl<'a> Cluster<'a> {
                 self.launch_master(container);
             }
             let manager = &mut self.manager;
-            let checked = check::step(self.scenario, &manager.records, at, &manager.engine);
+            if audits {
+                let checked = check::step(self.scenario, &manager.records, at, &manager.engine);
+                manager.violations.extend(checked.err());
+            }
             // After the first, the books differ anyway.
-            manager.violations.extend(checked.err());
             manager.violations.truncate(1);
             if !manager.violations.is_empty() {
                 return;

@@ -51,7 +51,8 @@ pub(super) fn scenario(file: &str, text: &str) -> Result<Scenario, ScenarioError
         problem,
     };
     let mut lines = Vec::new();
-    for (number, text) in (1..).zip(text.trim_start_matches('\u{feff}').lines()) {
+    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+    for (number, text) in (1..).zip(text.split(['\n', '\r'])) {
         lines.extend(Line::split(number, text.trim()).map_err(|why| bad_line(number, why))?);
     }
     lines.sort_by_key(Line::pass);

@@ -23,7 +23,9 @@ pub(super) struct Words {
 impl Words {
     pub fn split(line: &str) -> Parsed<Self> {
         let mut joined: Vec<String> = Vec::new();
-        for word in shlex::split(line).ok_or("a quotation mark is not closed")? {
+        for word in shlex::split(&line.replace(char::is_whitespace, " "))
+            .ok_or("a quotation mark is not closed")?
+        {
             match joined.last_mut() {
                 Some(last) if last.ends_with(['=', ',']) || word.starts_with(['=', ',']) => {
                     last.push_str(&word);
