@@ -44,6 +44,7 @@ final class Asks {
     for (ResourceRequest row : sent) {
       if (isWhole(row)) {
         correct(attempt, row, largest);
+        queues.partition(row.getNodeLabelExpression()); // Before Hadoop touches its metrics.
         rows.add(row);
         if (isAny(row) && row.getNumContainers() == 0) {
           // Hadoop forgets every row of an ask that is withdrawn.

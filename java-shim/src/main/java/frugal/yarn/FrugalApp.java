@@ -27,7 +27,6 @@ final class FrugalApp {
   FrugalQueue queue;
   SchedulerApplication<FrugalAttempt> record;
 
-  private String reason = "";
   private int panics;
 
   /** Why it is kept from the engine and is being failed; null for any other application. */
@@ -67,12 +66,9 @@ final class FrugalApp {
   void startAttempt(FrugalAttempt attempt) {
     record.setCurrentAppAttempt(attempt);
     attempt.setPriority(priority);
-    // The engine does not repeat a reason that has not changed.
-    attempt.showReason(reason);
   }
 
   void setReason(String reason) {
-    this.reason = reason;
     if (attempt() != null && !attempt().isStopped()) {
       attempt().showReason(reason);
     }

@@ -292,7 +292,13 @@ final class FrugalAttempt extends SchedulerApplicationAttempt {
 
   @Override
   public void stop(RMAppAttemptState finalState) {
-    super.stop(finalState);
+    writeLock.lock();
+    try {
+      super.stop(finalState);
+      newlyAllocatedContainers.clear();
+    } finally {
+      writeLock.unlock();
+    }
     appSchedulingInfo.checkForDeactivation();
     showReason("");
   }

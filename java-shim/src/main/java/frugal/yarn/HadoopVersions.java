@@ -77,9 +77,16 @@ final class HadoopVersions {
     call(SUBMIT_APP_ATTEMPT, metrics, user, unmanaged);
   }
 
+  /**
+   * Hadoop asks for a queue's report at every {@code allocate}, so this call is made the fast way.
+   */
   static void setQueuePath(QueueInfo info, String path) {
-    if (SET_QUEUE_PATH != null) {
-      call(SET_QUEUE_PATH, info, path);
+    try {
+      if (SET_QUEUE_PATH != null) {
+        SET_QUEUE_PATH.invokeExact(info, path);
+      }
+    } catch (Throwable e) {
+      throw new YarnRuntimeException(e);
     }
   }
 
