@@ -10,6 +10,7 @@
   <modules>
     <module>java-shim</module>
     <module>tests/replay</module>
+    <module>tests/cluster</module>
   </modules>
 
   <properties>

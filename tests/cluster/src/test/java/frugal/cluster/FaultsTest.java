@@ -1,0 +1,117 @@
+package frugal.cluster;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import frugal.cluster.Job.Role;
+import java.io.IOException;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+/** A real job is held in mid-flight while something dies. It must end with the right output. */
+class FaultsTest {
+  private static Cluster cluster;
+  private static Probe probe;
+
+  @BeforeAll
+  static void startCluster() throws IOException {
+    Setup setup = Probe.setup("faults", Hadoop.V3_4_2);
+    setup.yarnSite.put("yarn.resourcemanager.recovery.enabled", "true");
+    setup.yarnSite.put("yarn.resourcemanager.work-preserving-recovery.scheduling-wait-ms", "2000");
+    cluster = Cluster.start(setup);
+    probe = new Probe(cluster);
+  }
+
+  @AfterEach
+  void everyContainerIsFreed() throws IOException {
+    probe.awaitIdle();
+  }
+
+  @AfterAll
+  static void stopCluster() {
+    if (cluster != null) {
+      cluster.close();
+    }
+  }
+
+  @Test
+  void aJobKeepsItsContainersWhenTheResourceManagerIsKilledAndRestarted() throws IOException {
+    try (var held = new HeldJob(cluster, "restart")) {
+      Set<String> maps = held.maps();
+      String master = held.master();
+
+      cluster.restartResourceManager();
+
+      cluster.await(
+          cluster.resourceManager(),
+          "recover " + master + " and " + maps,
+          () -> {
+            Set<String> live = probe.send("look").containers();
+            return live.contains(master) && live.containsAll(maps);
+          });
+      Job job = held.finish();
+      assertNothingRanTwice(job, maps);
+      // A restarted ResourceManager puts a new epoch in the containers that it grants.
+      assertTrue(containers(job, Role.REDUCE).get(0).startsWith("container_e"), job::toString);
+      assertEquals(0, probe.send("look").rebuilds());
+    }
+  }
+
+  @Test
+  void aJobKeepsItsContainersWhenTheEnginePanics() throws IOException {
+    try (var held = new HeldJob(cluster, "panic")) {
+      Set<String> maps = held.maps();
+      int rebuilds = probe.send("look").rebuilds();
+
+      for (String command : List.of("panic", "panic " + held.application())) {
+        Probe.State state = probe.send(command);
+        assertEquals(++rebuilds, state.rebuilds(), command);
+        assertTrue(state.containers().containsAll(maps), state::toString);
+      }
+
+      assertNothingRanTwice(held.finish(), maps);
+      assertEquals(rebuilds, probe.send("look").rebuilds());
+    }
+  }
+
+  @Test
+  void aKilledApplicationMasterIsRetried() throws IOException {
+    try (var held = new HeldJob(cluster, "retry")) {
+      Set<String> maps = held.maps();
+      String master = held.master();
+      int rebuilds = probe.send("look").rebuilds();
+
+      for (Node node : Node.ALL) {
+        String file = "data/nodes/%s/nmPrivate/%s/%s/%3$s.pid";
+        Containers.kill(
+            cluster.files().path(file.formatted(node.host(), held.application(), master)));
+      }
+
+      cluster.await(
+          cluster.resourceManager(),
+          "drop the dead attempt's containers",
+          () -> Collections.disjoint(maps, probe.send("look").containers()));
+      Job job = held.finish();
+      assertEquals(
+          List.of(master, master.replaceFirst("01_000001$", "02_000001")),
+          containers(job, Role.MASTER));
+      assertEquals(rebuilds, probe.send("look").rebuilds());
+    }
+  }
+
+  private static void assertNothingRanTwice(Job job, Set<String> heldMaps) {
+    assertEquals(1, job.runs(Role.MASTER).size(), job::toString);
+    assertEquals(HeldJob.MAPS, job.runs(Role.MAP).size(), job::toString);
+    assertEquals(1, job.runs(Role.REDUCE).size(), job::toString);
+    assertTrue(containers(job, Role.MAP).containsAll(heldMaps), job::toString);
+  }
+
+  private static List<String> containers(Job job, Role role) {
+    return job.runs(role).stream().map(Job.Run::container).toList();
+  }
+}

@@ -1,0 +1,67 @@
+package frugal.cluster;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** A {@link HeldWordCount} in mid-job: some maps run, and at least one map and the reducer wait. */
+final class HeldJob implements Closeable {
+  /** One more than the nodes can hold beside the application master. */
+  static final int MAPS = 7;
+
+  private final Cluster cluster;
+  private final Words words;
+  private final Path latch;
+  private final Child client;
+
+  HeldJob(Cluster cluster, String name) throws IOException {
+    this.cluster = cluster;
+    words = new Words(cluster.hdfs(), name, MAPS, 100);
+    latch = Files.createDirectory(cluster.files().path("data/" + name));
+    client =
+        cluster.submit(
+            name,
+            Probe.JAR,
+            HeldWordCount.class.getName(),
+            latch.toString(),
+            words.input(),
+            words.output());
+    cluster.await(client, "start two maps", () -> maps().size() >= 2 && Job.id(client).isPresent());
+  }
+
+  String application() throws IOException {
+    return Job.id(client).orElseThrow().replace("job", "application");
+  }
+
+  /** The containers of the maps that have reached the latch. */
+  Set<String> maps() throws IOException {
+    try (Stream<Path> files = Files.list(latch)) {
+      return files.map(file -> file.getFileName().toString()).collect(Collectors.toSet());
+    }
+  }
+
+  /** The container of the application master that started the held maps. */
+  String master() throws IOException {
+    return maps().iterator().next().replaceFirst("\\d+$", "000001");
+  }
+
+  /** Lets the job run to its end, and checks its output. */
+  Job finish() throws IOException {
+    close();
+    Job job = cluster.finishJob(client);
+    words.check();
+    return job;
+  }
+
+  /** Opens the latch, so that a failed test does not keep the cluster from the next. */
+  @Override
+  public void close() throws IOException {
+    if (Files.exists(latch)) {
+      Files.move(latch, Path.of(latch + "-open"));
+    }
+  }
+}

@@ -1,0 +1,53 @@
+package frugal.cluster;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import org.apache.hadoop.io.IntWritable;
+import org.apache.hadoop.io.Text;
+import org.apache.hadoop.mapreduce.Job;
+import org.apache.hadoop.mapreduce.lib.input.FileInputFormat;
+import org.apache.hadoop.mapreduce.lib.map.TokenCounterMapper;
+import org.apache.hadoop.mapreduce.lib.output.FileOutputFormat;
+import org.apache.hadoop.mapreduce.lib.reduce.IntSumReducer;
+
+/**
+ * A wordcount that a test can hold in mid-job. Each map leaves its container's id in a local
+ * folder, the latch, and then waits for as long as that folder exists.
+ */
+public final class HeldWordCount {
+  private static final String LATCH = "held.latch";
+
+  private HeldWordCount() {}
+
+  /** Takes the latch, the input and the output. */
+  public static void main(String[] arguments) throws Exception {
+    Job job = Job.getInstance();
+    job.getConfiguration().set(LATCH, arguments[0]);
+    job.setJarByClass(HeldWordCount.class);
+    job.setMapperClass(HeldMapper.class);
+    job.setReducerClass(IntSumReducer.class);
+    job.setOutputKeyClass(Text.class);
+    job.setOutputValueClass(IntWritable.class);
+    FileInputFormat.addInputPaths(job, arguments[1]);
+    FileOutputFormat.setOutputPath(job, new org.apache.hadoop.fs.Path(arguments[2]));
+    System.exit(job.waitForCompletion(true) ? 0 : 1);
+  }
+
+  public static final class HeldMapper extends TokenCounterMapper {
+    @Override
+    protected void setup(Context context) throws IOException, InterruptedException {
+      Path latch = Path.of(context.getConfiguration().get(LATCH));
+      try {
+        Files.createFile(latch.resolve(System.getenv("CONTAINER_ID")));
+      } catch (NoSuchFileException e) {
+        return; // The latch is already open.
+      }
+      while (Files.exists(latch)) {
+        context.progress();
+        Thread.sleep(100);
+      }
+    }
+  }
+}

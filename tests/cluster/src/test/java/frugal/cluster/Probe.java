@@ -1,0 +1,74 @@
+package frugal.cluster;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import com.google.gson.Gson;
+import frugal.yarn.ProbedResourceManager;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.spi.ToolProvider;
+
+/** The test's end of {@link ProbedResourceManager}. */
+record Probe(Cluster cluster) {
+  /** The test classes, for the ResourceManager and for jobs. */
+  static final Path JAR = packTestClasses();
+
+  record State(List<String> audit, int rebuilds, Set<String> containers) {}
+
+  private static Path packTestClasses() {
+    Path target = Resources.PROJECT.resolve("tests/cluster/target");
+    Path jar = target.resolve("in-cluster.jar");
+    String[] arguments = {"-cf", jar.toString(), "-C", target + "/test-classes", "frugal"};
+    assertEquals(
+        0, ToolProvider.findFirst("jar").orElseThrow().run(System.out, System.err, arguments));
+    return jar;
+  }
+
+  /** A set-up whose ResourceManager takes commands, and has its JNI calls checked by the JVM. */
+  static Setup setup(String name, Hadoop hadoop) {
+    var setup = new Setup(name, hadoop);
+    setup.resourceManagerMain = ProbedResourceManager.class.getName();
+    setup.resourceManagerJars.add(JAR);
+    setup.resourceManagerOptions.add("-Xcheck:jni");
+    return setup;
+  }
+
+  /** Sends a command, and fails unless Frugal is the scheduler and is sound afterwards. */
+  State send(String command) throws IOException {
+    Child manager = cluster.resourceManager();
+    String tag = UUID.randomUUID() + " ";
+    manager.tell(tag + command);
+    cluster.await(manager, "answer '" + command + "'", () -> answer(tag).isPresent());
+    State state = new Gson().fromJson(answer(tag).orElseThrow(), State.class);
+
+    cluster.frugalLibrary();
+    assertEquals(List.of(), state.audit(), "the audit");
+    assertEquals(List.of(), manager.log().stream().filter(Probe::isJniWarning).toList());
+    return state;
+  }
+
+  /** Waits until every container has ended. */
+  State awaitIdle() throws IOException {
+    cluster.await(
+        cluster.resourceManager(),
+        "free all containers",
+        () -> send("look").containers().isEmpty());
+    return send("look");
+  }
+
+  private Optional<String> answer(String tag) throws IOException {
+    return cluster.resourceManager().log().stream()
+        .filter(line -> line.startsWith(tag) && line.endsWith("}"))
+        .map(line -> line.substring(tag.length()))
+        .findAny();
+  }
+
+  private static boolean isJniWarning(String line) {
+    return line.matches(
+        ".*((WARNING|FATAL ERROR) in native method|WARNING: JNI|Warning: (Calling other JNI|SIG)).*");
+  }
+}
