@@ -1,0 +1,57 @@
+# `make demo HADOOP=3.3.6` picks the Hadoop release: 3.3.6, 3.4.2 or 3.5.0.
+HADOOP =
+
+JAVA = "$${JAVA_HOME:+$$JAVA_HOME/bin/}java" -XX:+UseSerialGC -XX:TieredStopAtLevel=1
+MVN = mvn --batch-mode --no-transfer-progress
+SCRIPTS = .ci/run tests/cluster/require-tools tests/replay/throughput \
+	tests/cluster/src/main/resources/frugal/cluster/tether.sh
+
+# Each Maven run is too short to repay the optimising compiler.
+export MAVEN_OPTS ?= -XX:+UseSerialGC -XX:TieredStopAtLevel=1
+# The jar is packed from this folder, whatever Cargo's own settings say.
+export CARGO_TARGET_DIR = $(CURDIR)/target
+
+.PHONY: dist demo test bench lint format clean tools test-tools
+.NOTPARALLEL:
+
+dist: tools
+	cargo build --release --locked -p frugal-jni -p frugal-cli
+	$(MVN) --quiet -pl java-shim package -Dmaven.test.skip
+	@mkdir -p dist
+	@install -m 644 java-shim/target/frugal-yarn.jar target/release/libfrugal.so dist
+	@install target/release/frugal dist
+
+demo: dist
+	@$(MVN) --quiet -pl tests/cluster --also-make compile
+	@exec $(JAVA) -cp 'tests/cluster/target/classes:tests/cluster/target/dependency/*' \
+		frugal.cluster.Demo $(HADOOP)
+
+test: test-tools dist
+	cargo test --locked --workspace
+	$(MVN) test
+
+bench: test-tools dist
+	tests/replay/throughput
+
+lint: tools
+	cargo fmt --all --check
+	cargo clippy --locked --workspace --all-targets -- -D warnings
+	shellcheck $(SCRIPTS)
+	$(MVN) --quiet spotless:check
+	@# Maven would skip, and so not check, whatever a plain build has compiled.
+	rm -rf java-shim/target/*classes tests/*/target/*classes
+	$(MVN) --quiet -Plint test-compile
+
+format: tools
+	cargo fmt --all
+	$(MVN) --quiet spotless:apply
+
+clean:
+	rm -rf dist target java-shim/target tests/*/target
+
+tools:
+	@tests/cluster/require-tools
+
+# Up to 3.4.2 Hadoop calls Subject.getSubject, which throws from JDK 23 on.
+test-tools:
+	@tests/cluster/require-tools 22
