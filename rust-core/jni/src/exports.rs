@@ -13,6 +13,7 @@ use jni::sys::{jint, jlong};
 use jni::{EnvUnowned, jni_mangle};
 use parking_lot::Mutex;
 
+use crate::agent;
 use crate::guard::{Failure, guarded};
 use crate::session::{self, Session};
 use crate::wire::{self, NONE};
@@ -121,6 +122,45 @@ pub fn books<'local>(env: EnvUnowned<'local>, _: JClass<'local>, handle: jlong) 
         // SAFETY: the module's contract.
         let books = unsafe { instance(handle) }?.lock().session.books();
         Ok(JString::from_str(env, books)?)
+    })
+}
+
+/// The node report, as JSON.
+#[jni_mangle("frugal.yarn.Native")]
+pub fn nodes<'local>(env: EnvUnowned<'local>, _: JClass<'local>, handle: jlong) -> JString<'local> {
+    guarded(env, |env| {
+        // SAFETY: the module's contract.
+        let report = unsafe { instance(handle) }?.lock().session.nodes()?;
+        Ok(JString::from_str(env, report)?)
+    })
+}
+
+/// This machine's facts as a post, or `last` again if nothing of note has changed.
+#[jni_mangle("frugal.yarn.Native")]
+pub fn probe<'local>(
+    env: EnvUnowned<'local>,
+    _: JClass<'local>,
+    root: JString<'local>,
+    folders: JString<'local>,
+    last: JString<'local>,
+) -> JString<'local> {
+    guarded(env, |env| {
+        let (root, folders) = (root.try_to_string(env)?, folders.try_to_string(env)?);
+        let post = agent::probe(&root, &folders, last.try_to_string(env)?);
+        Ok(JString::from_str(env, post)?)
+    })
+}
+
+/// Checks a node's post, and returns the part of it that the engine takes.
+#[jni_mangle("frugal.yarn.Native", "readPost")]
+pub fn read_post<'local>(
+    env: EnvUnowned<'local>,
+    _: JClass<'local>,
+    post: JString<'local>,
+) -> JString<'local> {
+    guarded(env, |env| {
+        let facts = agent::read_post(&post.try_to_string(env)?)?;
+        Ok(JString::from_str(env, facts)?)
     })
 }
 

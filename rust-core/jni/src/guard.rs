@@ -28,6 +28,8 @@ pub enum Failure {
     Argument(#[from] TryFromIntError),
     #[error("malformed facts: {0}")]
     Facts(#[from] serde_json::Error),
+    #[error("malformed post: {0}")]
+    Post(#[from] frugal_node::post::Unsound),
     #[error("JNI call failed: {0}")]
     Jni(#[from] jni::errors::Error),
 }

@@ -4,9 +4,11 @@
 //! - `guard` turns every error and panic into a Java exception.
 //! - `session` is one engine, which takes a batch of events and gives one answer.
 //! - `wire` is the layout of both.
+//! - `agent` is what the node agent and the endpoint ask, which needs no engine.
 
 #![deny(unsafe_code)]
 
+mod agent;
 mod exports;
 mod guard;
 mod session;

@@ -48,8 +48,11 @@ impl Session {
             match decision {
                 Decision::Grant(grant) => answer.granted(&grant),
                 Decision::ReasonChanged(app) => answer.reason(app, self.engine.explain(app)),
-                // Nothing in the ResourceManager shows a node's class.
-                Decision::ClassChanged(_) => {}
+                Decision::ClassChanged(node) => {
+                    if let Some(class) = self.engine.class(node) {
+                        answer.class(node, class);
+                    }
+                }
             }
         }
         let headroom = headroom_of.map_or(Resources::ZERO, |app| self.engine.headroom(app));
@@ -95,6 +98,13 @@ impl Session {
 
     pub fn suspect(&self) -> Option<AppId> {
         self.engine.suspect()
+    }
+
+    pub fn nodes(&self) -> Result<String, Failure> {
+        Ok(format!(
+            r#"{{"nodes":{}}}"#,
+            serde_json::to_string(&self.engine.nodes())?
+        ))
     }
 
     pub fn books(&self) -> String {

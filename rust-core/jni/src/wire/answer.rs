@@ -1,6 +1,6 @@
 //! Writes the answer to a batch: its length, the next wake-up and a headroom, then records.
 
-use frugal_scheduler::{AppId, Grant, Locality, Millis, QueueId, Resources};
+use frugal_scheduler::{AppId, Grant, Locality, Millis, NodeId, QueueId, Resources};
 
 use super::{NONE, WORD_BYTES};
 
@@ -9,6 +9,7 @@ const REASON: i64 = 2;
 const ACCEPTED: i64 = 3;
 const REJECTED: i64 = 4;
 const WARNING: i64 = 5;
+const CLASS: i64 = 6;
 
 /// The words before the headroom.
 const HEAD: usize = 2;
@@ -61,6 +62,11 @@ impl<'words> Answer<'words> {
         self.text(why);
     }
 
+    pub fn class(&mut self, node: NodeId, class: &str) {
+        self.words.extend([CLASS, node.0.into()]);
+        self.text(class);
+    }
+
     /// A line for Hadoop's log.
     pub fn warning(&mut self, line: &str) {
         self.words.push(WARNING);
@@ -86,7 +92,7 @@ impl<'words> Answer<'words> {
 
 #[cfg(test)]
 mod tests {
-    use frugal_scheduler::{AskKey, ContainerId, NodeId};
+    use frugal_scheduler::{AskKey, ContainerId};
 
     use super::*;
 

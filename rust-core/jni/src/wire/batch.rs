@@ -1,5 +1,6 @@
 //! Reads a batch of events. No input makes it panic, or allocate more than the input's size.
 
+use frugal_node::post;
 use frugal_scheduler::{
     AppId, AskKey, ContainerId, Event, Millis, NodeId, Outcome, Owner, PartitionId, Place,
     Resources,
@@ -27,6 +28,7 @@ const CONTAINER_ENDED: i64 = 16;
 const CONTAINER_VACATED: i64 = 17;
 const RECOVERY: i64 = 18;
 const PANIC: i64 = 19;
+const NODE_PROBED: i64 = 20;
 
 /// One entry of a batch.
 #[derive(Debug, PartialEq)]
@@ -47,6 +49,8 @@ pub enum Malformed {
     Range(i64),
     #[error("a text is not UTF-8")]
     Text,
+    #[error("a text is not a node's facts")]
+    Post,
 }
 
 type Read<T> = Result<T, Malformed>;
@@ -74,7 +78,7 @@ impl<'words> Batch<'words> {
     pub fn record(&mut self) -> Read<Record> {
         let event = match self.word()? {
             CLOCK => return Ok(Record::Clock(Millis(self.number()?))),
-            tag @ PARTITION_DECLARED..=NODE_REMOVED => self.node_event(tag)?,
+            tag @ (PARTITION_DECLARED..=NODE_REMOVED | NODE_PROBED) => self.node_event(tag)?,
             tag @ APP_ADDED..=BLACKLISTED => self.app_event(tag)?,
             tag @ CONTAINER_RECOVERED..=CONTAINER_VACATED => self.container_event(tag)?,
             RECOVERY => Event::Recovery {
@@ -114,6 +118,10 @@ impl<'words> Batch<'words> {
                 node,
                 draining: self.flag()?,
                 busy_vcores: self.optional()?.map(|milli| milli as f32 / 1000.0),
+            },
+            NODE_PROBED => Event::NodeProbed {
+                node,
+                hardware: post::read(&self.text()?).map_err(|_| Malformed::Post)?,
             },
             NODE_REMOVED => Event::NodeRemoved { node },
             _ => return Err(Malformed::Tag(tag)),

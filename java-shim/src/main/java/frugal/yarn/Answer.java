@@ -18,6 +18,7 @@ final class Answer {
   private static final int ACCEPTED = 3;
   private static final int REJECTED = 4;
   private static final int WARNING = 5;
+  private static final int CLASS = 6;
 
   /** The words before the headroom: the answer's length, and the next wake-up. */
   private static final int HEAD = 2;
@@ -36,6 +37,8 @@ final class Answer {
     void accepted(int app, int queue);
 
     void rejected(int app, String why);
+
+    void classChanged(int node, String name);
   }
 
   private final long[] words;
@@ -70,6 +73,9 @@ final class Answer {
           break;
         case REJECTED:
           decisions.rejected(number(), text());
+          break;
+        case CLASS:
+          decisions.classChanged(number(), text());
           break;
         case WARNING:
           LOG.warn("The engine {}", text());

@@ -66,4 +66,9 @@ final class Cluster implements Answer.Decisions {
   public void rejected(int app, String why) {
     applications.reject(applications.get(app), why);
   }
+
+  @Override
+  public void classChanged(int node, String name) {
+    nodes.publishClass(nodes.get(node), name);
+  }
 }

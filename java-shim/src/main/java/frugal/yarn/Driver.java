@@ -123,7 +123,22 @@ final class Driver {
     }
   }
 
+  /** The engine's node report, or null if it cannot give one now. */
+  String nodeReport() {
+    lock.lock();
+    try {
+      settle(null);
+      return engine == null ? null : engine.nodes();
+    } catch (EngineException e) {
+      LOG.error("Frugal's engine cannot report on its nodes: {}", e.getMessage());
+      return null;
+    } finally {
+      lock.unlock();
+    }
+  }
+
   int rebuilds() {
+
     lock.lock();
     try {
       return rebuilds;

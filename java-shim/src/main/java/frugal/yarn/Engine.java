@@ -39,6 +39,10 @@ final class Engine {
     return Native.books(handle);
   }
 
+  synchronized String nodes() throws EngineException {
+    return Native.nodes(handle);
+  }
+
   synchronized void close() {
     long closing = handle;
     handle = 0;

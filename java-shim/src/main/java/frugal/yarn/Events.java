@@ -35,6 +35,7 @@ final class Events {
   private static final int CONTAINER_VACATED = 17;
   private static final int RECOVERY = 18;
   private static final int PANIC = 19;
+  private static final int NODE_PROBED = 20;
 
   /** A rebuild's batch describes the whole cluster. A buffer that grew beyond this is not kept. */
   private static final int KEPT_WORDS = 1 << 14;
@@ -105,6 +106,10 @@ final class Events {
 
   void nodeHeartbeat(FrugalNode node) {
     put(NODE_HEARTBEAT).put(node.number).flag(node.isDraining()).put(node.busyMilliVcores());
+  }
+
+  void nodeProbed(FrugalNode node) {
+    put(NODE_PROBED).put(node.number).text(node.hardware);
   }
 
   void nodeRemoved(FrugalNode node) {

@@ -18,6 +18,13 @@ final class FrugalNode extends SchedulerNode {
   final Map<ContainerId, Booking> bookings = new LinkedHashMap<>();
 
   Partition partition;
+
+  /** What its agent last posted, for the next engine too; null without a post. */
+  String hardware;
+
+  /** The class that its host's attribute was last given. */
+  String publishedClass;
+
   private final Events events;
 
   FrugalNode(int number, RMNode node, boolean portInName, Events events) {

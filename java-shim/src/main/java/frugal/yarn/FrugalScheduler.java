@@ -15,6 +15,7 @@ import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.ContainerStatus;
+import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.api.records.Priority;
 import org.apache.hadoop.yarn.api.records.QueueACL;
 import org.apache.hadoop.yarn.api.records.QueueInfo;
@@ -98,6 +99,7 @@ public final class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, 
     // The label store is read only now, so this is the first sight of an exclusive label.
     adopt(new Settings(facts));
     driver.start();
+    Endpoint.install(rmContext.getResourceManager());
     super.serviceStart();
     LOG.info("Frugal {} is the scheduler", Native.RELEASE);
   }
@@ -416,6 +418,17 @@ public final class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, 
   FrugalAttempt currentAttempt(ApplicationAttemptId id) {
     FrugalAttempt attempt = getApplicationAttempt(id);
     return attempt != null && attempt.getApplicationAttemptId().equals(id) ? attempt : null;
+  }
+
+  /** Takes a node's checked facts, from any thread. False if the node is not known here. */
+  boolean probed(NodeId id, String hardware) {
+    boolean known = nodeTracker.exists(id);
+    driver.change(() -> cluster.nodes.probed(id, hardware));
+    return known;
+  }
+
+  String nodeReport() {
+    return driver.nodeReport();
   }
 
   ClusterNodeTracker<FrugalNode> tracker() {

@@ -5,7 +5,7 @@ final class Native {
   static final String RELEASE = "0.1.0";
 
   /** What {@link #version} returns in the library that belongs to this jar. */
-  static final String VERSION = RELEASE + ", protocol 1";
+  static final String VERSION = RELEASE + ", protocol 2";
 
   /** Stands for an absent id or time. */
   static final int NONE = -1;
@@ -30,5 +30,17 @@ final class Native {
 
   static native String books(long handle) throws EngineException;
 
+  static native String nodes(long handle) throws EngineException;
+
   static native void close(long handle) throws EngineException;
+
+  /**
+   * This machine's facts as a post, or {@code last} again if nothing of note has changed.
+   *
+   * @param folders the NodeManager's local folders, between commas
+   */
+  static native String probe(String root, String folders, String last) throws EngineException;
+
+  /** Returns the part of a node's post that the engine takes, or says what is wrong with it. */
+  static native String readPost(String post) throws EngineException;
 }

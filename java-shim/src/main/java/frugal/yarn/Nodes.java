@@ -1,13 +1,16 @@
 package frugal.yarn;
 
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.hadoop.yarn.api.records.NodeAttribute;
+import org.apache.hadoop.yarn.api.records.NodeAttributeType;
 import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.api.records.ResourceOption;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
@@ -24,6 +27,7 @@ import org.slf4j.LoggerFactory;
 /** Nodes come, report, change and go. */
 final class Nodes {
   private static final Logger LOG = LoggerFactory.getLogger(Nodes.class);
+  private static final String ATTRIBUTE_PREFIX = "frugal";
 
   private final FrugalScheduler scheduler;
   private final ClusterNodeTracker<FrugalNode> tracker;
@@ -105,6 +109,37 @@ final class Nodes {
     }
   }
 
+  void probed(NodeId id, String hardware) {
+    FrugalNode node = tracker.getNode(id);
+    if (node != null && !hardware.equals(node.hardware)) {
+      node.hardware = hardware;
+      events.nodeProbed(node);
+    }
+  }
+
+  /**
+   * Hadoop replaces attributes prefix by prefix, so the operator's stay, and it stores none of
+   * ours.
+   */
+  void publishClass(FrugalNode node, String name) {
+    if (name.equals(node.publishedClass)) {
+      return;
+    }
+    node.publishedClass = name;
+    NodeAttribute attribute =
+        NodeAttribute.newInstance(ATTRIBUTE_PREFIX, "class", NodeAttributeType.STRING, name);
+    try {
+      context
+          .getNodeAttributesManager()
+          .replaceNodeAttributes(
+              ATTRIBUTE_PREFIX,
+              Collections.singletonMap(
+                  node.getNodeID().getHost(), Collections.singleton(attribute)));
+    } catch (IOException e) {
+      LOG.warn("Cannot publish the class of {}: {}", node.getNodeID(), e.getMessage());
+    }
+  }
+
   void resize(RMNode rmNode, ResourceOption size) {
     FrugalNode node = tracker.getNode(rmNode.getNodeID());
     if (node != null && !node.getTotalResource().equals(size.getResource())) {
@@ -149,6 +184,9 @@ final class Nodes {
       events.at(node.getLastHeartbeatMonotonicTime());
       events.nodeAdded(node);
       events.nodeHeartbeat(node);
+      if (node.hardware != null) {
+        events.nodeProbed(node);
+      }
     }
   }
 }

@@ -1,0 +1,198 @@
+package frugal.yarn;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static javax.servlet.http.HttpServletResponse.SC_BAD_REQUEST;
+import static javax.servlet.http.HttpServletResponse.SC_CONFLICT;
+import static javax.servlet.http.HttpServletResponse.SC_FORBIDDEN;
+import static javax.servlet.http.HttpServletResponse.SC_NOT_FOUND;
+import static javax.servlet.http.HttpServletResponse.SC_OK;
+import static javax.servlet.http.HttpServletResponse.SC_REQUEST_ENTITY_TOO_LARGE;
+import static javax.servlet.http.HttpServletResponse.SC_SERVICE_UNAVAILABLE;
+
+import java.io.IOException;
+import java.lang.reflect.Method;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import javax.servlet.http.HttpServlet;
+import javax.servlet.http.HttpServletRequest;
+import javax.servlet.http.HttpServletResponse;
+import org.apache.hadoop.ha.HAServiceProtocol.HAServiceState;
+import org.apache.hadoop.http.HttpServer2;
+import org.apache.hadoop.thirdparty.com.google.common.io.ByteStreams;
+import org.apache.hadoop.yarn.api.records.NodeId;
+import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
+import org.apache.hadoop.yarn.server.resourcemanager.ResourceManager;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ResourceScheduler;
+import org.apache.hadoop.yarn.server.resourcemanager.security.NMTokenSecretManagerInRM;
+import org.apache.hadoop.yarn.webapp.WebApp;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Frugal's part of the ResourceManager's web server, behind that server's own filters. It outlives
+ * a scheduler, so it looks one up for each request. It runs outside the scheduler's lock.
+ */
+public final class Endpoint extends HttpServlet {
+  /** The node report. A node's facts are posted below it, under the node's id. */
+  static final String NODES = "/frugal/v1/nodes";
+
+  static final int LONGEST_POST_BYTES = 64 << 10;
+
+  private static final long serialVersionUID = 1;
+  private static final Logger LOG = LoggerFactory.getLogger(Endpoint.class);
+  private static final String MANAGER = Endpoint.class.getName();
+
+  /** Adds the endpoint, unless an earlier scheduler in this process has. It never throws. */
+  static void install(ResourceManager manager) {
+    try {
+      // A filter needs no reflection, but adding one drops the ResourceManager's own login.
+      Method getWebapp = ResourceManager.class.getDeclaredMethod("getWebapp");
+      getWebapp.setAccessible(true);
+      WebApp web = (WebApp) getWebapp.invoke(manager);
+      HttpServer2 server = web == null ? null : web.httpServer();
+      if (server != null && server.getAttribute(MANAGER) == null) {
+        server.setAttribute(MANAGER, manager);
+        server.addServlet("frugal", "/frugal/*", Endpoint.class);
+      }
+    } catch (ReflectiveOperationException | RuntimeException | LinkageError e) {
+      LOG.warn("Frugal runs without its endpoint, so without node agents: {}", e.toString());
+    }
+  }
+
+  @Override
+  protected void doGet(HttpServletRequest request, HttpServletResponse response)
+      throws IOException {
+    try {
+      if (!path(request).equals(NODES)) {
+        throw notFound();
+      }
+      String report = scheduler().nodeReport();
+      if (report == null) {
+        throw new Refusal(SC_SERVICE_UNAVAILABLE, "Frugal is rebuilding its engine");
+      }
+      send(response, SC_OK, "application/json", report);
+    } catch (Refusal refusal) {
+      refusal.sendTo(response);
+    }
+  }
+
+  @Override
+  protected void doPost(HttpServletRequest request, HttpServletResponse response)
+      throws IOException {
+    try {
+      NodeId node = node(path(request));
+      FrugalScheduler scheduler = scheduler();
+      byte[] body = body(request);
+      requireSignature(node, body, request.getHeader(NodeProof.HEADER));
+      requireAddress(node, InetAddress.getByName(request.getRemoteAddr()));
+      if (!scheduler.probed(node, facts(body))) {
+        throw notRegistered(node);
+      }
+      send(response, SC_OK, "application/json", "{}");
+    } catch (Refusal refusal) {
+      refusal.sendTo(response);
+    }
+  }
+
+  /** A failover replaces the context too. */
+  private RMContext context() {
+    return ((ResourceManager) getServletContext().getAttribute(MANAGER)).getRMContext();
+  }
+
+  private FrugalScheduler scheduler() throws Refusal {
+    boolean active = context().getHAServiceState() == HAServiceState.ACTIVE;
+    ResourceScheduler scheduler = context().getScheduler();
+    if (!active || !(scheduler instanceof FrugalScheduler)) {
+      throw new Refusal(SC_SERVICE_UNAVAILABLE, "This ResourceManager is not active");
+    }
+    return (FrugalScheduler) scheduler;
+  }
+
+  private static String path(HttpServletRequest request) {
+    return request.getServletPath() + request.getPathInfo();
+  }
+
+  private static NodeId node(String path) throws Refusal {
+    if (!path.startsWith(NODES + "/")) {
+      throw notFound();
+    }
+    try {
+      return NodeId.fromString(path.substring(NODES.length() + 1));
+    } catch (IllegalArgumentException e) {
+      throw new Refusal(SC_BAD_REQUEST, "A node's id is HOST:PORT");
+    }
+  }
+
+  private static byte[] body(HttpServletRequest request) throws IOException, Refusal {
+    byte[] body =
+        ByteStreams.toByteArray(
+            ByteStreams.limit(request.getInputStream(), LONGEST_POST_BYTES + 1));
+    if (body.length > LONGEST_POST_BYTES) {
+      throw new Refusal(
+          SC_REQUEST_ENTITY_TOO_LARGE, "A post has at most " + LONGEST_POST_BYTES + " bytes");
+    }
+    return body;
+  }
+
+  /** Nodes get the next key some minutes before it becomes the current one. */
+  private void requireSignature(NodeId node, byte[] body, String proof) throws Refusal {
+    NMTokenSecretManagerInRM keys = context().getNMTokenSecretManager();
+    if (!NodeProof.isSigned(keys.getNextKey(), node.toString(), body, proof)
+        && !NodeProof.isSigned(keys.getCurrentKey(), node.toString(), body, proof)) {
+      throw new Refusal(SC_FORBIDDEN, "The post is not signed by a NodeManager of this cluster");
+    }
+  }
+
+  private void requireAddress(NodeId node, InetAddress caller) throws IOException, Refusal {
+    // A caller must not choose which names the ResourceManager looks up.
+    if (!context().getRMNodes().containsKey(node)) {
+      throw notRegistered(node);
+    }
+    try {
+      if (!NodeProof.isAddressOf(node.getHost(), caller)) {
+        String from = caller.getHostAddress();
+        throw new Refusal(SC_FORBIDDEN, from + " is not an address of " + node.getHost());
+      }
+    } catch (UnknownHostException e) {
+      throw new Refusal(SC_FORBIDDEN, "The ResourceManager cannot resolve " + node.getHost());
+    }
+  }
+
+  private static String facts(byte[] body) throws Refusal {
+    try {
+      return Native.readPost(new String(body, UTF_8));
+    } catch (EngineException e) {
+      throw new Refusal(SC_BAD_REQUEST, e.getMessage());
+    }
+  }
+
+  private static Refusal notFound() {
+    return new Refusal(SC_NOT_FOUND, "Frugal " + Native.RELEASE + " serves only " + NODES);
+  }
+
+  private static Refusal notRegistered(NodeId node) {
+    return new Refusal(SC_CONFLICT, node + " is not registered");
+  }
+
+  private static void send(HttpServletResponse response, int status, String type, String text)
+      throws IOException {
+    response.setStatus(status);
+    response.setContentType(type + "; charset=utf-8");
+    response.getOutputStream().write((text + "\n").getBytes(UTF_8));
+  }
+
+  /** A status, with a line that says why. */
+  private static final class Refusal extends Exception {
+    private static final long serialVersionUID = 1;
+    private final int status;
+
+    Refusal(int status, String why) {
+      super(why, null, false, false);
+      this.status = status;
+    }
+
+    void sendTo(HttpServletResponse response) throws IOException {
+      send(response, status, "text/plain", getMessage());
+    }
+  }
+}
