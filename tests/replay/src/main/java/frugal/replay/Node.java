@@ -210,6 +210,7 @@ public final class Node {
     if (response.getNodeAction() == NodeAction.SHUTDOWN) {
       crash();
     } else if (response.getNodeAction() == NodeAction.RESYNC) {
+      workers.values().forEach(worker -> worker.isAcknowledged = false);
       link.register(workers.values().stream().map(Worker::recoveryStatus).toList());
       nextHeartbeat.setIn(0);
     } else {

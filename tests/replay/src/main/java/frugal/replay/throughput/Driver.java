@@ -1,0 +1,56 @@
+package frugal.replay.throughput;
+
+import frugal.replay.Manager;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.apache.hadoop.yarn.exceptions.YarnException;
+
+/**
+ * One thread's part of the load. Its nodes and masters take turns, each calling once in a round as
+ * on a real cluster, and a round starts as soon as the last one ends.
+ */
+final class Driver {
+  /** What was seen in one period. */
+  record Tally(long containers, long longestSilenceNanos) {}
+
+  /** The driver waits while this many events are queued: enough that no dispatcher runs dry. */
+  private static final int MOST_BACKLOG = 500;
+
+  private static final long PAUSE_NANOS = 100_000;
+
+  private final Manager manager;
+  private final List<BusyNode> nodes;
+  private final List<BusyMaster> masters;
+  private final long dueNanos;
+  private long nodeCalls;
+  private long masterCalls;
+
+  Driver(Manager manager, List<BusyNode> nodes, List<BusyMaster> masters) {
+    this.manager = manager;
+    this.nodes = nodes;
+    this.masters = masters;
+    dueNanos = TimeUnit.MILLISECONDS.toNanos(manager.heartbeatMs()) * 4 / 5;
+  }
+
+  Tally driveUntil(long endNanos) throws IOException, YarnException {
+    long containers = 0;
+    long longestSilenceNanos = 0;
+    while (System.nanoTime() - endNanos < 0) {
+      BusyNode node = nodes.get((int) (nodeCalls % nodes.size()));
+      // A round never takes longer than a real cluster's. That cannot flood the queues, because
+      // the scheduler's holds one update for each node, however often the node reports.
+      if (manager.backlog() >= MOST_BACKLOG && node.silentNanos() < dueNanos) {
+        LockSupport.parkNanos(PAUSE_NANOS);
+      } else if (nodeCalls * masters.size() <= masterCalls * nodes.size()) {
+        longestSilenceNanos = Math.max(longestSilenceNanos, node.silentNanos());
+        node.heartbeat();
+        nodeCalls++;
+      } else {
+        containers += masters.get((int) (masterCalls++ % masters.size())).heartbeat();
+      }
+    }
+    return new Tally(containers, longestSilenceNanos);
+  }
+}
