@@ -1,17 +1,24 @@
 # `make demo HADOOP=3.3.6` picks the Hadoop release: 3.3.6, 3.4.2 or 3.5.0.
 HADOOP =
+# `make bench PLAN=full` picks the plan from docker/setups.yaml: quick, search or full.
+PLAN = quick
+# `make cluster CLUSTER=thirteen` picks the compose file in docker/.
+CLUSTER = compose
 
 JAVA = "$${JAVA_HOME:+$$JAVA_HOME/bin/}java" -XX:+UseSerialGC -XX:TieredStopAtLevel=1
 MVN = mvn --batch-mode --no-transfer-progress
 SCRIPTS = .ci/run tests/cluster/require-tools tests/replay/throughput \
-	tests/cluster/src/main/resources/frugal/cluster/tether.sh
+	tests/cluster/src/main/resources/frugal/cluster/tether.sh \
+	docker/benchmark docker/engine docker/image/bin/hadoop docker/image/bin/machine
+COMPOSE = $$(docker compose version >/dev/null 2>&1 && echo docker compose || echo docker-compose) \
+	--file docker/$(CLUSTER).yaml
 
 # Each Maven run is too short to repay the optimising compiler.
 export MAVEN_OPTS ?= -XX:+UseSerialGC -XX:TieredStopAtLevel=1
 # The jar is packed from this folder, whatever Cargo's own settings say.
 export CARGO_TARGET_DIR = $(CURDIR)/target
 
-.PHONY: dist demo test bench lint format clean tools test-tools
+.PHONY: dist demo test bench bench-throughput cluster cluster-down lint format clean tools test-tools
 .NOTPARALLEL:
 
 dist: tools
@@ -30,8 +37,17 @@ test: test-tools dist
 	cargo test --locked --workspace
 	$(MVN) test
 
-bench: test-tools dist
+bench: dist
+	docker/benchmark run --plan $(PLAN)
+
+bench-throughput: test-tools dist
 	tests/replay/throughput
+
+cluster:
+	$(COMPOSE) up --build --detach --wait
+
+cluster-down:
+	$(COMPOSE) down --volumes
 
 lint: tools
 	cargo fmt --all --check
@@ -39,7 +55,7 @@ lint: tools
 	shellcheck $(SCRIPTS)
 	$(MVN) --quiet spotless:check
 	@# Maven would skip, and so not check, whatever a plain build has compiled.
-	rm -rf java-shim/target/*classes tests/*/target/*classes
+	rm -rf docker/bench/target/*classes java-shim/target/*classes tests/*/target/*classes
 	$(MVN) --quiet -Plint test-compile
 
 format: tools
@@ -47,7 +63,7 @@ format: tools
 	$(MVN) --quiet spotless:apply
 
 clean:
-	rm -rf dist target java-shim/target tests/*/target
+	rm -rf dist target docker/bench/target java-shim/target tests/*/target
 
 tools:
 	@tests/cluster/require-tools

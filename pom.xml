@@ -8,6 +8,7 @@
   <packaging>pom</packaging>
 
   <modules>
+    <module>docker/bench</module>
     <module>java-shim</module>
     <module>tests/replay</module>
     <module>tests/cluster</module>

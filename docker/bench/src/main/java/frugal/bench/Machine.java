@@ -1,0 +1,62 @@
+package frugal.bench;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/**
+ * A container of the compose cluster, driven through docker/image/bin/machine.
+ *
+ * @param cores its CPU quota
+ * @param offerMb the memory that it has for YARN's containers
+ */
+record Machine(String name, String container, double cores, int offerMb) {
+  Machine withCores(double quota) {
+    return new Machine(name, container, quota, offerMb);
+  }
+
+  Command exec(String... words) {
+    return Command.of("docker", "exec", "--interactive", container).with(words);
+  }
+
+  /** Replaces files in one of its folders with those of a local one. */
+  void receive(Path folder, String destination) {
+    Command.of("docker", "cp", folder + "/.", container + ":" + destination).output();
+  }
+
+  void startYarn(Map<String, String> settings) {
+    List<String> options = settings.entrySet().stream().map(setting -> "-D" + setting).toList();
+    exec("machine", "start-yarn").with(options).output();
+  }
+
+  /** Fails with the end of its YARN daemon's log, if that daemon has died. */
+  void requireYarn() {
+    exec("machine", "require-yarn").output();
+  }
+
+  void stopYarn() {
+    exec("machine", "stop-yarn").output();
+  }
+
+  /** Makes it as slow as its board. */
+  void throttle() {
+    System.out.print(exec("machine", "shape").output().indent(2));
+    setQuota(cores);
+  }
+
+  /** Docker cannot take a quota away, but one of every core does as well. */
+  void unthrottle(int allCores) {
+    setQuota(allCores);
+    exec("machine", "unshape").output();
+  }
+
+  void setQuota(double quota) {
+    Command.of("docker", "update", "--cpus", String.format(Locale.ROOT, "%.4f", quota), container)
+        .output();
+  }
+
+  double cpuSeconds() {
+    return Long.parseLong(exec("machine", "cpu").output()) / 1e6;
+  }
+}

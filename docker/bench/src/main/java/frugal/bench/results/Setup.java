@@ -1,0 +1,63 @@
+package frugal.bench.results;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.Map;
+
+/**
+ * One way to configure the cluster and the job.
+ *
+ * @param scheduler the scheduler's class; null on a cluster that the benchmark does not configure
+ * @param candidate whether it competes to be best native
+ * @param offerMb what every NodeManager offers; null to size each one to its machine
+ * @param withoutSlowest whether the slowest workers run no NodeManager
+ * @param jobSettings a name shared by the set-ups whose jobs do the same work, and so share a floor
+ * @param leadIn an untimed job that runs first, on the same daemons; null for a cold start
+ */
+public record Setup(
+    String name,
+    String about,
+    String scheduler,
+    boolean candidate,
+    boolean agent,
+    Integer offerMb,
+    boolean withoutSlowest,
+    Map<String, String> yarn,
+    Map<String, String> job,
+    String jobSettings,
+    LeadIn leadIn) {
+
+  /** Part-way through the lead-in, the fastest worker is left with a share of its quota. */
+  public record LeadIn(int cutAfterSeconds, Double fastestKeeps) {
+    public LeadIn {
+      fastestKeeps = requireNonNullElse(fastestKeeps, 1.0);
+    }
+  }
+
+  public Setup {
+    about = requireNonNullElse(about, "");
+    yarn = requireNonNullElse(yarn, Map.of());
+    job = requireNonNullElse(job, Map.of());
+    jobSettings = requireNonNullElse(jobSettings, "untouched");
+  }
+
+  /** A set-up that changes nothing. */
+  public static Setup asConfigured() {
+    return new Setup(
+        "as-configured",
+        "The cluster's own settings",
+        null,
+        false,
+        false,
+        null,
+        false,
+        null,
+        null,
+        null,
+        null);
+  }
+
+  public boolean usesFrugal() {
+    return scheduler != null && scheduler.startsWith("frugal.");
+  }
+}
