@@ -11,6 +11,7 @@
     <module>docker/bench</module>
     <module>java-shim</module>
     <module>tests/replay</module>
+    <module>tests/rm</module>
     <module>tests/cluster</module>
   </modules>
 
