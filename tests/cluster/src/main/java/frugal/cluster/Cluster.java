@@ -115,8 +115,8 @@ final class Cluster implements Closeable {
     return files;
   }
 
-  /** The libfrugal.so that the ResourceManager has loaded. Fails if Frugal is not its scheduler. */
-  String frugalLibrary() throws IOException {
+  /** Fails unless Frugal is the scheduler. Returns the libfrugal.so that it has loaded. */
+  String requireFrugal() throws IOException {
     String chosen = "Using Scheduler: frugal.yarn.FrugalScheduler";
     if (resourceManager.log().stream().anyMatch(line -> line.endsWith(chosen))) {
       Path maps = Path.of("/proc/" + resourceManager.handle().pid() + "/maps");

@@ -42,9 +42,8 @@ public final class Demo {
     Path logs;
     try (Cluster cluster = Cluster.start(new Setup("demo", hadoop))) {
       logs = cluster.files().logs();
-      System.out.printf(
-          "The scheduler is frugal.yarn.FrugalScheduler, with %s loaded%n%n",
-          Path.of(cluster.frugalLibrary()).getFileName());
+      cluster.requireFrugal();
+      System.out.printf("The scheduler is frugal.yarn.FrugalScheduler, with libfrugal.so loaded%n%n");
       new Demo(cluster).runJobs();
     }
     System.out.println(

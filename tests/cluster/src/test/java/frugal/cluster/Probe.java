@@ -45,7 +45,7 @@ record Probe(Cluster cluster) {
     cluster.await(manager, "answer '" + command + "'", () -> answer(tag).isPresent());
     State state = new Gson().fromJson(answer(tag).orElseThrow(), State.class);
 
-    cluster.frugalLibrary();
+    cluster.requireFrugal();
     assertEquals(List.of(), state.audit(), "the audit");
     assertEquals(List.of(), manager.log().stream().filter(Probe::isJniWarning).toList());
     return state;

@@ -41,7 +41,7 @@ class ReleasesTest {
   private static void countsWords(Setup setup, String queue) throws IOException {
     try (Cluster cluster = Cluster.start(setup)) {
       Path installed = cluster.files().path("frugal").toRealPath().resolve("libfrugal.so");
-      String loaded = cluster.frugalLibrary();
+      String loaded = cluster.requireFrugal();
       assertEquals(setup.libraryOnPath, loaded.equals(installed.toString()), loaded);
 
       var words = new Words(cluster.hdfs(), "words", 2, 1_000);
