@@ -56,7 +56,7 @@ lint: tools
 	$(MVN) --quiet spotless:check
 	@# Maven would skip, and so not check, whatever a plain build has compiled.
 	rm -rf docker/bench/target/*classes java-shim/target/*classes tests/*/target/*classes
-	$(MVN) --quiet -Plint test-compile
+	$(MVN) -Plint test-compile
 
 format: tools
 	cargo fmt --all

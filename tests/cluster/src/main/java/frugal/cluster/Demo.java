@@ -43,7 +43,8 @@ public final class Demo {
     try (Cluster cluster = Cluster.start(new Setup("demo", hadoop))) {
       logs = cluster.files().logs();
       cluster.requireFrugal();
-      System.out.printf("The scheduler is frugal.yarn.FrugalScheduler, with libfrugal.so loaded%n%n");
+      System.out.printf(
+          "The scheduler is frugal.yarn.FrugalScheduler, with libfrugal.so loaded%n%n");
       new Demo(cluster).runJobs();
     }
     System.out.println(

@@ -15,7 +15,7 @@ class OutputChecksTest {
 
   /** A row for each letter. */
   private static Rows rows(String letters) {
-    return Rows.of(letters.replaceAll(".", "$0".repeat(100)).getBytes(UTF_8));
+    return Rows.of(letters.replaceAll("[a-z]", "$0".repeat(100)).getBytes(UTF_8));
   }
 
   @Test
