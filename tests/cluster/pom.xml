@@ -68,7 +68,7 @@
         <configuration>
           <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
           <systemPropertyVariables>
-            <frugal.project>${project.parent.basedir}</frugal.project>
+            <frugal.project>${project.basedir}/../..</frugal.project>
           </systemPropertyVariables>
         </configuration>
       </plugin>
