@@ -178,12 +178,20 @@ fn may_be_gathering(view: View, app: &App) -> bool {
     holds_on && (app.asking || is_starting(view, app))
 }
 
+/// The largest task that is likely of a job that has shown only the size of its master.
+fn likely_task(view: View, master: Resources) -> Resources {
+    let likely = master
+        .scaled(LIKELY_TASK_IN_MASTERS)
+        .max(view.ledger.largest_task());
+    likely.min(view.config.largest_charge())
+}
+
 /// The task that `app` is expected to need room for.
 fn expected_task(view: View, app: &App) -> Resources {
     let quiet = view.has_been(QUIET_HEARTBEATS, app.seen.active_at);
     let known = app.seen.largest_task;
     if is_starting(view, app) {
-        view.config.largest_charge()
+        likely_task(view, view.account(app.account).total(|usage| usage.masters))
     } else if (quiet && !app.asking && app.running_tasks() == 0)
         || !could_ever_run(view, app, known)
     {
@@ -240,14 +248,9 @@ impl Permit<'_> {
     /// possible. A node that is known to be fast is given up only for one that is likely.
     pub fn spares_its_tasks(&self, node: &Node) -> bool {
         let view = self.request.view;
-        let likely = self
-            .request
-            .size()
-            .scaled(LIKELY_TASK_IN_MASTERS)
-            .max(view.ledger.largest_task());
         let wanted = match node.rating.cpu_source {
             Source::Size => view.config.largest_charge(),
-            _ => view.config.largest_charge().min(likely),
+            _ => likely_task(view, self.request.size()),
         };
         self.spares(node, wanted)
     }
