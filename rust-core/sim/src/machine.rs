@@ -17,6 +17,7 @@ struct Process {
     work: f64,
     busy: bool,
     fails: bool,
+    on_disk: bool,
 }
 
 pub(crate) struct Machine {
@@ -27,7 +28,9 @@ pub(crate) struct Machine {
     /// Counts its starts and stops, so that the timers of an earlier life are ignored.
     pub life: u32,
     speed: f64,
+    /// The cores that its tasks get, which under a quota may be a part of one.
     cores: f64,
+    disk_speed: f64,
     vcores_per_core: f64,
     processes: BTreeMap<Serial, Process>,
     /// The moment up to which the processes' work is counted.
@@ -43,7 +46,8 @@ impl Machine {
             fails_after: None,
             life: 0,
             speed: node.speed,
-            cores: node.cores.into(),
+            cores: node.quota.unwrap_or(f64::INFINITY).min(node.cores.into()),
+            disk_speed: node.disk_speed,
             vcores_per_core: node.capacity.vcores() as f64 / f64::from(node.cores),
             processes: BTreeMap::new(),
             counted: Millis(0),
@@ -66,13 +70,21 @@ impl Machine {
     }
 
     /// Starts a task. One that is not `busy` waits for [`Machine::wake`].
-    pub fn launch(&mut self, now: Millis, container: Serial, work: Millis, busy: bool) {
+    pub fn launch(
+        &mut self,
+        now: Millis,
+        container: Serial,
+        work: Millis,
+        busy: bool,
+        on_disk: bool,
+    ) {
         if self.is_up {
             self.count_work(now);
             let process = Process {
                 work: self.fails_after.unwrap_or(work).0 as f64,
                 busy: busy || self.fails_after.is_some(),
                 fails: self.fails_after.is_some(),
+                on_disk,
             };
             self.processes.insert(container, process);
         }
@@ -92,8 +104,9 @@ impl Machine {
 
     /// When the next task ends, if nothing changes.
     pub fn next_exit(&self) -> Option<Millis> {
-        let least = self.busy().map(|process| process.work).reduce(f64::min)?;
-        Some(self.counted + Millis((least / self.rate()).ceil() as u64))
+        let rate = self.rates();
+        let times = self.busy().map(|process| process.work / rate(process));
+        Some(self.counted + Millis(times.reduce(f64::min)?.ceil() as u64))
     }
 
     /// Removes the tasks that have ended, each with whether it failed.
@@ -111,7 +124,7 @@ impl Machine {
     /// The CPU use that a heartbeat reports, which may be a few seconds old.
     pub fn busy_vcores(&mut self, now: Millis) -> f32 {
         if now >= self.sample.0 + SAMPLE_INTERVAL {
-            let cores = (self.busy().count() as f64).min(self.cores);
+            let cores = self.crowd(false).min(self.cores);
             self.sample = (now, (cores * self.vcores_per_core) as f32);
         }
         self.sample.1
@@ -121,14 +134,23 @@ impl Machine {
         self.processes.values().filter(|process| process.busy)
     }
 
-    fn rate(&self) -> f64 {
-        self.speed * (self.cores / self.busy().count() as f64).min(1.0)
+    /// How many tasks share the disk, or else the CPU.
+    fn crowd(&self, on_disk: bool) -> f64 {
+        self.busy()
+            .filter(|process| process.on_disk == on_disk)
+            .count() as f64
+    }
+
+    fn rates(&self) -> impl Fn(&Process) -> f64 + use<> {
+        let cpu = self.speed * (self.cores / self.crowd(false)).min(1.0);
+        let disk = self.disk_speed / self.crowd(true);
+        move |process| if process.on_disk { disk } else { cpu }
     }
 
     fn count_work(&mut self, now: Millis) {
-        let done = (now - self.counted).0 as f64 * self.rate();
+        let (elapsed, rate) = ((now - self.counted).0 as f64, self.rates());
         for process in self.processes.values_mut().filter(|process| process.busy) {
-            process.work = (process.work - done).max(0.0);
+            process.work = (process.work - elapsed * rate(process)).max(0.0);
         }
         self.counted = now;
     }

@@ -355,7 +355,11 @@ impl<'a> Manager<'a> {
             partition: spec.partition,
             capacity: record.capacity,
         };
+        let node = record.id;
         self.tell(event);
+        if let Some(hardware) = spec.hardware.clone() {
+            self.tell(Event::NodeProbed { node, hardware });
+        }
     }
 
     fn app_added(&self, job: usize, priority: i32, recovered: bool) -> Event {

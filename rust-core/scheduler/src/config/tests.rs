@@ -379,3 +379,34 @@ fn an_absurd_tree_or_set_of_resources_is_refused() {
     facts.resource_types = vec![facts.resource_types[1].clone(); 9];
     assert_refused(&facts, &["yarn.resource-types", "at most 8"]);
 }
+
+#[test]
+fn frugals_own_settings_are_read_whatever_their_spelling() {
+    let lines = [
+        "yarn.scheduler.frugal.disable= Gate , agent,",
+        "yarn.scheduler.frugal.fetch-threshold= 0.8 ",
+        "yarn.scheduler.frugal.node-class.Pi-1.lan=edge",
+    ];
+    let config = read(&lines);
+    assert_eq!(config.disabled, [Method::Gate, Method::Agent]);
+    assert_eq!(config.fetch_threshold, FetchThreshold::Share(0.8));
+    assert_eq!(config.node_classes["pi-1.lan"], "edge");
+    assert_eq!(named(&lines), [""; 0]);
+    let auto = read(&["yarn.scheduler.frugal.fetch-threshold=AUTO"]);
+    assert_eq!(auto.fetch_threshold, FetchThreshold::Auto);
+}
+
+#[test]
+fn a_bad_value_of_frugals_own_is_refused_with_the_choices() {
+    let cases = [
+        ("disable=gates", "agent, index, gate"),
+        ("fetch-threshold=80", "from 0 to 1"),
+        ("node-class.pi=very slow", "letters, digits"),
+    ];
+    for (line, choices) in cases {
+        assert_refused(
+            &facts(&[&format!("yarn.scheduler.frugal.{line}")]),
+            &[choices],
+        );
+    }
+}

@@ -350,8 +350,8 @@ impl Engine {
             return Ok(());
         };
         if outcome == Outcome::Succeeded {
-            let node = &self.ledger.cluster()[container.node];
-            self.estimator.observe_success(self.now, node, &container);
+            self.estimator
+                .observe_success(self.now, &container, &mut self.ledger);
         }
         self.ledger.end(self.now, id, outcome);
         if tenant.lasting {

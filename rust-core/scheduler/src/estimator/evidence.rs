@@ -9,6 +9,7 @@ use crate::{Hardware, Millis, Resources};
 /// earlier tasks ran on.
 const ANOTHER_MACHINE: f64 = 1.25;
 
+const LESSON_HALF_LIFE_HEARTBEATS: u64 = 600;
 /// What a NodeManager advertises when nobody has told it its cores.
 const DEFAULT_VCORES: i64 = 8;
 
@@ -21,7 +22,8 @@ pub(super) struct Evidence {
 }
 
 impl Evidence {
-    pub fn rating(&self, capacity: Resources, half_life: Millis) -> Rating {
+    pub fn rating(&self, capacity: Resources, heartbeat: Millis) -> Rating {
+        let half_life = heartbeat * LESSON_HALF_LIFE_HEARTBEATS;
         let mut rating = self.prior(capacity);
         let cores = match (rating.cpu_source, capacity.vcores()) {
             (Source::Size, DEFAULT_VCORES) => Cores::Guessed,

@@ -6,10 +6,10 @@ use crate::workload::Role;
 use crate::{Millis, NodeId, Resources};
 
 const SAMPLES_KEPT: usize = 16;
-/// Disks are blamed for a difference between nodes only when CPUs leave this factor of it
-/// unexplained,
+/// Times that differ by less than this factor may do so by chance.
 const UNEXPLAINED: f64 = 1.5;
-/// and disks leave at most this part as much, in logarithms.
+/// Disks are blamed for a difference between nodes when they leave at most this part as much of it
+/// unexplained as CPUs do, in logarithms.
 const BETTER_EXPLAINED: f64 = 0.7;
 
 /// One task that succeeded.
@@ -75,6 +75,12 @@ impl Kind {
             .map(|sample| sample.took)
             .max()
             .unwrap_or_default()
+    }
+
+    /// Whether a task took clearly longer than was expected on its node.
+    pub fn finds_slow(&self, sample: Sample, cluster: &Cluster) -> bool {
+        self.work_ms
+            .is_some_and(|usual| sample.work_ms(cluster, self.limit) > UNEXPLAINED * usual)
     }
 
     /// Decides which part of a machine best explains how the nodes differ.

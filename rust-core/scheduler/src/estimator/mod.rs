@@ -23,7 +23,7 @@ pub(crate) use self::rating::{Limit, Rating};
 use self::speed::Lesson;
 pub use self::speed::Speed;
 use crate::config::Method;
-use crate::ledger::{App, Container, Ledger, Node, Tenant};
+use crate::ledger::{Container, Ledger, Node, Tenant};
 use crate::workload::Role;
 use crate::{AppId, Config, Hardware, Millis, NodeId, Resources};
 
@@ -33,11 +33,10 @@ const DOUBT_HEARTBEATS: u64 = 3;
 const SHORTEST_TELLING_HEARTBEATS: u64 = 2;
 /// The work of a task of which nothing is known.
 const GUESS_HEARTBEATS: u64 = 10;
-const LESSON_HALF_LIFE_HEARTBEATS: u64 = 600;
 const KINDS_KEPT: usize = 32;
 
 /// A task that seems to have succeeded.
-struct Unconfirmed {
+struct Finished {
     tenant: Tenant,
     size: Resources,
     sample: Sample,
@@ -46,7 +45,7 @@ struct Unconfirmed {
 #[derive(Default)]
 struct History {
     kinds: Vec<Kind>,
-    unconfirmed: VecDeque<Unconfirmed>,
+    unconfirmed: VecDeque<Finished>,
     /// When a task in each role last seemed to have failed.
     doubts: Vec<(Role, Millis)>,
 }
@@ -75,11 +74,10 @@ impl Estimator {
         if !self.rates_nodes {
             return prior::equal(capacity);
         }
-        let half_life = self.heartbeat * LESSON_HALF_LIFE_HEARTBEATS;
         self.nodes
             .get(&node)
             .unwrap_or(&Evidence::default())
-            .rating(capacity, half_life)
+            .rating(capacity, self.heartbeat)
     }
 
     pub fn hardware(&self, node: NodeId) -> Option<&Hardware> {
@@ -155,18 +153,14 @@ impl Estimator {
         cpu_use.observe(busy_vcores.into(), &node.load, node.capacity.vcores())
     }
 
-    /// Notes a container that exited with status 0. It teaches once [`Self::confirm`] believes it.
-    pub fn observe_success(&mut self, now: Millis, node: &Node, container: &Container) {
+    /// Notes a container that exited with status 0. It teaches once [`Self::confirm`] believes it,
+    /// or at once if it was slow: failing cannot explain that, and its room is about to be offered.
+    pub fn observe_success(&mut self, now: Millis, container: &Container, ledger: &mut Ledger) {
         let Some(tenant) = container.tenant.filter(|tenant| tenant.timed) else {
             return;
         };
-        let window = self.heartbeat * DOUBT_HEARTBEATS;
-        let history = self.apps.entry(tenant.app).or_default();
-        let mut doubts = history.doubts.iter();
-        if doubts.any(|&(role, at)| role == tenant.role && now <= at + window) {
-            return;
-        }
-        history.unconfirmed.push_back(Unconfirmed {
+        let node = &ledger.cluster()[container.node];
+        let task = Finished {
             tenant,
             size: container.size,
             sample: Sample {
@@ -174,7 +168,17 @@ impl Estimator {
                 took: now - tenant.start.at,
                 crowd: node.load.crowd_since(tenant.start, now),
             },
-        });
+        };
+        let kind = self.kind(tenant.app, tenant.priority, container.size);
+        if kind.is_some_and(|kind| kind.finds_slow(task.sample, ledger.cluster())) {
+            return self.learn(now, &task, ledger);
+        }
+        let window = self.heartbeat * DOUBT_HEARTBEATS;
+        let history = self.apps.entry(tenant.app).or_default();
+        let mut doubts = history.doubts.iter();
+        if !doubts.any(|&(role, at)| role == tenant.role && now <= at + window) {
+            history.unconfirmed.push_back(task);
+        }
     }
 
     /// Notes that some task in this role may have failed. Which one is unknown, so none that ends
@@ -202,55 +206,41 @@ impl Estimator {
     }
 
     fn learn_until(&mut self, ended_by: Millis, now: Millis, app: AppId, ledger: &mut Ledger) {
-        let is_due = |task: &Unconfirmed| task.tenant.start.at + task.sample.took <= ended_by;
-        let has_due = |history: &History| history.unconfirmed.front().is_some_and(is_due);
-        if !self.apps.get(&app).is_some_and(has_due) {
-            return;
+        let is_due = |task: &Finished| task.tenant.start.at + task.sample.took <= ended_by;
+        while let Some(History { unconfirmed, .. }) = self.apps.get_mut(&app)
+            && unconfirmed.front().is_some_and(is_due)
+            && let Some(task) = unconfirmed.pop_front()
+        {
+            self.learn(now, &task, ledger);
         }
-        let mut history = self.apps.remove(&app).unwrap_or_default();
-        let user = user_hash(&ledger.apps()[&app]);
-        let due = history
-            .unconfirmed
-            .iter()
-            .take_while(|task| is_due(task))
-            .count();
-        for task in history.unconfirmed.drain(..due) {
-            let kind = kind_of(&mut history.kinds, &task);
-            kind.push(task.sample, ledger.cluster());
-            if kind.longest() >= self.heartbeat * SHORTEST_TELLING_HEARTBEATS {
-                kind.find_limit(ledger.cluster());
-                self.teach(now, kind, user, ledger);
-            }
-            kind.update_work(ledger.cluster());
-        }
-        self.apps.insert(app, history);
     }
 
-    /// Each node is refitted before the next comparison; otherwise both sides of a difference
-    /// would move by all of it.
-    fn teach(&mut self, now: Millis, kind: &mut Kind, user: u64, ledger: &mut Ledger) {
-        while let Some((sample, rate)) = kind.next_comparison(ledger.cluster()) {
-            self.nodes
-                .entry(sample.node)
-                .or_default()
-                .lessons(kind.limit)
-                .push(Lesson {
+    fn learn(&mut self, now: Millis, task: &Finished, ledger: &mut Ledger) {
+        let app = task.tenant.app;
+        let kind = kind_of(&mut self.apps.entry(app).or_default().kinds, task);
+        kind.push(task.sample, ledger.cluster());
+        if self.rates_nodes && kind.longest() >= self.heartbeat * SHORTEST_TELLING_HEARTBEATS {
+            kind.find_limit(ledger.cluster());
+            let user = FxBuildHasher.hash_one(&ledger.apps()[&app].user);
+            // Each node is refitted before the next comparison; otherwise both sides of a
+            // difference would move by all of it.
+            while let Some((sample, rate)) = kind.next_comparison(ledger.cluster()) {
+                let evidence = self.nodes.entry(sample.node).or_default();
+                evidence.lessons(kind.limit).push(Lesson {
                     ln_rate: rate.ln(),
                     ln_crowd: sample.crowd.ln(),
                     user,
                     at: now,
                 });
-            let capacity = ledger.cluster()[sample.node].capacity;
-            ledger.set_rating(sample.node, self.rating(sample.node, capacity));
+                let capacity = ledger.cluster()[sample.node].capacity;
+                ledger.set_rating(sample.node, evidence.rating(capacity, self.heartbeat));
+            }
         }
+        kind.update_work(ledger.cluster());
     }
 }
 
-fn user_hash(app: &App) -> u64 {
-    FxBuildHasher.hash_one(&app.user)
-}
-
-fn kind_of<'a>(kinds: &'a mut Vec<Kind>, task: &Unconfirmed) -> &'a mut Kind {
+fn kind_of<'a>(kinds: &'a mut Vec<Kind>, task: &Finished) -> &'a mut Kind {
     let is_its = |kind: &Kind| kind.priority == task.tenant.priority && kind.size == task.size;
     let at = kinds.iter().position(is_its).unwrap_or_else(|| {
         if kinds.len() == KINDS_KEPT {

@@ -108,7 +108,9 @@ impl Cluster<'_> {
             match order {
                 Order::Launch { work, busy } => {
                     record.launched = true;
-                    self.machines[node].launch(now, container, work, busy);
+                    let spec = &self.scenario.jobs[job];
+                    let on_disk = spec.groups[spec.group_at(record.key.priority)].on_disk;
+                    self.machines[node].launch(now, container, work, busy, on_disk);
                 }
                 Order::Wake => self.machines[node].wake(now, container),
                 Order::Kill => self.kill(container),

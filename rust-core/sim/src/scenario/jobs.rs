@@ -50,6 +50,8 @@ pub(crate) struct Group {
     pub delay: Millis,
     /// Whether they may run only at their sites.
     pub strict: bool,
+    /// Whether the disk sets their pace, and not the CPU.
+    pub on_disk: bool,
     times: Vec<Millis>,
     sites: Vec<Site>,
 }
@@ -191,6 +193,9 @@ impl Scenario {
             size: self.rounded(size)?,
             delay: delay.unwrap_or_default(),
             strict: only.is_some(),
+            on_disk: words
+                .choice("bound", &[("cpu", false), ("disk", true)])?
+                .unwrap_or(false),
             times: words.required("time", |list| list.split(',').map(words::time).collect())?,
             sites: only.or(near).unwrap_or_default(),
         };

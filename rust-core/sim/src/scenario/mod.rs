@@ -1,5 +1,6 @@
 //! What a scenario file describes. Nodes and jobs are known by their positions in it.
 
+mod agent;
 mod claims;
 mod jobs;
 mod names;
@@ -11,7 +12,7 @@ use std::path::Path;
 use std::{fs, io};
 
 use frugal_scheduler::config::Notice;
-use frugal_scheduler::{Config, Millis, PartitionId, Place, Resources};
+use frugal_scheduler::{Config, Hardware, Millis, PartitionId, Place, Resources};
 use thiserror::Error;
 
 pub(crate) use self::claims::{Claim, Deadline, Milestone, Moment, Subject};
@@ -78,6 +79,11 @@ pub(crate) struct Node {
     pub capacity: Resources,
     pub cores: u32,
     pub speed: f64,
+    /// The most CPU time that its tasks get, in cores.
+    pub quota: Option<f64>,
+    pub disk_speed: f64,
+    /// What its agent posts, if it has one.
+    pub hardware: Option<Hardware>,
 }
 
 #[derive(Clone, Copy, Debug)]

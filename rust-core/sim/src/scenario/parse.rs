@@ -2,6 +2,7 @@
 
 use frugal_scheduler::{Config, Millis, PartitionId, Place, Resources};
 
+use super::agent;
 use super::settings::Settings;
 use super::words::{self, Parsed, Words};
 use super::{
@@ -180,6 +181,9 @@ impl Scenario {
         let cores = words.option("cores", words::positive)?.unwrap_or(4);
         let capacity = self.read_size(words, memory_mb, cores)?;
         let speed = words.option("speed", words::speed)?.unwrap_or(1.0);
+        let quota = words.option("quota", words::speed)?;
+        let disk_speed = words.option("disk-speed", words::speed)?.unwrap_or(1.0);
+        let hardware = agent::read(words, cores, speed, quota)?;
         let at = words.option("at", words::time)?.unwrap_or_default();
         let partition = self.partition(words.option("label", words::text)?);
         let rack_name = words.option("rack", words::text)?;
@@ -201,6 +205,9 @@ impl Scenario {
                 capacity,
                 cores,
                 speed,
+                quota,
+                disk_speed,
+                hardware: hardware.clone(),
             });
         }
         Ok(())

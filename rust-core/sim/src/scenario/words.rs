@@ -86,6 +86,11 @@ impl Words {
         }
     }
 
+    /// Takes an option whose value must be one of `choices`, and returns its meaning.
+    pub fn choice<T: Copy>(&mut self, name: &str, choices: &[(&str, T)]) -> Parsed<Option<T>> {
+        self.option(name, |word| Self::split(word)?.choose(choices))
+    }
+
     pub fn required<T>(&mut self, name: &str, read: impl FnOnce(&str) -> Parsed<T>) -> Parsed<T> {
         let value = self.option(name, read)?;
         value.ok_or_else(|| format!("{name}= is missing"))
