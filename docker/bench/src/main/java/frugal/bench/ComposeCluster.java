@@ -35,7 +35,7 @@ final class ComposeCluster implements Cluster {
   private static final int LIMIT_MINUTES = 20;
 
   /** Daemons that use less than this share of a core have finished starting. */
-  private static final double QUIET = 0.05;
+  private static final double QUIET = 0.1;
 
   private final Results results;
   private final Machine master;
