@@ -1,7 +1,10 @@
 //! The `frugal` command. It exits with 0 on success, 1 when it found or met a problem, and 2 on
 //! wrong usage.
 
+mod manager;
+mod nodes;
 mod probe;
+mod site;
 mod terminal;
 
 use std::error::Error;
@@ -22,6 +25,8 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// List the nodes of a running cluster, with their index, class, speed and load
+    Nodes(nodes::Nodes),
     /// Show the hardware that the node agent would find on this machine
     Probe(probe::Probe),
     /// Play a scenario file on a simulated cluster, and check what it expects
@@ -39,6 +44,7 @@ enum Command {
 
 fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
+        Command::Nodes(nodes) => nodes.report().and_then(show),
         Command::Probe(probe) => probe.report().and_then(show),
         Command::Simulate {
             file,

@@ -1,0 +1,228 @@
+//! Finds the active ResourceManager, and reads from Frugal's endpoint there.
+
+use std::env;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::Args;
+use ureq::Agent;
+use ureq::http::Uri;
+use ureq::tls::{RootCerts, TlsConfig};
+
+use crate::site::Site;
+use crate::terminal;
+
+const ENDPOINT: &str = "/frugal/v1";
+const CONNECT_WITHIN: Duration = Duration::from_secs(5);
+const ANSWER_WITHIN: Duration = Duration::from_secs(30);
+const LONGEST_ANSWER_BYTES: u64 = 256 << 20;
+
+#[derive(Args)]
+pub struct Manager {
+    /// The ResourceManager's web address [default: from the files in HADOOP_CONF_DIR]
+    #[arg(long, value_name = "URL", value_parser = origin)]
+    rm: Option<String>,
+}
+
+impl Manager {
+    /// Asks each ResourceManager in turn. The error says what each of them did.
+    pub fn get(&self, resource: &str) -> Result<String, String> {
+        let origins = match &self.rm {
+            Some(origin) => vec![origin.clone()],
+            None => origins(&Site::read(&conf_dir()?)?)?,
+        };
+        let agent = agent();
+        let mut failures = Vec::new();
+        for origin in origins {
+            match fetch(&agent, &format!("{origin}{ENDPOINT}/{resource}")) {
+                Ok(answer) => return Ok(answer),
+                Err(what) => failures.push(format!("the ResourceManager at {origin} {what}")),
+            }
+        }
+        Err(terminal::plain(&failures.join("; ")))
+    }
+}
+
+/// The scheme, host and port of what a user types, or copies from a browser.
+fn origin(address: &str) -> Result<String, String> {
+    let wrong = || format!("{address:?} is not an address such as http://master:8088");
+    let uri: Uri = address.trim().parse().map_err(|_| wrong())?;
+    match (uri.scheme_str().unwrap_or("http"), uri.authority()) {
+        (scheme @ ("http" | "https"), Some(host)) => Ok(format!("{scheme}://{host}")),
+        _ => Err(wrong()),
+    }
+}
+
+fn conf_dir() -> Result<PathBuf, &'static str> {
+    let folder = |name| {
+        env::var_os(name)
+            .filter(|it| !it.is_empty())
+            .map(PathBuf::from)
+    };
+    folder("HADOOP_CONF_DIR")
+        .or_else(|| Some(folder("HADOOP_HOME")?.join("etc/hadoop")))
+        .ok_or("which ResourceManager? Set HADOOP_CONF_DIR, or give --rm URL")
+}
+
+fn origins(site: &Site) -> Result<Vec<String>, String> {
+    let get = |key: &str| site.get(&format!("yarn.resourcemanager.{key}"));
+    let (scheme, address, port) = match site.get("yarn.http.policy").as_deref() {
+        Some("HTTPS_ONLY") => ("https", "webapp.https.address", 8090),
+        _ => ("http", "webapp.address", 8088),
+    };
+    let suffixes = match (get("ha.enabled"), get("ha.rm-ids")) {
+        (Some(enabled), Some(ids)) if enabled.eq_ignore_ascii_case("true") => {
+            ids.split(',').map(|id| format!(".{}", id.trim())).collect()
+        }
+        _ => vec![String::new()],
+    };
+    let origins = suffixes.iter().map(|suffix| {
+        let address = get(&format!("{address}{suffix}")).unwrap_or_else(|| {
+            let host = get(&format!("hostname{suffix}"));
+            format!("{}:{port}", host.as_deref().unwrap_or("0.0.0.0"))
+        });
+        origin(&format!("{scheme}://{address}"))
+    });
+    origins.collect()
+}
+
+/// Like Hadoop's own commands, it ignores the environment's proxy.
+#[expect(
+    deprecated,
+    reason = "ring lacks post-quantum key exchange, but builds on a small board"
+)]
+fn agent() -> Agent {
+    let tls = TlsConfig::builder()
+        .root_certs(RootCerts::PlatformVerifier)
+        .unversioned_rustls_crypto_provider(rustls::crypto::ring::default_provider().into());
+    let config = Agent::config_builder()
+        .proxy(None)
+        .tls_config(tls.build())
+        .http_status_as_error(false)
+        .timeout_connect(Some(CONNECT_WITHIN))
+        .timeout_global(Some(ANSWER_WITHIN));
+    config.build().into()
+}
+
+/// The error continues a sentence about the ResourceManager.
+fn fetch(agent: &Agent, url: &str) -> Result<String, String> {
+    // Hadoop's simple login takes the caller's word for who it is.
+    let user = env::var("HADOOP_USER_NAME").or_else(|_| env::var("USER"));
+    let request = agent
+        .get(url)
+        .query_pairs(user.map(|user| ("user.name", user)));
+    let mut response = request
+        .call()
+        .map_err(|error| format!("does not answer ({error})"))?;
+    let body = response
+        .body_mut()
+        .with_config()
+        .limit(LONGEST_ANSWER_BYTES);
+    let body = body.lossy_utf8(true).read_to_string();
+    let body = body.map_err(|error| format!("broke off its answer ({error})"))?;
+    match response.status().as_u16() {
+        200 => Ok(body),
+        404 => Err("runs another scheduler, or another version of Frugal".into()),
+        401 => Err(format!(
+            "wants a login. Name yourself in HADOOP_USER_NAME or, under Kerberos, \
+             run: curl --negotiate -u : {url}"
+        )),
+        status => Err(format!("answered {status}: {:.200}", body.trim())),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use tempfile::TempDir;
+
+    use super::*;
+
+    fn file(properties: &[(&str, &str)], more: &str) -> String {
+        let properties = properties.iter().map(|(key, value)| {
+            let key = key.replace("rm.", "yarn.resourcemanager.");
+            format!("<property><name> {key} </name><value>{value}</value></property>\r\n")
+        });
+        let xi = r#"xmlns:xi="http://www.w3.org/2001/XInclude""#;
+        let properties: String = properties.collect();
+        format!("\u{feff}<configuration {xi}>{properties}{more}</configuration>")
+    }
+
+    fn found(files: &[(&str, String)]) -> Result<Vec<String>, String> {
+        let folder = TempDir::new().unwrap();
+        for (name, text) in files {
+            fs::write(folder.path().join(name), text).unwrap();
+        }
+        origins(&Site::read(folder.path())?)
+    }
+
+    #[test]
+    fn a_host_name_is_enough() {
+        let site = file(&[("rm.hostname", "\n master ")], "");
+        assert_eq!(
+            found(&[("yarn-site.xml", site)]).unwrap(),
+            ["http://master:8088"]
+        );
+    }
+
+    #[test]
+    fn both_managers_of_a_pair_are_found_with_their_scheme() {
+        let settings = [
+            ("yarn.http.policy", "HTTPS_ONLY"),
+            ("rm.ha.enabled", "TRUE"),
+            ("rm.ha.rm-ids", "a, b"),
+            ("rm.hostname.a", "one"),
+            ("rm.webapp.https.address.b", "two:443"),
+        ];
+        let origins = found(&[("yarn-site.xml", file(&settings, ""))]).unwrap();
+        assert_eq!(origins, ["https://one:8090", "https://two:443"]);
+    }
+
+    #[test]
+    fn includes_variables_and_final_values_count() {
+        let fixed = r#"<property name="master" value="fixed" final="true"/>"#;
+        let includes = r#"<xi:include href="more.xml"/>
+            <xi:include href="absent.xml"><xi:fallback/></xi:include>"#;
+        let address = [("rm.webapp.address", "${master}:${env.FRUGAL_UNSET:-81}")];
+        let origins = found(&[
+            ("core-site.xml", file(&[], fixed)),
+            ("yarn-site.xml", file(&[("master", "overruled")], includes)),
+            ("more.xml", file(&address, "")),
+        ]);
+        assert_eq!(origins.unwrap(), ["http://fixed:81"]);
+    }
+
+    #[test]
+    fn a_broken_configuration_is_named() {
+        for (site, cause) in [
+            (
+                file(&[], "<property>"),
+                "yarn-site.xml: expected 'property'",
+            ),
+            (
+                file(&[], r#"<xi:include href="yarn-site.xml"/>"#),
+                "includes itself",
+            ),
+            (
+                file(&[], r#"<xi:include href="absent.xml"/>"#),
+                "absent.xml: No such file",
+            ),
+            (
+                file(&[("rm.hostname", "${a b}")], ""),
+                "${a b}:8088\" is not an address",
+            ),
+        ] {
+            let error = found(&[("yarn-site.xml", site)]).unwrap_err();
+            assert!(error.contains(cause), "{error}");
+        }
+    }
+
+    #[test]
+    fn an_address_may_be_bare_or_copied_from_a_browser() {
+        for typed in ["master:8088", " http://master:8088/cluster/nodes"] {
+            assert_eq!(origin(typed).unwrap(), "http://master:8088");
+        }
+        assert!(origin("ftp://master").is_err());
+    }
+}

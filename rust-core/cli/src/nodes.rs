@@ -1,0 +1,71 @@
+//! `frugal nodes`: each node's index, class, speed and load.
+
+use std::error::Error;
+use std::iter;
+
+use clap::Args;
+use frugal_scheduler::{NodeReport, Part};
+use serde::{Deserialize, Serialize};
+
+use crate::manager::Manager;
+use crate::terminal;
+
+const HEADINGS: [&str; 11] = [
+    "NODE", "INDEX", "CLASS", "SPEED", "CPU", "MEMORY", "DISK", "NETWORK", "TASKS", "USED MB",
+    "STATE",
+];
+
+#[derive(Args)]
+pub struct Nodes {
+    #[command(flatten)]
+    manager: Manager,
+    /// Print the report as JSON, with each node's hardware
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Deserialize, Serialize)]
+struct Report {
+    nodes: Vec<NodeReport>,
+}
+
+impl Nodes {
+    pub fn report(&self) -> Result<String, Box<dyn Error>> {
+        let report: Report =
+            serde_json::from_str(&self.manager.get("nodes")?).map_err(|error| {
+                terminal::plain(&format!("the answer is not Frugal's node report: {error}"))
+            })?;
+        if self.json {
+            return Ok(serde_json::to_string_pretty(&report)? + "\n");
+        }
+        if report.nodes.is_empty() {
+            return Ok("No NodeManager is registered.\n".into());
+        }
+        let headings = iter::once(HEADINGS.map(String::from));
+        Ok(terminal::table(
+            headings.chain(report.nodes.iter().map(row)),
+        ))
+    }
+}
+
+fn row(node: &NodeReport) -> [String; HEADINGS.len()] {
+    let part = |part: Part| format!("{:.2} ({})", part.value, part.source);
+    let throttled = node.hardware.as_ref().and_then(|it| it.throttled);
+    [
+        node.name.clone(),
+        format!("{:.2}", node.index),
+        format!("{} ({})", node.class, node.class_source),
+        format!("{:.2} ({})", node.speed.one_task, node.cpu.source),
+        part(node.cpu),
+        part(node.memory),
+        part(node.disk),
+        part(node.network),
+        node.tasks.to_string(),
+        format!("{}/{}", node.used_memory_mb, node.memory_mb),
+        match (throttled, node.hardware.as_ref().and_then(|it| it.celsius)) {
+            (Some(true), Some(celsius)) => format!("{}, throttled at {celsius:.0} °C", node.status),
+            (Some(true), None) => format!("{}, throttled", node.status),
+            _ => node.status.clone(),
+        },
+    ]
+}
