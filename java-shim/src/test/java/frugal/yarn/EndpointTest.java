@@ -10,7 +10,6 @@ import com.google.gson.JsonObject;
 import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
 import java.net.HttpURLConnection;
-import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -230,7 +229,7 @@ class EndpointTest extends Rig {
 
   /** Starts a web server that knows no Frugal, and returns its address. */
   private String startStranger() throws IOException {
-    stranger = HttpServer.create(new InetSocketAddress(HERE, 0), 0);
+    stranger = HttpServer.create(NetUtils.createSocketAddr(HERE, 0), 0);
     stranger.createContext(
         "/",
         call -> {
