@@ -66,6 +66,7 @@ final class ComposeCluster implements Cluster {
             .output()
             .substring(0, 8);
 
+    master.exec("rm", "-rf", "/opt/bench").output();
     master.receive(folder.resolve("bench/target/lib"), "/opt/bench");
     String classPath = "/opt/bench/*:" + master.exec("hadoop", "classpath").output();
     Command java =
