@@ -97,9 +97,9 @@ class FaultsTest {
           "drop the dead attempt's containers",
           () -> Collections.disjoint(maps, probe.send("look").containers()));
       Job job = held.finish();
-      assertEquals(
-          List.of(master, master.replaceFirst("01_000001$", "02_000001")),
-          containers(job, Role.MASTER));
+      // A killed master may have flushed no history, so only the last one is sure to be in it.
+      List<String> masters = containers(job, Role.MASTER);
+      assertEquals(master.replaceFirst("01_000001$", "02_000001"), masters.get(masters.size() - 1));
       assertEquals(rebuilds, probe.send("look").rebuilds());
     }
   }
