@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -23,6 +24,7 @@ final class Cluster implements Closeable {
   private static final Duration PATIENCE = Duration.ofMinutes(5);
   private static final Duration POLL = Duration.ofMillis(200);
   private static final String NAMENODE = "org.apache.hadoop.hdfs.server.namenode.NameNode";
+  private static final String NODEMANAGER = "org.apache.hadoop.yarn.server.nodemanager.NodeManager";
 
   private final Setup setup;
   private final Installation files;
@@ -31,6 +33,7 @@ final class Cluster implements Closeable {
   /** The children that should be running. The end of one fails any wait. */
   private final List<Child> daemons = new ArrayList<>();
 
+  private final Map<String, Child> nodeManagers = new HashMap<>();
   private Child resourceManager;
   private volatile boolean closed;
 
@@ -68,12 +71,7 @@ final class Cluster implements Closeable {
     Child format = java("format", List.of(), NAMENODE, "-format", "-nonInteractive");
     startResourceManager();
     for (Node node : Node.ALL) {
-      daemon(
-          "nodemanager-" + node.host(),
-          "org.apache.hadoop.yarn.server.nodemanager.NodeManager",
-          "-Dyarn.nodemanager.hostname=" + node.host(),
-          "-Dyarn.nodemanager.resource.memory-mb=" + node.memoryMb(),
-          "-Dyarn.nodemanager.resource.cpu-vcores=" + node.vcores());
+      startNodeManager(node);
     }
     finish(format);
     daemon("namenode", NAMENODE);
@@ -88,6 +86,23 @@ final class Cluster implements Closeable {
     options.add("--class-path=" + classPath() + File.pathSeparator + files.path("frugal/*"));
     resourceManager = java("resourcemanager", options, setup.resourceManagerMain);
     daemons.add(resourceManager);
+  }
+
+  private void startNodeManager(Node node) throws IOException {
+    var options = new ArrayList<String>();
+    var arguments = new ArrayList<String>();
+    Path agent = setup.agentJars.get(node.host());
+    if (agent != null) {
+      options.add("--class-path=" + classPath() + File.pathSeparator + agent);
+      arguments.addAll(List.of("-conf", Resources.PROJECT + "/hadoop-conf/node-agent.xml"));
+    }
+    arguments.add("-Dyarn.nodemanager.hostname=" + node.host());
+    arguments.add("-Dyarn.nodemanager.resource.memory-mb=" + node.memoryMb());
+    arguments.add("-Dyarn.nodemanager.resource.cpu-vcores=" + node.vcores());
+    Child child =
+        java("nodemanager-" + node.host(), options, NODEMANAGER, arguments.toArray(String[]::new));
+    daemons.add(child);
+    nodeManagers.put(node.host(), child);
   }
 
   private void awaitNodes() throws IOException {
@@ -109,6 +124,10 @@ final class Cluster implements Closeable {
 
   Child resourceManager() {
     return resourceManager;
+  }
+
+  Child nodeManager(String host) {
+    return nodeManagers.get(host);
   }
 
   Installation files() {

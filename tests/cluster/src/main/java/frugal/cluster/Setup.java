@@ -20,6 +20,9 @@ final class Setup {
   /** Whether libfrugal.so is installed beside the jar, as well as being inside it. */
   boolean libraryOnPath;
 
+  /** The hosts that run the node agent, each with the jar that it takes that from. */
+  final Map<String, Path> agentJars = new HashMap<>();
+
   String resourceManagerMain = "org.apache.hadoop.yarn.server.resourcemanager.ResourceManager";
   final List<String> resourceManagerOptions = new ArrayList<>();
   final List<Path> resourceManagerJars = new ArrayList<>();

@@ -23,6 +23,7 @@ class FaultsTest {
     Setup setup = Probe.setup("faults", Hadoop.V3_4_2);
     setup.yarnSite.put("yarn.resourcemanager.recovery.enabled", "true");
     setup.yarnSite.put("yarn.resourcemanager.work-preserving-recovery.scheduling-wait-ms", "2000");
+    Agents.install(setup);
     cluster = Cluster.start(setup);
     probe = new Probe(cluster);
   }
@@ -59,6 +60,7 @@ class FaultsTest {
       // A restarted ResourceManager puts a new epoch in the containers that it grants.
       assertTrue(containers(job, Role.REDUCE).get(0).startsWith("container_e"), job::toString);
       assertEquals(0, probe.send("look").rebuilds());
+      Agents.check(cluster);
     }
   }
 

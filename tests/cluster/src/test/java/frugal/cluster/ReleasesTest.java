@@ -39,10 +39,12 @@ class ReleasesTest {
   }
 
   private static void countsWords(Setup setup, String queue) throws IOException {
+    Agents.install(setup);
     try (Cluster cluster = Cluster.start(setup)) {
       Path installed = cluster.files().path("frugal").toRealPath().resolve("libfrugal.so");
       String loaded = cluster.requireFrugal();
       assertEquals(setup.libraryOnPath, loaded.equals(installed.toString()), loaded);
+      Agents.check(cluster);
 
       var words = new Words(cluster.hdfs(), "words", 2, 1_000);
       Job job =
