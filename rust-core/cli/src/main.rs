@@ -46,11 +46,7 @@ fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
         Command::Nodes(nodes) => nodes.report().and_then(show),
         Command::Probe(probe) => probe.report().and_then(show),
-        Command::Simulate {
-            file,
-            json,
-            no_audit,
-        } => simulate(&file, json, no_audit),
+        Command::Simulate { file, json, no_audit } => simulate(&file, json, no_audit),
     };
     outcome.unwrap_or_else(|error| {
         eprintln!("frugal: {error}");
@@ -59,11 +55,7 @@ fn main() -> ExitCode {
 }
 
 fn simulate(file: &Path, json: bool, no_audit: bool) -> Result<ExitCode, Box<dyn Error>> {
-    let run = if no_audit {
-        frugal_sim::run_unaudited
-    } else {
-        frugal_sim::run
-    };
+    let run = if no_audit { frugal_sim::run_unaudited } else { frugal_sim::run };
     let report = run(&Scenario::load(file)?);
     if json {
         print(&(serde_json::to_string_pretty(&report)? + "\n"))?;

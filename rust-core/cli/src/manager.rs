@@ -54,11 +54,7 @@ fn origin(address: &str) -> Result<String, String> {
 }
 
 fn conf_dir() -> Result<PathBuf, &'static str> {
-    let folder = |name| {
-        env::var_os(name)
-            .filter(|it| !it.is_empty())
-            .map(PathBuf::from)
-    };
+    let folder = |name| env::var_os(name).filter(|it| !it.is_empty()).map(PathBuf::from);
     folder("HADOOP_CONF_DIR")
         .or_else(|| Some(folder("HADOOP_HOME")?.join("etc/hadoop")))
         .ok_or("which ResourceManager? Set HADOOP_CONF_DIR, or give --rm URL")
@@ -87,10 +83,7 @@ fn origins(site: &Site) -> Result<Vec<String>, String> {
 }
 
 /// Like Hadoop's own commands, it ignores the environment's proxy.
-#[expect(
-    deprecated,
-    reason = "ring lacks post-quantum key exchange, but builds on a small board"
-)]
+#[expect(deprecated, reason = "ring lacks post-quantum key exchange, but builds on a small board")]
 fn agent() -> Agent {
     let tls = TlsConfig::builder()
         .root_certs(RootCerts::PlatformVerifier)
@@ -108,16 +101,9 @@ fn agent() -> Agent {
 fn fetch(agent: &Agent, url: &str) -> Result<String, String> {
     // Hadoop's simple login takes the caller's word for who it is.
     let user = env::var("HADOOP_USER_NAME").or_else(|_| env::var("USER"));
-    let request = agent
-        .get(url)
-        .query_pairs(user.map(|user| ("user.name", user)));
-    let mut response = request
-        .call()
-        .map_err(|error| format!("does not answer ({error})"))?;
-    let body = response
-        .body_mut()
-        .with_config()
-        .limit(LONGEST_ANSWER_BYTES);
+    let request = agent.get(url).query_pairs(user.map(|user| ("user.name", user)));
+    let mut response = request.call().map_err(|error| format!("does not answer ({error})"))?;
+    let body = response.body_mut().with_config().limit(LONGEST_ANSWER_BYTES);
     let body = body.lossy_utf8(true).read_to_string();
     let body = body.map_err(|error| format!("broke off its answer ({error})"))?;
     match response.status().as_u16() {
@@ -160,10 +146,7 @@ mod tests {
     #[test]
     fn a_host_name_is_enough() {
         let site = file(&[("rm.hostname", "\n master ")], "");
-        assert_eq!(
-            found(&[("yarn-site.xml", site)]).unwrap(),
-            ["http://master:8088"]
-        );
+        assert_eq!(found(&[("yarn-site.xml", site)]).unwrap(), ["http://master:8088"]);
     }
 
     #[test]
@@ -196,22 +179,10 @@ mod tests {
     #[test]
     fn a_broken_configuration_is_named() {
         for (site, cause) in [
-            (
-                file(&[], "<property>"),
-                "yarn-site.xml: expected 'property'",
-            ),
-            (
-                file(&[], r#"<xi:include href="yarn-site.xml"/>"#),
-                "includes itself",
-            ),
-            (
-                file(&[], r#"<xi:include href="absent.xml"/>"#),
-                "absent.xml: No such file",
-            ),
-            (
-                file(&[("rm.hostname", "${a b}")], ""),
-                "${a b}:8088\" is not an address",
-            ),
+            (file(&[], "<property>"), "yarn-site.xml: expected 'property'"),
+            (file(&[], r#"<xi:include href="yarn-site.xml"/>"#), "includes itself"),
+            (file(&[], r#"<xi:include href="absent.xml"/>"#), "absent.xml: No such file"),
+            (file(&[("rm.hostname", "${a b}")], ""), "${a b}:8088\" is not an address"),
         ] {
             let error = found(&[("yarn-site.xml", site)]).unwrap_err();
             assert!(error.contains(cause), "{error}");

@@ -42,9 +42,7 @@ impl Nodes {
             return Ok("No NodeManager is registered.\n".into());
         }
         let headings = iter::once(HEADINGS.map(String::from));
-        Ok(terminal::table(
-            headings.chain(report.nodes.iter().map(row)),
-        ))
+        Ok(terminal::table(headings.chain(report.nodes.iter().map(row))))
     }
 }
 

@@ -23,10 +23,7 @@ pub struct Probe {
 
 impl Probe {
     pub fn report(&self) -> Result<String, Box<dyn Error>> {
-        if !["proc", "sys"]
-            .iter()
-            .any(|name| self.root.join(name).is_dir())
-        {
+        if !["proc", "sys"].iter().any(|name| self.root.join(name).is_dir()) {
             return Err(format!("{} holds neither proc/ nor sys/", self.root.display()).into());
         }
         let folders: Result<Vec<_>, _> = self.folders.iter().map(path::absolute).collect();
@@ -49,14 +46,8 @@ fn describe(hardware: &Hardware) -> String {
         ("CPU quota", quota.or_else(|| Some("none found".into()))),
         ("Memory", hardware.memory_mb.map(|mb| format!("{mb} MB"))),
         ("Disk", hardware.disk.map(|kind| disk(kind).into())),
-        (
-            "Link",
-            hardware.link_mbit.map(|mbit| format!("{mbit} Mbit/s")),
-        ),
-        (
-            "Temperature",
-            hardware.celsius.map(|c| format!("{c:.1} °C")),
-        ),
+        ("Link", hardware.link_mbit.map(|mbit| format!("{mbit} Mbit/s"))),
+        ("Temperature", hardware.celsius.map(|c| format!("{c:.1} °C"))),
         ("Throttled", throttled.map(String::from)),
     ];
     let facts = groups.into_iter().map(|group| ("Cores", group)).chain(rest);

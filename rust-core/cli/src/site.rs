@@ -34,10 +34,7 @@ impl Site {
         }
         let bytes = fs::read(file).map_err(|error| format!("{}: {error}", file.display()))?;
         let text = String::from_utf8_lossy(&bytes);
-        let options = ParsingOptions {
-            allow_dtd: true,
-            ..ParsingOptions::default()
-        };
+        let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
         let document = Document::parse_with_options(&text, options)
             .map_err(|error| format!("{}: {error}", file.display()))?;
         self.read_children(document.root(), file, depth)
@@ -66,9 +63,7 @@ impl Site {
     fn set(&mut self, property: Node) {
         let part = |name| {
             let child = property.children().find(|child| child.has_tag_name(name));
-            child
-                .and_then(|child| child.text())
-                .or(property.attribute(name))
+            child.and_then(|child| child.text()).or(property.attribute(name))
         };
         let Some(key) = part("name").map(str::trim) else {
             return;

@@ -11,19 +11,14 @@ pub fn plain(text: &str) -> String {
 
 /// Rows of [`plain`] cells, in columns as wide as their widest.
 pub fn table<const COLUMNS: usize>(rows: impl IntoIterator<Item = [String; COLUMNS]>) -> String {
-    let rows: Vec<_> = rows
-        .into_iter()
-        .map(|row| row.map(|cell| plain(&cell)))
-        .collect();
+    let rows: Vec<_> = rows.into_iter().map(|row| row.map(|cell| plain(&cell))).collect();
     let widths: [usize; COLUMNS] = std::array::from_fn(|column| {
         let widths = rows.iter().map(|row| row[column].chars().count());
         widths.max().unwrap_or(0)
     });
     let line = |row: &[String; COLUMNS]| {
         let cells = row.iter().zip(widths);
-        let line: String = cells
-            .map(|(cell, width)| format!("{cell:width$}  "))
-            .collect();
+        let line: String = cells.map(|(cell, width)| format!("{cell:width$}  ")).collect();
         line.trim_end().to_owned() + "\n"
     };
     rows.iter().map(line).collect()
@@ -35,10 +30,7 @@ mod tests {
 
     #[test]
     fn control_characters_are_spelled_out_and_the_rest_is_kept() {
-        assert_eq!(
-            plain("\u{1b}[2J\n\u{202e}\"né\""),
-            r#"\u{1b}[2J\n\u{202e}"né""#
-        );
+        assert_eq!(plain("\u{1b}[2J\n\u{202e}\"né\""), r#"\u{1b}[2J\n\u{202e}"né""#);
     }
 
     #[test]

@@ -11,10 +11,7 @@ use tempfile::TempDir;
 /// Runs the command with no environment but `variables`, and returns its exit code and output.
 fn frugal(arguments: &[&str], variables: &[(&str, &str)]) -> (i32, String) {
     let mut command = Command::new(env!("CARGO_BIN_EXE_frugal"));
-    command
-        .args(arguments)
-        .env_clear()
-        .envs(variables.iter().copied());
+    command.args(arguments).env_clear().envs(variables.iter().copied());
     let output = command.output().unwrap();
     let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
     (output.status.code().unwrap(), text)
@@ -55,11 +52,7 @@ fn active(node: &str) -> String {
 fn each_figure_has_its_source_and_a_name_stays_text() {
     let (code, table) = frugal(&["nodes", "--rm", &active("pi\u{1b}[2J:1")], &[]);
     let row = table.lines().nth(1).unwrap();
-    let cells: Vec<_> = row
-        .split("  ")
-        .map(str::trim)
-        .filter(|it| !it.is_empty())
-        .collect();
+    let cells: Vec<_> = row.split("  ").map(str::trim).filter(|it| !it.is_empty()).collect();
     let expected = "pi\\u{1b}[2J:1|0.88|gpu (operator)|0.60 (tasks)|0.50 (tasks)|0.75 (size)|\
                     1.00 (agent)|0.60 (assumed)|2|1024/3072|open, throttled at 83 °C";
     assert_eq!((code, &*cells.join("|")), (0, expected));
@@ -94,21 +87,14 @@ fn a_failure_names_its_cause() {
         ("", "", "does not answer"),
         ("404 Not Found", "<html>", "runs another scheduler"),
         ("401 Unauthorized", "", "curl --negotiate"),
-        (
-            "503 Unavailable",
-            "not\u{7} active",
-            "answered 503: not\\u{7} active",
-        ),
+        ("503 Unavailable", "not\u{7} active", "answered 503: not\\u{7} active"),
         ("200 OK", "<html>", "is not Frugal's node report"),
     ] {
         let (code, error) = frugal(&["nodes", "--rm", &server(status, body)], &[]);
         assert!(code == 1 && error.contains(cause), "{code}: {error}");
     }
     let (code, error) = frugal(&["nodes"], &[]);
-    assert!(
-        code == 1 && error.contains("Set HADOOP_CONF_DIR"),
-        "{error}"
-    );
+    assert!(code == 1 && error.contains("Set HADOOP_CONF_DIR"), "{error}");
     assert_eq!(frugal(&["nodes", "--rm", "no address"], &[]).0, 2);
 }
 
@@ -117,18 +103,12 @@ fn probe_shows_what_a_tree_holds_and_refuses_a_folder_that_is_none() {
     let tree = TempDir::new().unwrap();
     let arguments = ["probe", "--root", tree.path().to_str().unwrap(), "--json"];
     let (code, error) = frugal(&arguments, &[]);
-    assert!(
-        code == 1 && error.contains("neither proc/ nor sys/"),
-        "{error}"
-    );
+    assert!(code == 1 && error.contains("neither proc/ nor sys/"), "{error}");
 
     fs::create_dir(tree.path().join("proc")).unwrap();
     fs::write(tree.path().join("proc/meminfo"), "MemTotal: 1048576 kB\n").unwrap();
     let facts: Value = serde_json::from_str(&frugal(&arguments, &[]).1).unwrap();
     assert_eq!(facts["memory_mb"], 1024);
     let (_, text) = frugal(&arguments[..3], &[]);
-    assert!(
-        text.contains("Memory       1024 MB\nDisk         unknown\n"),
-        "{text}"
-    );
+    assert!(text.contains("Memory       1024 MB\nDisk         unknown\n"), "{text}");
 }

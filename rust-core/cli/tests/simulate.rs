@@ -10,11 +10,7 @@ fn frugal(arguments: &[&str], file_text: &str) -> (i32, String) {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("mine.scenario"), file_text).unwrap();
     let mut command = Command::new(env!("CARGO_BIN_EXE_frugal"));
-    let output = command
-        .args(arguments)
-        .current_dir(&folder)
-        .output()
-        .unwrap();
+    let output = command.args(arguments).current_dir(&folder).output().unwrap();
     let printed = String::from_utf8([output.stdout, output.stderr].concat());
     (output.status.code().unwrap(), printed.unwrap())
 }
@@ -40,23 +36,12 @@ fn the_json_has_every_container() {
 #[test]
 fn a_problem_exits_with_1_and_wrong_usage_with_2() {
     for (file, last_line, cause) in [
-        (
-            "mine.scenario",
-            "expect grep finishes before 5s",
-            "it was at 12.0 s",
-        ),
-        (
-            "mine.scenario",
-            "at soon crash pi",
-            "mine.scenario:4: \"soon\"",
-        ),
+        ("mine.scenario", "expect grep finishes before 5s", "it was at 12.0 s"),
+        ("mine.scenario", "at soon crash pi", "mine.scenario:4: \"soon\""),
         ("absent.scenario", "", "absent.scenario: "),
     ] {
         let (status, printed) = frugal(&["simulate", file], &format!("{SCENARIO}{last_line}"));
-        assert!(
-            status == 1 && printed.contains(cause),
-            "{status}: {printed}"
-        );
+        assert!(status == 1 && printed.contains(cause), "{status}: {printed}");
     }
     assert_eq!(frugal(&["simulate"], "").0, 2);
     assert_eq!(frugal(&[], "").0, 2);

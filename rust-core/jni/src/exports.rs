@@ -88,8 +88,7 @@ pub fn step<'local>(
 
         let now = Millis(u64::try_from(now)?);
         let headroom_of = u32::try_from(headroom_of).ok().map(AppId);
-        held.session
-            .step(now, &held.batch, headroom_of, &mut held.answer)?;
+        held.session.step(now, &held.batch, headroom_of, &mut held.answer)?;
 
         let answer = if answer.len(env)? < held.answer.len() {
             JLongArray::new(env, held.answer.len().next_power_of_two())?

@@ -25,10 +25,7 @@ pub struct Session {
 
 impl Session {
     pub fn open(facts: &str) -> Result<Self, Failure> {
-        Ok(Self {
-            engine: Engine::new(read(facts)?.0),
-            decisions: Vec::new(),
-        })
+        Ok(Self { engine: Engine::new(read(facts)?.0), decisions: Vec::new() })
     }
 
     /// Books a batch of events, schedules, and writes the answer over `words`.
@@ -101,10 +98,7 @@ impl Session {
     }
 
     pub fn nodes(&self) -> Result<String, Failure> {
-        Ok(format!(
-            r#"{{"nodes":{}}}"#,
-            serde_json::to_string(&self.engine.nodes())?
-        ))
+        Ok(format!(r#"{{"nodes":{}}}"#, serde_json::to_string(&self.engine.nodes())?))
     }
 
     pub fn books(&self) -> String {

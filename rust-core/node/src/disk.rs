@@ -27,9 +27,7 @@ const MOST_LAYERS: u32 = 8;
 pub fn slowest(root: &Path, mounts: &[Mount], folders: &[PathBuf]) -> Option<Disk> {
     let kinds = folders.iter().filter_map(|folder| {
         let folder = resolved(root, folder);
-        let mount = mounts
-            .iter()
-            .filter(|mount| folder.starts_with(&mount.point));
+        let mount = mounts.iter().filter(|mount| folder.starts_with(&mount.point));
         let mount = mount.max_by_key(|mount| mount.point.components().count())?;
         kind(&device(root, mount)?, MOST_LAYERS)
     });
@@ -74,9 +72,7 @@ fn physical_kind(disk: &Path) -> Option<Disk> {
         return None;
     }
     let name = disk.file_name()?.to_str()?;
-    let family = ["nvme", "mmcblk", "sd"]
-        .into_iter()
-        .find(|family| name.starts_with(family))?;
+    let family = ["nvme", "mmcblk", "sd"].into_iter().find(|family| name.starts_with(family))?;
     match (family, &*about("device/type"), &*about("queue/rotational")) {
         ("nvme", _, _) => Some(Disk::Nvme),
         ("mmcblk", "SD", _) => Some(Disk::SdCard),

@@ -42,11 +42,7 @@ pub fn read(post: &str) -> Result<Hardware, Unsound> {
         check("max_mhz", cores.max_mhz.map(f64::from), 1.0..=100_000.0)?;
     }
     check("cpu_quota", hardware.cpu_quota, 0.001..=1e9)?;
-    check(
-        "memory_mb",
-        hardware.memory_mb.map(|mb| mb as f64),
-        1.0..=1e9,
-    )?;
+    check("memory_mb", hardware.memory_mb.map(|mb| mb as f64), 1.0..=1e9)?;
     check("link_mbit", hardware.link_mbit.map(f64::from), 1.0..=1e8)?;
     check("celsius", hardware.celsius, CELSIUS)?;
     Ok(hardware)
@@ -58,11 +54,7 @@ fn check(
     range: RangeInclusive<f64>,
 ) -> Result<(), Unsound> {
     match value {
-        Some(value) if !range.contains(&value) => Err(Unsound::Range {
-            field,
-            value,
-            range,
-        }),
+        Some(value) if !range.contains(&value) => Err(Unsound::Range { field, value, range }),
         _ => Ok(()),
     }
 }
@@ -73,11 +65,7 @@ pub fn is_news(posted: &Hardware, found: &Hardware) -> bool {
         (Some(then), Some(now)) if (now - then).abs() < NOISE_CELSIUS => posted.celsius,
         _ => found.celsius,
     };
-    *posted
-        != Hardware {
-            celsius,
-            ..found.clone()
-        }
+    *posted != Hardware { celsius, ..found.clone() }
 }
 
 #[cfg(test)]

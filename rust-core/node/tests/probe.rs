@@ -58,12 +58,7 @@ impl Machine {
 
 fn cores(count: u32, threads: u32, design: &str, max_mhz: Option<u32>) -> Cores {
     let design = Some(design.to_owned());
-    Cores {
-        count,
-        threads,
-        design,
-        max_mhz,
-    }
+    Cores { count, threads, design, max_mhz }
 }
 
 #[test]
@@ -81,10 +76,7 @@ fn big_cores_come_first_even_at_a_lower_frequency() {
     );
     assert_eq!(
         board.probe().cores,
-        [
-            cores(1, 1, "Cortex-A72", Some(1200)),
-            cores(3, 3, "Cortex-A53", Some(1416))
-        ]
+        [cores(1, 1, "Cortex-A72", Some(1200)), cores(3, 3, "Cortex-A53", Some(1416))]
     );
 }
 
@@ -96,10 +88,7 @@ fn an_old_kernel_names_the_design_once_and_has_no_policy_folders() {
     board
         .file("proc/cpuinfo", cpuinfo)
         .file(&format!("{CPU}/cpu0/cpufreq/cpuinfo_max_freq"), "1700000")
-        .link(
-            &format!("{CPU}/cpu1/cpufreq"),
-            &format!("{CPU}/cpu0/cpufreq"),
-        );
+        .link(&format!("{CPU}/cpu1/cpufreq"), &format!("{CPU}/cpu0/cpufreq"));
     assert_eq!(board.probe().cores, [cores(2, 2, "Cortex-A15", Some(1700))]);
 }
 
@@ -146,13 +135,7 @@ fn a_copy_saved_on_windows_reads_the_same() {
 fn files_that_make_no_sense_leave_everything_unknown() {
     let machine = Machine::new();
     for nonsense in ["", "\0\u{7f}:", "0-4000000000", "-1", "MemTotal: 0 kB"] {
-        for file in [
-            "cpuinfo",
-            "meminfo",
-            "self/status",
-            "self/cgroup",
-            "self/mountinfo",
-        ] {
+        for file in ["cpuinfo", "meminfo", "self/status", "self/cgroup", "self/mountinfo"] {
             machine.file(&format!("proc/{file}"), nonsense);
         }
         machine.file(&format!("{CPU}/online"), nonsense);
@@ -161,9 +144,7 @@ fn files_that_make_no_sense_leave_everything_unknown() {
 }
 
 fn limits(machine: &Machine) -> (Option<f64>, Option<u64>) {
-    let found = machine
-        .file("proc/meminfo", "MemTotal:  4194304 kB")
-        .probe();
+    let found = machine.file("proc/meminfo", "MemTotal:  4194304 kB").probe();
     (found.cpu_quota, found.memory_mb)
 }
 
@@ -223,10 +204,7 @@ fn a_v1_container_finds_its_limits_under_a_path_of_the_host() {
 
     container
         .file("cg/cpu,cpuacct/cpu.cfs_quota_us", "30000")
-        .file(
-            "cg/memory/memory.stat",
-            "rss 1\nhierarchical_memory_limit 536870912",
-        );
+        .file("cg/memory/memory.stat", "rss 1\nhierarchical_memory_limit 536870912");
     assert_eq!(limits(&container), (Some(0.6), Some(512)));
 }
 
@@ -276,9 +254,7 @@ fn a_folder_is_on_the_disk_of_its_nearest_mount() {
     assert_eq!(machine.disk(&["/big disk/yarn"]), Some(Disk::Hdd));
     assert_eq!(machine.disk(&["/fast/yarn"]), Some(Disk::Nvme));
 
-    machine
-        .file("fast/data/file", "")
-        .link("var/data", "fast/data");
+    machine.file("fast/data/file", "").link("var/data", "fast/data");
     assert_eq!(machine.disk(&["/var/data/not/yet"]), Some(Disk::Nvme));
 
     machine.file("sys/devices/mmcblk0/device/type", "MMC");
@@ -288,18 +264,12 @@ fn a_folder_is_on_the_disk_of_its_nearest_mount() {
 #[test]
 fn the_slowest_of_several_disks_counts() {
     assert_eq!(storage().disk(&["/lvm"]), Some(Disk::Ssd));
-    assert_eq!(
-        storage().disk(&["/fast", "/big disk", "/virtio"]),
-        Some(Disk::Hdd)
-    );
+    assert_eq!(storage().disk(&["/fast", "/big disk", "/virtio"]), Some(Disk::Hdd));
 }
 
 #[test]
 fn virtual_disks_and_overlays_tell_nothing() {
-    assert_eq!(
-        storage().disk(&["/virtio", "/emulated", "/layers/yarn"]),
-        None
-    );
+    assert_eq!(storage().disk(&["/virtio", "/emulated", "/layers/yarn"]), None);
 }
 
 #[test]
@@ -318,10 +288,7 @@ fn the_link_is_the_fastest_real_one_that_is_up() {
         machine.file(&format!("{device}/uevent"), "");
         machine.link(&format!("sys/class/net/{name}/device"), &device);
     }
-    machine.files(
-        "sys/class/net/veth0",
-        &[("operstate", "up"), ("speed", "10000")],
-    );
+    machine.files("sys/class/net/veth0", &[("operstate", "up"), ("speed", "10000")]);
     assert_eq!(machine.probe().link_mbit, Some(1000));
 
     machine.file("sys/devices/eth0/speed", "480");
@@ -357,10 +324,7 @@ fn only_the_cpus_own_sensors_and_brakes_count() {
 #[test]
 fn a_pi_is_throttled_by_its_firmware_while_cpufreq_shows_nothing() {
     let pi = Machine::new();
-    pi.file(
-        "proc/cpuinfo",
-        "processor : 0\n\nModel : Raspberry Pi 4 Model B",
-    );
+    pi.file("proc/cpuinfo", "processor : 0\n\nModel : Raspberry Pi 4 Model B");
     pi.file("sys/class/thermal/thermal_zone0/type", "cpu-thermal");
     pi.file("sys/class/hwmon/hwmon1/name", "rpi_volt");
     for (temperature, flags, low_voltage, throttled) in [
@@ -372,10 +336,6 @@ fn a_pi_is_throttled_by_its_firmware_while_cpufreq_shows_nothing() {
         pi.file("sys/class/thermal/thermal_zone0/temp", temperature)
             .file("sys/devices/platform/soc/soc:firmware/get_throttled", flags)
             .file("sys/class/hwmon/hwmon1/in0_lcrit_alarm", low_voltage);
-        assert_eq!(
-            pi.probe().throttled,
-            Some(throttled),
-            "{temperature} {flags}"
-        );
+        assert_eq!(pi.probe().throttled, Some(throttled), "{temperature} {flags}");
     }
 }

@@ -95,11 +95,7 @@ impl Bulletin {
         ledger: &Ledger,
         out: &mut Vec<Decision>,
     ) {
-        for app in self
-            .changed
-            .drain(..)
-            .filter_map(|app| ledger.apps().get(&app))
-        {
+        for app in self.changed.drain(..).filter_map(|app| ledger.apps().get(&app)) {
             let (told, quiet_until) = self.told.entry(app.id).or_default();
             if *told == app.stall {
                 continue;

@@ -10,11 +10,7 @@ use crate::{AppId, AskKey, ContainerId, Hardware, NodeId, PartitionId, Place, Re
 pub enum Event {
     /// A node label exists, or its exclusivity changed. Requests without a label may use the
     /// nodes of a partition that is not exclusive.
-    PartitionDeclared {
-        partition: PartitionId,
-        name: String,
-        exclusive: bool,
-    },
+    PartitionDeclared { partition: PartitionId, name: String, exclusive: bool },
     /// A node registered, which counts as a heartbeat. `name` appears in reasons.
     NodeAdded {
         node: NodeId,
@@ -25,18 +21,10 @@ pub enum Event {
         capacity: Resources,
     },
     /// A node's size or label changed. Its containers stay.
-    NodeChanged {
-        node: NodeId,
-        partition: PartitionId,
-        capacity: Resources,
-    },
+    NodeChanged { node: NodeId, partition: PartitionId, capacity: Resources },
     /// A node reported. It is `draining` while it is being decommissioned. `busy_vcores` is the
     /// CPU that its containers use, if it measures that.
-    NodeHeartbeat {
-        node: NodeId,
-        draining: bool,
-        busy_vcores: Option<f32>,
-    },
+    NodeHeartbeat { node: NodeId, draining: bool, busy_vcores: Option<f32> },
     /// A node's agent described its machine, for the first time or again.
     NodeProbed { node: NodeId, hardware: Hardware },
     /// A node is gone, with any containers that it still has.
@@ -76,13 +64,7 @@ pub enum Event {
     },
     /// Sets a host's or a rack's row of an ask, before or after its `*` row. A rack without
     /// `relax_locality` stands only for the hosts that have rows.
-    AskedAt {
-        app: AppId,
-        key: AskKey,
-        place: Place,
-        count: u32,
-        relax_locality: bool,
-    },
+    AskedAt { app: AppId, key: AskKey, place: Place, count: u32, relax_locality: bool },
     /// Replaces the hosts and racks that an application will not use.
     Blacklisted { app: AppId, places: Vec<Place> },
 
@@ -96,10 +78,7 @@ pub enum Event {
     },
     /// A container no longer counts against its application. It keeps its room on the node
     /// until [`Event::ContainerVacated`].
-    ContainerEnded {
-        container: ContainerId,
-        outcome: Outcome,
-    },
+    ContainerEnded { container: ContainerId, outcome: Outcome },
     /// A container's room is free. If it had not ended, it ends as interrupted.
     ContainerVacated { container: ContainerId },
 

@@ -18,10 +18,7 @@ pub(crate) fn explain(view: View, app: &App) -> Option<String> {
             Role::Task | Role::Executor => "A container",
         };
         let size = amounts(view.config, demand.size);
-        Some(format!(
-            "{subject} of {size} waits: {}.",
-            cause(view, app, demand.size, waiting)
-        ))
+        Some(format!("{subject} of {size} waits: {}.", cause(view, app, demand.size, waiting)))
     });
     Some(sentences.collect::<Vec<_>>().join(" ")).filter(|text| !text.is_empty())
 }
@@ -37,10 +34,7 @@ fn cause(view: View, app: &App, size: Resources, waiting: Waiting) -> String {
     let closed = partition.closed_count();
     let out_of_use = match closed {
         0 => String::new(),
-        _ => format!(
-            " (silent or decommissioning: {closed} of {})",
-            partition.node_count()
-        ),
+        _ => format!(" (silent or decommissioning: {closed} of {})", partition.node_count()),
     };
     match waiting.wait {
         Wait::Recovery => {
@@ -73,10 +67,7 @@ fn cause(view: View, app: &App, size: Resources, waiting: Waiting) -> String {
         Wait::QueueCeiling(full) => {
             let full = &view.config.queues[full.0];
             let share = percent(full.ceiling);
-            format!(
-                "queue {} may use only {share} of the cluster (maximum-capacity)",
-                full.path
-            )
+            format!("queue {} may use only {share} of the cluster (maximum-capacity)", full.path)
         }
         Wait::UserLimit => format!(
             "user {:?} is at the limit for one user in queue {path} (user-limit-factor, \
@@ -108,9 +99,7 @@ fn cause(view: View, app: &App, size: Resources, waiting: Waiting) -> String {
 }
 
 fn name(view: View<'_>, node: NodeId) -> &str {
-    view.cluster()
-        .get(node)
-        .map_or("a node that has left", |node| &node.name)
+    view.cluster().get(node).map_or("a node that has left", |node| &node.name)
 }
 
 fn percent(share: f64) -> String {
@@ -121,8 +110,7 @@ fn percent(share: f64) -> String {
 fn amounts(config: &Config, size: Resources) -> String {
     let others = config.resource_types.iter().zip(size.0).skip(1);
     let others = others.filter(|&(_, amount)| amount > 0);
-    others.fold(
-        format!("{} MB", size.memory_mb()),
-        |text, (name, amount)| format!("{text}, {amount} {name}"),
-    )
+    others.fold(format!("{} MB", size.memory_mb()), |text, (name, amount)| {
+        format!("{text}, {amount} {name}")
+    })
 }

@@ -28,10 +28,7 @@ pub(crate) fn headroom(view: View, app: &App) -> Resources {
 fn room_for_maps(view: View, app: &App, partition: PartitionId) -> Resources {
     let mut stalled = app.stall.iter().flat_map(|stall| stall.asks());
     let was_refused_a_map = stalled.any(|waiting| {
-        let is_map = app
-            .asks
-            .get(&waiting.key)
-            .is_some_and(|ask| ask.demand.role == Role::Map);
+        let is_map = app.asks.get(&waiting.key).is_some_and(|ask| ask.demand.role == Role::Map);
         is_map && !matches!(waiting.wait, Wait::FasterNode(_))
     });
     let Some(user_room) = limits::user_room(view, app, partition).filter(|_| !was_refused_a_map)
@@ -42,10 +39,7 @@ fn room_for_maps(view: View, app: &App, partition: PartitionId) -> Resources {
     let map = app.seen.map_size.unwrap_or(smallest);
     let nodes = view.cluster().with_room(partition, map);
     let usable = nodes.filter(|node| node.is_open(view.now) && !app.shuns(node));
-    let on_nodes: i64 = usable
-        .take(NODES_COUNTED)
-        .map(|node| node.available().holds(map))
-        .sum();
+    let on_nodes: i64 = usable.take(NODES_COUNTED).map(|node| node.available().holds(map)).sum();
     let maps = on_nodes
         .min(limits::room_under_ceilings(view, app, partition).holds(map))
         .min(user_room.holds(map) + 1);

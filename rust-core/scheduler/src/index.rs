@@ -70,17 +70,12 @@ fn parts(node: &Node) -> [Part; 4] {
     let assumed = part(rating.cpu.one_task, Source::Assumed);
     [
         part(cpu, rating.cpu_source),
-        part(
-            node.capacity.memory_mb().max(1) as f64 / REFERENCE_MEMORY_MB,
-            Source::Size,
-        ),
+        part(node.capacity.memory_mb().max(1) as f64 / REFERENCE_MEMORY_MB, Source::Size),
         match rating.disk_source {
             Source::Assumed => assumed,
             source => part(rating.disk.one_task, source),
         },
-        rating
-            .network
-            .map_or(assumed, |network| part(network, Source::Agent)),
+        rating.network.map_or(assumed, |network| part(network, Source::Agent)),
     ]
 }
 
@@ -131,10 +126,7 @@ impl Classes {
                 used_memory_mb: node.usage.all.memory_mb(),
                 tasks: node.load.tasks,
                 status: status.into(),
-                class: self
-                    .of(view.config, node)
-                    .unwrap_or(class_at(index / best))
-                    .into(),
+                class: self.of(view.config, node).unwrap_or(class_at(index / best)).into(),
                 class_source: chosen_class(view.config, node)
                     .map_or(cpu.source, |_| Source::Operator),
                 index,
@@ -159,12 +151,6 @@ fn class_at(part_of_best: f64) -> &'static str {
 }
 
 fn chosen_class<'a>(config: &'a Config, node: &Node) -> Option<&'a str> {
-    let host = node
-        .name
-        .rsplit_once(':')
-        .map_or(&*node.name, |(host, _)| host);
-    config
-        .node_classes
-        .get(&host.to_ascii_lowercase())
-        .map(String::as_str)
+    let host = node.name.rsplit_once(':').map_or(&*node.name, |(host, _)| host);
+    config.node_classes.get(&host.to_ascii_lowercase()).map(String::as_str)
 }

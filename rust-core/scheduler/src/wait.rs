@@ -70,10 +70,7 @@ impl Wait {
 
     /// Whether it waits only for other containers to end.
     pub(crate) fn is_for_room(self) -> bool {
-        matches!(
-            self,
-            Self::NoRoom | Self::Reserved(_) | Self::QueueCeiling(_) | Self::UserLimit
-        )
+        matches!(self, Self::NoRoom | Self::Reserved(_) | Self::QueueCeiling(_) | Self::UserLimit)
     }
 
     /// Whether the end of any task might lift it.
@@ -103,26 +100,16 @@ impl Stall {
     /// follow from another.
     pub fn and(so_far: Option<Self>, next: Waiting) -> Self {
         let weight = |Waiting { wait, .. }| {
-            (
-                wait.is_for_room(),
-                wait.keeps_its_turn(),
-                wait != Wait::MapsFirst,
-            )
+            (wait.is_for_room(), wait.keeps_its_turn(), wait != Wait::MapsFirst)
         };
         let Some(Self { main, other }) = so_far else {
-            return Self {
-                main: next,
-                other: None,
-            };
+            return Self { main: next, other: None };
         };
         let (main, lesser) = match weight(next) > weight(main) {
             true => (next, main),
             false => (main, next),
         };
-        Self {
-            main,
-            other: other.or((lesser.wait != main.wait).then_some(lesser)),
-        }
+        Self { main, other: other.or((lesser.wait != main.wait).then_some(lesser)) }
     }
 
     pub fn asks(&self) -> impl Iterator<Item = Waiting> {

@@ -3,12 +3,7 @@
 use frugal_scheduler::*;
 
 fn board(design: &str, mhz: u32, link_mbit: u32) -> Hardware {
-    let cores = Cores {
-        count: 4,
-        threads: 4,
-        design: Some(design.into()),
-        max_mhz: Some(mhz),
-    };
+    let cores = Cores { count: 4, threads: 4, design: Some(design.into()), max_mhz: Some(mhz) };
     Hardware {
         cores: vec![cores],
         disk: Some(Disk::SdCard),
@@ -36,9 +31,7 @@ fn shelf(config: Config) -> Engine {
             capacity: Resources::new(memory_mb, 4),
         };
         engine.handle(Millis(0), added).unwrap();
-        engine
-            .handle(Millis(0), Event::NodeProbed { node, hardware })
-            .unwrap();
+        engine.handle(Millis(0), Event::NodeProbed { node, hardware }).unwrap();
     }
     engine
 }
@@ -66,16 +59,11 @@ fn a_class_is_announced_once_and_again_only_after_a_clear_change() {
     let node = NodeId(4);
     let mut overclock = |now, mhz| {
         let hardware = board("Cortex-A72", mhz, 1000);
-        engine
-            .handle(now, Event::NodeProbed { node, hardware })
-            .unwrap();
+        engine.handle(now, Event::NodeProbed { node, hardware }).unwrap();
         reclassed(&mut engine, now)
     };
     assert_eq!(overclock(Millis(1000), 2150), [], "just past the boundary");
-    assert_eq!(
-        overclock(Millis(2000), 2800),
-        [Decision::ClassChanged(node)]
-    );
+    assert_eq!(overclock(Millis(2000), 2800), [Decision::ClassChanged(node)]);
     assert_eq!(engine.class(node), Some("fast"));
 }
 

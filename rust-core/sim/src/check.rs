@@ -85,10 +85,7 @@ impl Proposal<'_> {
         let is_new = !self.records.occupants.contains_key(&self.grant.container);
         require(is_new, "the container's id is taken")?;
 
-        let here = self
-            .records
-            .occupying()
-            .filter(|(_, it)| it.node == self.node);
+        let here = self.records.occupying().filter(|(_, it)| it.node == self.node);
         let free = node.capacity - sum(here.map(|(_, it)| it.size));
         let fits = charge(config, self.ask.size).fits_in(free);
         require(fits, "that overcommits the node")
@@ -140,10 +137,7 @@ impl Proposal<'_> {
         let is_labelled = self.scenario.nodes[self.node].partition != PartitionId::DEFAULT;
         if let Some(factor) = leaf.user_limit_factor.filter(|_| !is_labelled) {
             let used = self.used(|it| in_leaf(it) && user(it.job) == user(self.job));
-            let least = self.scenario.jobs[self.job]
-                .master_size
-                .max(size)
-                .memory_mb();
+            let least = self.scenario.jobs[self.job].master_size.max(size).memory_mb();
             let limit = self.share(leaf.guarantee * factor).memory_mb();
             let limit = limit.max((least as f64 * factor.max(1.0)) as i64);
             require(used.memory_mb() <= limit, "its user is over the limit")?;
@@ -191,11 +185,8 @@ pub(crate) fn step(
         let mut asks = app.attempt.asks.values();
         let is_waiting = asks.any(|ask| ask.row(Place::ANY).count > 0);
         if is_waiting != engine.wait(app_id(job)).is_some() {
-            let fault = if is_waiting {
-                "waits without a reason"
-            } else {
-                "has a reason, but no wait"
-            };
+            let fault =
+                if is_waiting { "waits without a reason" } else { "has a reason, but no wait" };
             return Err(format!("{} {fault}", scenario.jobs[job].name.own));
         }
     }
@@ -214,26 +205,17 @@ fn books(config: &Config, records: &Records, engine: &Engine) -> Checked {
         if let Some(job) = owner {
             *of_job.entry(job).or_default() += charge;
         }
-        containers.push((
-            it.id,
-            (records.nodes[&it.node].id, owner.map(app_id), charge),
-        ));
+        containers.push((it.id, (records.nodes[&it.node].id, owner.map(app_id), charge)));
     }
     let theirs = books.containers.iter();
-    agree(
-        theirs.map(|it| (it.container, (it.node, it.app, it.charge))),
-        containers,
-    )?;
+    agree(theirs.map(|it| (it.container, (it.node, it.app, it.charge))), containers)?;
 
     let nodes = records.nodes.iter().map(|(node, it)| {
         let used = on_node.remove(node).unwrap_or_default();
         (it.id, (charge(config, it.capacity), used))
     });
     let theirs = books.nodes.iter();
-    agree(
-        theirs.map(|it| (it.node, (charge(config, it.capacity), it.used))),
-        nodes,
-    )?;
+    agree(theirs.map(|it| (it.node, (charge(config, it.capacity), it.used))), nodes)?;
 
     let apps = records.apps.keys();
     let apps = apps.map(|job| (app_id(*job), of_job.remove(job).unwrap_or_default()));
@@ -275,10 +257,7 @@ mod tests {
     const SCENARIO: &str = "set yarn.scheduler.capacity.root.default.maximum-capacity=50
                             node n count=2 memory=4G
                             job a";
-    const KEY: AskKey = AskKey {
-        priority: 0,
-        request: 0,
-    };
+    const KEY: AskKey = AskKey { priority: 0, request: 0 };
 
     /// The verdict on granting the job's master, once `spoil` has changed the records.
     fn verdict(spoil: fn(&mut Manager)) -> Checked {
@@ -320,16 +299,10 @@ mod tests {
         assert_caught("overcommits", |it| it.resize_node(0, 512));
         assert_caught("no more are wanted", |it| ask(it).rows.clear());
         assert_caught("strict", |it| {
-            ask(it)
-                .rows
-                .values_mut()
-                .for_each(|row| row.relax_locality = false)
+            ask(it).rows.values_mut().for_each(|row| row.relax_locality = false)
         });
         assert_caught("blacklist", |it| {
-            it.records
-                .apps
-                .values_mut()
-                .for_each(|app| app.attempt.blacklist.push(Place(1)))
+            it.records.apps.values_mut().for_each(|app| app.attempt.blacklist.push(Place(1)))
         });
         assert_caught("ceiling", |it| {
             it.remove_node(1);

@@ -136,9 +136,7 @@ impl Machine {
 
     /// How many tasks share the disk, or else the CPU.
     fn crowd(&self, on_disk: bool) -> f64 {
-        self.busy()
-            .filter(|process| process.on_disk == on_disk)
-            .count() as f64
+        self.busy().filter(|process| process.on_disk == on_disk).count() as f64
     }
 
     fn rates(&self) -> impl Fn(&Process) -> f64 + use<> {

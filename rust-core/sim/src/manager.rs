@@ -33,10 +33,7 @@ pub(crate) fn app_id(job: usize) -> AppId {
 }
 
 const fn key(priority: i32) -> AskKey {
-    AskKey {
-        priority,
-        request: 0,
-    }
+    AskKey { priority, request: 0 }
 }
 
 impl<'a> Manager<'a> {
@@ -95,11 +92,7 @@ impl<'a> Manager<'a> {
         for container in mem::take(&mut record.dying) {
             self.vacate(container);
         }
-        self.tell(Event::NodeHeartbeat {
-            node: id,
-            draining,
-            busy_vcores: Some(busy_vcores),
-        });
+        self.tell(Event::NodeHeartbeat { node: id, draining, busy_vcores: Some(busy_vcores) });
     }
 
     /// Forgets a node whose containers have all ended.
@@ -119,9 +112,7 @@ impl<'a> Manager<'a> {
     /// Submits a job, or returns why it is rejected.
     pub fn submit(&mut self, job: usize) -> Result<(), String> {
         let priority = self.scenario.jobs[job].priority;
-        let added = self
-            .engine
-            .handle(self.now, self.app_added(job, priority, false));
+        let added = self.engine.handle(self.now, self.app_added(job, priority, false));
         added.map_err(|refusal| refusal.to_string())?;
         let queue = self.engine.queue_of(app_id(job));
         let app = App {
@@ -143,10 +134,7 @@ impl<'a> Manager<'a> {
     }
 
     pub fn start_attempt(&mut self, job: usize) {
-        let row = Row {
-            count: 1,
-            relax_locality: true,
-        };
+        let row = Row { count: 1, relax_locality: true };
         let size = self.scenario.jobs[job].master_size;
         self.set_row(job, MASTER_KEY, Place::ANY, row, (size, true));
     }
@@ -177,9 +165,7 @@ impl<'a> Manager<'a> {
                 // The master counts as missing what is already on its way.
                 let on_its_way = self.records.apps[&job].attempt.granted.iter();
                 let same = |it: &&Serial| self.records.history[it.0].key == key(priority);
-                row.count = row
-                    .count
-                    .saturating_sub(on_its_way.filter(same).count() as u32);
+                row.count = row.count.saturating_sub(on_its_way.filter(same).count() as u32);
             }
             let size = spec.groups[spec.group_at(priority)].size;
             self.set_row(job, key(priority), place, row, (size, false));
@@ -205,10 +191,7 @@ impl<'a> Manager<'a> {
         }
         container.ended = Some((self.now, outcome));
         let (id, node, launched) = (container.id, container.node, container.launched);
-        self.tell(Event::ContainerEnded {
-            container: id,
-            outcome,
-        });
+        self.tell(Event::ContainerEnded { container: id, outcome });
         match self.records.nodes.get_mut(&node) {
             Some(node) if launched => node.dying.push(serial),
             _ => self.vacate(serial),
@@ -218,13 +201,7 @@ impl<'a> Manager<'a> {
     /// Ends a container behind its master's back. If the master never saw it, it is asked for again.
     pub fn interrupt(&mut self, serial: Serial) {
         self.end(serial, Outcome::Interrupted);
-        let Container {
-            job,
-            node,
-            key,
-            locality,
-            ..
-        } = self.records.history[serial.0];
+        let Container { job, node, key, locality, .. } = self.records.history[serial.0];
         let attempt = &mut self.app(job).attempt;
         let Some(unseen) = attempt.granted.iter().position(|&it| it == serial) else {
             return attempt.interrupted.push(serial);
@@ -397,13 +374,7 @@ impl<'a> Manager<'a> {
                 relax_locality,
                 master: kind.1,
             },
-            _ => Event::AskedAt {
-                app,
-                key,
-                place,
-                count,
-                relax_locality,
-            },
+            _ => Event::AskedAt { app, key, place, count, relax_locality },
         });
     }
 

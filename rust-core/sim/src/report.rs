@@ -165,17 +165,10 @@ impl Report {
 
     fn write_jobs(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let width = column("job", self.jobs.iter().map(|job| &job.name));
-        writeln!(
-            f,
-            "{:width$}  submitted    started      ended       took  state",
-            "job"
-        )?;
+        writeln!(f, "{:width$}  submitted    started      ended       took  state", "job")?;
         for job in &self.jobs {
             write!(f, "{:width$}", job.name)?;
-            let took = job
-                .ended_ms
-                .zip(job.submitted_ms)
-                .map(|(to, from)| to - from);
+            let took = job.ended_ms.zip(job.submitted_ms).map(|(to, from)| to - from);
             for time in [job.submitted_ms, job.started_ms, job.ended_ms, took] {
                 write!(f, " {:>10}", time.map_or("-".to_owned(), seconds))?;
             }
@@ -202,11 +195,7 @@ impl Report {
             let counts = ran.remove(&*node.name).unwrap_or_default().into_iter();
             let counts = counts.map(|((job, role), count)| format!("{count} {job}.{role}"));
             let counts = Vec::from_iter(counts).join(", ");
-            let counts = if counts.is_empty() {
-                "nothing"
-            } else {
-                &counts
-            };
+            let counts = if counts.is_empty() { "nothing" } else { &counts };
             let speed = speed.as_deref().unwrap_or("-");
             writeln!(f, "{:width$}  {speed:>13}  {counts}", node.name)?;
         }
@@ -216,11 +205,7 @@ impl Report {
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(
-            f,
-            "Simulated, not measured: {} of virtual time.\n",
-            seconds(self.ended_ms)
-        )?;
+        writeln!(f, "Simulated, not measured: {} of virtual time.\n", seconds(self.ended_ms))?;
         for notice in &self.notices {
             writeln!(f, "{notice}\n")?;
         }
@@ -236,11 +221,7 @@ impl fmt::Display for Report {
             writeln!(f, "\nExpectations met: {} of {all}.", all - failed.len())?;
         }
         for (verdict, failure) in failed {
-            writeln!(
-                f,
-                "line {}: {}\n  but {failure}",
-                verdict.line, verdict.text
-            )?;
+            writeln!(f, "line {}: {}\n  but {failure}", verdict.line, verdict.text)?;
         }
         Ok(())
     }

@@ -37,13 +37,8 @@ fn a_bad_line_is_named_with_its_cause() {
         ("expect grep waits \"room", "not closed"),
         ("set mapreduce.job.reduces=1", "not a YARN setting"),
     ] {
-        let error = Scenario::parse("mine", &format!("{BASE}{line}"))
-            .unwrap_err()
-            .to_string();
-        assert!(
-            error.starts_with("mine:4: ") && error.contains(cause),
-            "{error}"
-        );
+        let error = Scenario::parse("mine", &format!("{BASE}{line}")).unwrap_err().to_string();
+        assert!(error.starts_with("mine:4: ") && error.contains(cause), "{error}");
     }
 }
 
@@ -86,8 +81,6 @@ fn busy_tasks_share_the_cores_and_follow_a_change_of_speed() {
            executors 4 time=30s
          at 12s speed n 4",
     );
-    let ends = report.containers[1..]
-        .iter()
-        .map(|it| it.ended_ms.unwrap().0);
+    let ends = report.containers[1..].iter().map(|it| it.ended_ms.unwrap().0);
     assert_eq!(Vec::from_iter(ends), [22_000; 4]);
 }

@@ -86,11 +86,7 @@ impl<'a> Draft<'a> {
         self.sometimes(4, "resource-calculator", &[dominant]);
         self.has_shipped_share = !one_in(self.rng, 3);
         if !self.has_shipped_share {
-            self.sometimes(
-                1,
-                "maximum-am-resource-percent",
-                &["0.05", "0.3", "0.5", "1"],
-            );
+            self.sometimes(1, "maximum-am-resource-percent", &["0.05", "0.3", "0.5", "1"]);
         }
     }
 
@@ -98,11 +94,7 @@ impl<'a> Draft<'a> {
         let largest = pick(self.rng, &[4, 6, 8]);
         for node in 0..self.rng.usize(1..=6) {
             let is_first = node == 0;
-            let gb = if is_first {
-                largest
-            } else {
-                self.rng.u32(1..=largest)
-            };
+            let gb = if is_first { largest } else { self.rng.u32(1..=largest) };
             let is_labelled = !is_first && one_in(self.rng, 6);
             self.lines.push(format!(
                 "node n{node} memory={gb}G vcores={} cores={} speed={} rack=/r{} gpu={}{}",
@@ -122,17 +114,9 @@ impl<'a> Draft<'a> {
         if path != "root" && (path.matches('.').count() == 2 || !one_in(self.rng, 4)) {
             // Under any scheduler, a master that alone passes its user's limit gets no task.
             let is_tiny = guarantee * f64::from(self.unlabelled_gb) < 2.0;
-            let factors: &[_] = if is_tiny {
-                &["-1"]
-            } else {
-                &["1", "1", "2", "-1"]
-            };
+            let factors: &[_] = if is_tiny { &["-1"] } else { &["1", "1", "2", "-1"] };
             self.sometimes(1, &format!("{path}.user-limit-factor"), factors);
-            self.sometimes(
-                4,
-                &format!("{path}.minimum-user-limit-percent"),
-                &["25", "50"],
-            );
+            self.sometimes(4, &format!("{path}.minimum-user-limit-percent"), &["25", "50"]);
             self.sometimes(5, &format!("{path}.ordering-policy"), &["fifo"]);
             return self.leaves.push(path);
         }
@@ -145,11 +129,7 @@ impl<'a> Draft<'a> {
             // A ceiling leaves room for the largest job.
             let part = pick(self.rng, &[0.5, 0.75, 1.0, 1.0]);
             let is_roomy = ceiling * part * f64::from(self.unlabelled_gb) >= self.nodes[0].into();
-            let part = if is_roomy && ceiling * part >= 0.5 {
-                part
-            } else {
-                1.0
-            };
+            let part = if is_roomy && ceiling * part >= 0.5 { part } else { 1.0 };
             let percent = (part * 100.0).to_string();
             self.sometimes(1, &format!("{child}.maximum-capacity"), &[&percent]);
             let share = weight / weights.iter().sum::<f64>();
@@ -194,11 +174,7 @@ impl<'a> Draft<'a> {
                 3 => "gpu=1".to_owned(),
                 _ => String::new(),
             };
-            let gb = if one_in(self.rng, 3) {
-                self.rng.u32(1..=most_gb)
-            } else {
-                1
-            };
+            let gb = if one_in(self.rng, 3) { self.rng.u32(1..=most_gb) } else { 1 };
             // Masters that a stock scheduler would start too leave room only for a reducer of
             // twice its maps' size. All others leave room for any.
             if *role == "maps" && (self.leaves.len() > 1 || !self.has_shipped_share) {
@@ -207,8 +183,7 @@ impl<'a> Draft<'a> {
             // Uneven times make every estimate wrong.
             let times = pick(self.rng, &["1s", "5s", "12s", "3s,4s,40s", "20s,500ms"]);
             let count = self.rng.u32(..if *role == "reduces" { 5 } else { 16 });
-            self.lines
-                .push(format!("  {role} {count} memory={gb}G time={times} {wish}"));
+            self.lines.push(format!("  {role} {count} memory={gb}G time={times} {wish}"));
         }
     }
 
@@ -221,14 +196,10 @@ impl<'a> Draft<'a> {
                 self.lines.last_mut().unwrap().push_str(" label=x");
             }
             let only = format!("only=n{}", self.rng.usize(..self.nodes.len()));
-            let wish = pick(
-                self.rng,
-                &["memory=8G", "gpu=3", "vcores=4", "delay=20s", &only],
-            );
+            let wish = pick(self.rng, &["memory=8G", "gpu=3", "vcores=4", "delay=20s", &only]);
             self.lines.push(format!("  tasks 9 time=8s {wish}"));
             let (at, node) = (self.rng.u32(..CALM_S), self.rng.usize(..self.nodes.len()));
-            self.lines
-                .push(format!("at {at}s blacklist j{job} n{node}"));
+            self.lines.push(format!("at {at}s blacklist j{job} n{node}"));
             self.lines.push(format!("at {CALM_S}s kill j{job}"));
         }
     }
@@ -244,17 +215,11 @@ impl<'a> Draft<'a> {
                 }
                 3 => {
                     let (gb, was) = (self.rng.u32(1..=8), self.nodes[node]);
-                    (
-                        format!("resize n{node} {gb}G"),
-                        Some(format!("resize n{node} {was}G")),
-                    )
+                    (format!("resize n{node} {gb}G"), Some(format!("resize n{node} {was}G")))
                 }
                 // A job would blacklist the first node for good, and may fit on no other.
                 4 if node > 0 => (format!("break n{node} 3s"), Some(format!("mend n{node}"))),
-                5 => (
-                    format!("speed n{node} {}", pick(self.rng, &[0.2, 8.0])),
-                    None,
-                ),
+                5 => (format!("speed n{node} {}", pick(self.rng, &[0.2, 8.0])), None),
                 6 => ("restart".to_owned(), None),
                 7 => (format!("prioritise j{job} {}", self.rng.u32(..3)), None),
                 _ => {
@@ -265,8 +230,7 @@ impl<'a> Draft<'a> {
             let from_ms = self.rng.u32(..CALM_S * 1000);
             let to_ms = self.rng.u32(from_ms..=CALM_S * 1000);
             self.lines.push(format!("at {from_ms}ms {fault}"));
-            self.lines
-                .extend(repair.map(|repair| format!("at {to_ms}ms {repair}")));
+            self.lines.extend(repair.map(|repair| format!("at {to_ms}ms {repair}")));
         }
     }
 }

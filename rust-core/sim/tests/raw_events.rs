@@ -34,14 +34,9 @@ fn any_event_is_taken_or_refused_and_the_books_stay_sound() {
 
             let (app, node) = (source.app(), source.node());
             assert!(engine.headroom(app).0.iter().all(|&amount| amount >= 0));
-            let mut speeds = engine
-                .speed(node)
-                .into_iter()
-                .flat_map(|it| [it.one_task, it.capacity]);
-            assert!(
-                speeds.all(|it| it.is_finite() && it > 0.0),
-                "after {event:?}"
-            );
+            let mut speeds =
+                engine.speed(node).into_iter().flat_map(|it| [it.one_task, it.capacity]);
+            assert!(speeds.all(|it| it.is_finite() && it > 0.0), "after {event:?}");
         }
     });
 }
@@ -58,15 +53,9 @@ fn schedule(engine: &mut Engine, now: Millis) -> i64 {
         };
         let node = books.nodes.iter().find(|it| it.node == grant.node).unwrap();
         let mut containers = books.containers.iter();
-        let charge = containers
-            .find(|it| it.container == grant.container)
-            .unwrap()
-            .charge;
+        let charge = containers.find(|it| it.container == grant.container).unwrap().charge;
         let free_before = node.capacity - node.used + charge;
-        assert!(
-            charge.fits_in(free_before),
-            "{grant:?} overcommits its node"
-        );
+        assert!(charge.fits_in(free_before), "{grant:?} overcommits its node");
         grants += 1;
     }
     grants
@@ -144,25 +133,11 @@ impl Source<'_> {
                 partition,
                 capacity: self.size(8),
             },
-            5 => Event::NodeChanged {
-                node,
-                partition,
-                capacity: self.size(8),
-            },
+            5 => Event::NodeChanged { node, partition, capacity: self.size(8) },
             6 => Event::NodeRemoved { node },
-            7 => Event::Recovery {
-                recovering: one_in(self.rng, 5),
-            },
+            7 => Event::Recovery { recovering: one_in(self.rng, 5) },
             _ => {
-                let odd = [
-                    0.0,
-                    1.5,
-                    4.0,
-                    -1.0,
-                    f32::NAN,
-                    f32::INFINITY,
-                    f32::MIN_POSITIVE,
-                ];
+                let odd = [0.0, 1.5, 4.0, -1.0, f32::NAN, f32::INFINITY, f32::MIN_POSITIVE];
                 Event::NodeHeartbeat {
                     node,
                     draining: one_in(self.rng, 10),
@@ -199,13 +174,7 @@ impl Source<'_> {
                 app,
                 places: (0..self.rng.u32(..3)).map(|_| self.place()).collect(),
             },
-            1..=3 => Event::AskedAt {
-                app,
-                key,
-                place: self.place(),
-                count,
-                relax_locality,
-            },
+            1..=3 => Event::AskedAt { app, key, place: self.place(), count, relax_locality },
             _ => Event::Asked {
                 app,
                 key,
@@ -234,10 +203,7 @@ impl Source<'_> {
                     master: self.rng.bool(),
                 }),
             },
-            1..=4 => Event::ContainerEnded {
-                container,
-                outcome: pick(self.rng, &outcomes),
-            },
+            1..=4 => Event::ContainerEnded { container, outcome: pick(self.rng, &outcomes) },
             _ => Event::ContainerVacated { container },
         }
     }

@@ -24,10 +24,7 @@ impl<'words> Answer<'words> {
     pub fn new(words: &'words mut Vec<i64>, resource_types: usize) -> Self {
         words.clear();
         words.resize(HEAD + resource_types, 0);
-        Self {
-            words,
-            resource_types,
-        }
+        Self { words, resource_types }
     }
 
     pub fn granted(&mut self, grant: &Grant) {
@@ -110,10 +107,7 @@ mod tests {
         answer.granted(&Grant {
             container: ContainerId(31),
             app: AppId(7),
-            key: AskKey {
-                priority: 20,
-                request: -1,
-            },
+            key: AskKey { priority: 20, request: -1 },
             node: NodeId(4),
             locality: Locality::Rack,
         });

@@ -64,10 +64,7 @@ pub struct Batch<'words> {
 
 impl<'words> Batch<'words> {
     pub fn new(words: &'words [i64], resource_types: usize) -> Self {
-        Self {
-            words,
-            resource_types,
-        }
+        Self { words, resource_types }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -81,12 +78,8 @@ impl<'words> Batch<'words> {
             tag @ (PARTITION_DECLARED..=NODE_REMOVED | NODE_PROBED) => self.node_event(tag)?,
             tag @ APP_ADDED..=BLACKLISTED => self.app_event(tag)?,
             tag @ CONTAINER_RECOVERED..=CONTAINER_VACATED => self.container_event(tag)?,
-            RECOVERY => Event::Recovery {
-                recovering: self.flag()?,
-            },
-            PANIC => Event::Panic {
-                app: self.optional()?.map(AppId),
-            },
+            RECOVERY => Event::Recovery { recovering: self.flag()? },
+            PANIC => Event::Panic { app: self.optional()?.map(AppId) },
             tag => return Err(Malformed::Tag(tag)),
         };
         Ok(Record::Event(event))
@@ -139,10 +132,7 @@ impl<'words> Batch<'words> {
                 priority: self.number()?,
                 recovered: self.flag()?,
             },
-            APP_PRIORITISED => Event::AppPrioritised {
-                app,
-                priority: self.number()?,
-            },
+            APP_PRIORITISED => Event::AppPrioritised { app, priority: self.number()? },
             APP_HEARTBEAT => Event::AppHeartbeat { app },
             ATTEMPT_ENDED => Event::AttemptEnded { app },
             APP_REMOVED => Event::AppRemoved { app },
@@ -162,10 +152,7 @@ impl<'words> Batch<'words> {
                 count: self.number()?,
                 relax_locality: self.flag()?,
             },
-            BLACKLISTED => Event::Blacklisted {
-                app,
-                places: self.places()?,
-            },
+            BLACKLISTED => Event::Blacklisted { app, places: self.places()? },
             _ => return Err(Malformed::Tag(tag)),
         })
     }
@@ -248,19 +235,12 @@ impl<'words> Batch<'words> {
     }
 
     fn key(&mut self) -> Read<AskKey> {
-        Ok(AskKey {
-            priority: self.number()?,
-            request: self.word()?,
-        })
+        Ok(AskKey { priority: self.number()?, request: self.word()? })
     }
 
     fn owner(&mut self) -> Read<Option<Owner>> {
         let (app, key, master) = (self.optional()?, self.key()?, self.flag()?);
-        Ok(app.map(|app| Owner {
-            app: AppId(app),
-            key,
-            master,
-        }))
+        Ok(app.map(|app| Owner { app: AppId(app), key, master }))
     }
 }
 
@@ -273,10 +253,7 @@ mod tests {
     use super::*;
 
     const TYPES: usize = 3;
-    const KEY: AskKey = AskKey {
-        priority: -20,
-        request: 1 << 40,
-    };
+    const KEY: AskKey = AskKey { priority: -20, request: 1 << 40 };
 
     fn read(words: &[i64]) -> Read<Vec<Record>> {
         let mut batch = Batch::new(words, TYPES);
@@ -306,19 +283,11 @@ mod tests {
             ),
             (
                 vec![NODE_HEARTBEAT, 4, 1, 2500],
-                Event::NodeHeartbeat {
-                    node,
-                    draining: true,
-                    busy_vcores: Some(2.5),
-                },
+                Event::NodeHeartbeat { node, draining: true, busy_vcores: Some(2.5) },
             ),
             (
                 vec![NODE_HEARTBEAT, 4, 0, NONE],
-                Event::NodeHeartbeat {
-                    node,
-                    draining: false,
-                    busy_vcores: None,
-                },
+                Event::NodeHeartbeat { node, draining: false, busy_vcores: None },
             ),
             (
                 vec![ASKED, 7, -20, 1 << 40, 3, 512, 1, 2, 0, 1, 0],
@@ -334,10 +303,7 @@ mod tests {
             ),
             (
                 vec![BLACKLISTED, 7, 2, 5, 6],
-                Event::Blacklisted {
-                    app,
-                    places: vec![Place(5), Place(6)],
-                },
+                Event::Blacklisted { app, places: vec![Place(5), Place(6)] },
             ),
             (
                 vec![CONTAINER_RECOVERED, -9, 4, 512, 1, 2, 7, -20, 1 << 40, 1],
@@ -345,28 +311,16 @@ mod tests {
                     container,
                     node,
                     size,
-                    owner: Some(Owner {
-                        app,
-                        key: KEY,
-                        master: true,
-                    }),
+                    owner: Some(Owner { app, key: KEY, master: true }),
                 },
             ),
             (
                 vec![CONTAINER_RECOVERED, -9, 4, 512, 1, 2, NONE, 0, 0, 0],
-                Event::ContainerRecovered {
-                    container,
-                    node,
-                    size,
-                    owner: None,
-                },
+                Event::ContainerRecovered { container, node, size, owner: None },
             ),
             (
                 vec![CONTAINER_ENDED, -9, 1],
-                Event::ContainerEnded {
-                    container,
-                    outcome: Outcome::Failed,
-                },
+                Event::ContainerEnded { container, outcome: Outcome::Failed },
             ),
         ]
     }
@@ -393,10 +347,7 @@ mod tests {
         assert_eq!(read(&[NODE_REMOVED, -2]), Err(Malformed::Range(-2)));
         assert_eq!(read(&[RECOVERY, 2]), Err(Malformed::Range(2)));
         assert_eq!(read(&[BLACKLISTED, 7, 1, 0]), Err(Malformed::Range(0)));
-        assert_eq!(
-            read(&[PARTITION_DECLARED, 1, 1, 0xff, 0]),
-            Err(Malformed::Text)
-        );
+        assert_eq!(read(&[PARTITION_DECLARED, 1, 1, 0xff, 0]), Err(Malformed::Text));
     }
 
     #[test]

@@ -15,9 +15,7 @@ pub(super) fn heartbeat(settings: &Settings) -> Result<Millis, ConfigError> {
         Ok::<_, ConfigError>(ms.unwrap_or(SHIPPED_HEARTBEAT_MS))
     };
     // The ResourceManager replaces an interval or a range that makes no sense, as here.
-    let mut interval = Some(read("ms")?)
-        .filter(|&ms| ms > 0)
-        .unwrap_or(SHIPPED_HEARTBEAT_MS);
+    let mut interval = Some(read("ms")?).filter(|&ms| ms > 0).unwrap_or(SHIPPED_HEARTBEAT_MS);
     if settings.is_on(&key("scaling-enable")) {
         let range = read("min-ms")?..=read("max-ms")?;
         if *range.start() > 0 && range.contains(&interval) {
@@ -53,10 +51,7 @@ pub(super) fn allocations(types: &[ResourceType]) -> Result<(Resources, Resource
     for (at, kind) in types.iter().enumerate() {
         let (least, keys) = match at {
             0 => (1, "yarn.scheduler.{minimum,maximum}-allocation-mb".into()),
-            1 => (
-                1,
-                "yarn.scheduler.{minimum,maximum}-allocation-vcores".into(),
-            ),
+            1 => (1, "yarn.scheduler.{minimum,maximum}-allocation-vcores".into()),
             _ => (0, format!("yarn.resource-types.{}.*-allocation", kind.name)),
         };
         if !(least..=kind.maximum).contains(&kind.minimum) {

@@ -88,11 +88,7 @@ impl ConfigError {
         problem: impl Into<String>,
         remedy: impl Into<String>,
     ) -> Self {
-        Self {
-            subject: subject.to_string(),
-            problem: problem.into(),
-            remedy: remedy.into(),
-        }
+        Self { subject: subject.to_string(), problem: problem.into(), remedy: remedy.into() }
     }
 }
 

@@ -21,11 +21,8 @@ pub enum Method {
     Gate,
 }
 
-const METHODS: [(&str, Method); 3] = [
-    ("agent", Method::Agent),
-    ("index", Method::Index),
-    ("gate", Method::Gate),
-];
+const METHODS: [(&str, Method); 3] =
+    [("agent", Method::Agent), ("index", Method::Index), ("gate", Method::Gate)];
 
 /// When a MapReduce job's reducers may start.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -41,9 +38,7 @@ pub(super) fn disabled(settings: &Settings) -> Result<Vec<Method>, ConfigError> 
         return Ok(Vec::new());
     };
     let method = |name: &str| {
-        let known = METHODS
-            .iter()
-            .find(|(known, _)| known.eq_ignore_ascii_case(name));
+        let known = METHODS.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
         known.map(|&(_, method)| method).ok_or_else(|| {
             let names = METHODS.map(|(name, _)| name).join(", ");
             setting.invalid(&format!("some of {names}, with commas between"))
@@ -55,9 +50,7 @@ pub(super) fn disabled(settings: &Settings) -> Result<Vec<Method>, ConfigError> 
 pub(super) fn fetch_threshold(settings: &Settings) -> Result<FetchThreshold, ConfigError> {
     match settings.take(&format!("{PREFIX}fetch-threshold")) {
         Some(setting) if !setting.is("auto") => setting
-            .number("auto, or a share from 0 to 1", |share| {
-                (0.0..=1.0).contains(&share)
-            })
+            .number("auto, or a share from 0 to 1", |share| (0.0..=1.0).contains(&share))
             .map(FetchThreshold::Share),
         _ => Ok(FetchThreshold::Auto),
     }
@@ -66,17 +59,13 @@ pub(super) fn fetch_threshold(settings: &Settings) -> Result<FetchThreshold, Con
 /// A class becomes the value of a node attribute, so it must be one that Hadoop accepts.
 pub(super) fn node_classes(settings: &Settings) -> Result<BTreeMap<String, String>, ConfigError> {
     let prefix = format!("{PREFIX}node-class.");
-    let hosts = settings
-        .left_over()
-        .filter_map(|(key, _)| Some((key.strip_prefix(&prefix)?, key)));
+    let hosts = settings.left_over().filter_map(|(key, _)| Some((key.strip_prefix(&prefix)?, key)));
     let chosen = hosts.filter_map(|(host, key)| Some((host, settings.take(key)?)));
     let classes = chosen.map(|(host, setting)| {
         let class = setting.text();
         let is_valid = class.len() <= LONGEST_CLASS
             && class.starts_with(|first: char| first.is_ascii_alphanumeric())
-            && class
-                .chars()
-                .all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
+            && class.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
         match is_valid {
             true => Ok((host.to_ascii_lowercase(), class.to_owned())),
             false => Err(setting.invalid("a word of letters, digits and -_. such as slow")),

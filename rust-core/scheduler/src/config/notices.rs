@@ -30,10 +30,7 @@ const SHIPPED: &[(&str, &str)] = &[
 
 pub(super) fn list(settings: &Settings) -> Vec<Notice> {
     let notice = |(key, setting): (&str, &Setting)| {
-        reason(key, setting).map(|reason| Notice {
-            setting: setting.clone(),
-            reason,
-        })
+        reason(key, setting).map(|reason| Notice { setting: setting.clone(), reason })
     };
     settings.left_over().filter_map(notice).collect()
 }

@@ -22,10 +22,7 @@ pub(super) fn read(settings: &Settings) -> Result<Vec<Queue>, ConfigError> {
         ceiling: 1.0,
         user_limit_factor: Some(1.0),
         minimum_user_share: 1.0,
-        master_share: MasterShare {
-            share: SHIPPED_MASTER_SHARE,
-            is_ceiling: false,
-        },
+        master_share: MasterShare { share: SHIPPED_MASTER_SHARE, is_ceiling: false },
         first_come: false,
         max_applications: max_applications.unwrap_or(SHIPPED_MAX_APPLICATIONS),
         stopped: false,
@@ -37,11 +34,7 @@ pub(super) fn read(settings: &Settings) -> Result<Vec<Queue>, ConfigError> {
     // The shipped file spells the share out, so finding it there shows no choice.
     defaults.master_share.is_ceiling = defaults.master_share.share != SHIPPED_MASTER_SHARE;
 
-    let mut tree = Tree {
-        settings,
-        defaults,
-        queues: Vec::new(),
-    };
+    let mut tree = Tree { settings, defaults, queues: Vec::new() };
     tree.add("root".to_owned(), None, 1.0)?;
     Ok(tree.queues)
 }
@@ -74,9 +67,7 @@ impl Tree<'_> {
         }
         let id = QueueId(self.queues.len());
         self.queues.push(queue);
-        children
-            .into_iter()
-            .try_for_each(|(child, part)| self.add(child, Some(id), part))
+        children.into_iter().try_for_each(|(child, part)| self.add(child, Some(id), part))
     }
 }
 
@@ -101,10 +92,7 @@ fn children(settings: &Settings, parent: &Queue) -> Result<Vec<(String, f64)>, C
     }
     let mut seen = BTreeSet::new();
     let is_odd = |letter: char| letter == '.' || letter.is_control();
-    if let Some(name) = listing
-        .list()
-        .find(|name| name.contains(is_odd) || !seen.insert(*name))
-    {
+    if let Some(name) = listing.list().find(|name| name.contains(is_odd) || !seen.insert(*name)) {
         let problem = format!("cannot name the queue {name:?} there");
         let remedy = "List each child once, by a name without dots, with commas between";
         return Err(ConfigError::new(listing, problem, remedy));
@@ -169,9 +157,7 @@ fn read_leaf(settings: &Settings, queue: &mut Queue) -> Result<(), ConfigError> 
     let path = queue.path.clone();
     let key = |property: &str| queue_key(&path, property);
     read_limits(settings, queue, key)?;
-    queue.default_priority = settings
-        .integer(&key("default-application-priority"))?
-        .unwrap_or(0);
+    queue.default_priority = settings.integer(&key("default-application-priority"))?.unwrap_or(0);
     queue.max_applications = max_applications(settings, queue)?;
 
     // Any other policy is left untaken, and so is named.
@@ -204,10 +190,7 @@ fn read_limits(
     }
     if let Some(setting) = settings.take(&key("maximum-am-resource-percent")) {
         let share = setting.number("a share from 0 to 1", |share| share >= 0.0)?;
-        queue.master_share = MasterShare {
-            share: share.min(1.0),
-            is_ceiling: true,
-        };
+        queue.master_share = MasterShare { share: share.min(1.0), is_ceiling: true };
     }
     Ok(())
 }

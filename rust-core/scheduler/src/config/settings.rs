@@ -48,8 +48,7 @@ impl<'a> Settings<'a> {
     }
 
     pub(super) fn take(&self, key: &str) -> Option<&'a Setting> {
-        self.take_even_blank(key)
-            .filter(|setting| !setting.text().is_empty())
+        self.take_even_blank(key).filter(|setting| !setting.text().is_empty())
     }
 
     /// Takes a switch that is off unless it says "true".
@@ -117,8 +116,5 @@ impl Setting {
 /// Java lets a number end in the letter of its type, as in `0.5f`.
 pub(super) fn java_float(text: &str) -> Option<f64> {
     let digits = text.strip_suffix(['f', 'F', 'd', 'D']).unwrap_or(text);
-    digits
-        .parse()
-        .ok()
-        .filter(|number: &f64| number.is_finite())
+    digits.parse().ok().filter(|number: &f64| number.is_finite())
 }

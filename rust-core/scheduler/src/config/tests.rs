@@ -4,11 +4,7 @@ use super::*;
 fn facts(lines: &[&str]) -> Facts {
     let setting = |line: &&str| {
         let (key, value) = line.split_once('=').unwrap();
-        let prefix = if key.starts_with("yarn.") {
-            ""
-        } else {
-            settings::CAPACITY
-        };
+        let prefix = if key.starts_with("yarn.") { "" } else { settings::CAPACITY };
         Setting {
             key: format!("{prefix}{key}"),
             value: value.to_owned(),
@@ -16,10 +12,7 @@ fn facts(lines: &[&str]) -> Facts {
             is_final: false,
         }
     };
-    Facts {
-        settings: lines.iter().map(setting).collect(),
-        ..Facts::default()
-    }
+    Facts { settings: lines.iter().map(setting).collect(), ..Facts::default() }
 }
 
 fn read(lines: &[&str]) -> Config {
@@ -70,11 +63,7 @@ const SHIPPED_FILE: &[&str] = &[
     "yarn.scheduler.configuration.store.class=file",
 ];
 
-const TWO_QUEUES: [&str; 3] = [
-    "root.queues=a,b",
-    "root.a.capacity=29",
-    "root.b.capacity=71",
-];
+const TWO_QUEUES: [&str; 3] = ["root.queues=a,b", "root.a.capacity=29", "root.b.capacity=71"];
 
 fn two_queues<'a>(more: &[&'a str]) -> Vec<&'a str> {
     [&TWO_QUEUES, more].concat()
@@ -82,10 +71,7 @@ fn two_queues<'a>(more: &[&'a str]) -> Vec<&'a str> {
 
 #[test]
 fn the_shipped_file_equals_no_file_and_draws_no_notice() {
-    assert_eq!(
-        Config::read(&facts(SHIPPED_FILE)),
-        Ok((Config::default(), vec![]))
-    );
+    assert_eq!(Config::read(&facts(SHIPPED_FILE)), Ok((Config::default(), vec![])));
     let default = queue(&[], "root.default");
     assert_eq!((default.guarantee, default.ceiling), (1.0, 1.0));
     assert_eq!(default.user_limit_factor, Some(1.0));
@@ -109,10 +95,7 @@ fn shares_multiply_down_the_tree() {
         let queue = queue(&lines, name);
         (queue.guarantee, queue.ceiling)
     };
-    assert_eq!(
-        ["x", "y", "b"].map(shares),
-        [(0.125, 0.8), (0.375, 0.4), (0.5, 1.0)]
-    );
+    assert_eq!(["x", "y", "b"].map(shares), [(0.125, 0.8), (0.375, 0.4), (0.5, 1.0)]);
     assert_eq!(named(&lines), [""; 0]);
 }
 
@@ -140,10 +123,7 @@ fn only_the_shipped_master_share_is_no_ceiling() {
     assert_eq!(share("maximum-am-resource-percent= .10 "), (0.1, false));
     assert_eq!(share("maximum-am-resource-percent=0.5"), (0.5, true));
     assert_eq!(share("maximum-am-resource-percent=100"), (1.0, true));
-    assert_eq!(
-        share("root.default.maximum-am-resource-percent=0.1"),
-        (0.1, true)
-    );
+    assert_eq!(share("root.default.maximum-am-resource-percent=0.1"), (0.1, true));
 }
 
 #[test]
@@ -168,10 +148,7 @@ fn the_application_limit_follows_the_guarantee_unless_it_is_set() {
     assert_eq!(limit(&["global-queue-max-application=7"]), 7);
     assert_eq!(limit(&["root.a.maximum-applications=0x10"]), 16);
     assert_eq!(limit(&["root.a.maximum-applications=-1"]), 2900);
-    assert_eq!(
-        limit(&["root.a.accessible-node-labels.gpu.capacity=100"]),
-        10_000
-    );
+    assert_eq!(limit(&["root.a.accessible-node-labels.gpu.capacity=100"]), 10_000);
 }
 
 #[test]
@@ -180,10 +157,7 @@ fn first_come_order_must_be_asked_for() {
     assert!(first_come("root.default.ordering-policy= fifo "));
     assert!(!first_come("root.default.ordering-policy=fair"));
     assert_eq!(named(&["root.default.ordering-policy=fair"]), [""; 0]);
-    assert_eq!(
-        named(&["root.default.ordering-policy=org.example.Mine"]).len(),
-        1
-    );
+    assert_eq!(named(&["root.default.ordering-policy=org.example.Mine"]).len(), 1);
 }
 
 #[test]
@@ -206,10 +180,7 @@ fn labels_are_inherited_and_never_widened() {
     assert_eq!(leaf.default_label.as_deref(), Some("gpu"));
     assert_eq!(queue(&lines, "b").accessible_labels, [""; 0]);
     assert_eq!(queue(&[], "default").accessible_labels, ["*"]);
-    for wider in [
-        "root.a.x.accessible-node-labels=*",
-        "root.b.default-node-label-expression=gpu",
-    ] {
+    for wider in ["root.a.x.accessible-node-labels=*", "root.b.default-node-label-expression=gpu"] {
         let key = wider.split('=').next().unwrap();
         assert_refused(&facts(&[&lines[..], &[wider]].concat()), &[key]);
     }
@@ -229,13 +200,8 @@ fn cluster_wide_settings_are_applied() {
 
 #[test]
 fn a_scaled_heartbeat_counts_at_its_longest() {
-    let lines = [
-        "ms=200",
-        "min-ms=100",
-        "max-ms=3000",
-        "scaling-enable= TRUE",
-    ]
-    .map(|end| format!("yarn.resourcemanager.nodemanagers.heartbeat-interval-{end}"));
+    let lines = ["ms=200", "min-ms=100", "max-ms=3000", "scaling-enable= TRUE"]
+        .map(|end| format!("yarn.resourcemanager.nodemanagers.heartbeat-interval-{end}"));
     let lines = lines.each_ref().map(String::as_str);
     assert_eq!(read(&lines[..3]).heartbeat, Millis(200));
     assert_eq!(read(&lines).heartbeat, Millis(3000));
@@ -266,10 +232,7 @@ fn each_setting_that_is_not_applied_is_named_with_its_source() {
         let (key, value) = line.split_once('=').unwrap();
         let notices = named(&[line]);
         let expected = format!("{key} = {value:?} (from site.xml) is not applied");
-        assert!(
-            matches!(&notices[..], [only] if only.contains(&expected)),
-            "{notices:?}"
-        );
+        assert!(matches!(&notices[..], [only] if only.contains(&expected)), "{notices:?}");
     }
 }
 
@@ -280,19 +243,10 @@ fn an_acl_is_refused_only_where_it_keeps_somebody_out() {
     const SUBMITTERS: &str = "root.acl_submit_applications=etl";
     let harmless: [&[&str]; 5] = [
         &[ADMINS, SUBMITTERS],
-        &[
-            ON,
-            "root.a.acl_submit_applications=etl",
-            "root.a.acl_administer_queue=ops",
-        ],
+        &[ON, "root.a.acl_submit_applications=etl", "root.a.acl_administer_queue=ops"],
         &[ON, SUBMITTERS],
         &[ON, "root.acl_administer_queue=ops *"],
-        &[
-            ON,
-            ADMINS,
-            "root.a.acl_administer_queue=*",
-            "root.b.acl_administer_queue= * ",
-        ],
+        &[ON, ADMINS, "root.a.acl_administer_queue=*", "root.b.acl_administer_queue= * "],
     ];
     for lines in harmless {
         assert!(!named(&two_queues(lines)).is_empty());
@@ -300,27 +254,12 @@ fn an_acl_is_refused_only_where_it_keeps_somebody_out() {
     let restricting: [(&[&str], &str); 5] = [
         (&[ON, ADMINS], "root.acl_administer_queue"),
         (&[ON, ADMINS, SUBMITTERS], "root.acl_submit_applications"),
-        (
-            &[ON, ADMINS, "root.a.acl_administer_queue=*"],
-            "use of root.b",
-        ),
-        (
-            &[
-                ON,
-                "root.a.acl_application_max_priority=[user=etl max_priority=1]",
-            ],
-            "max_priority",
-        ),
-        (
-            &[ON, "yarn.authorization-provider=org.example.Mine"],
-            "authorization-provider",
-        ),
+        (&[ON, ADMINS, "root.a.acl_administer_queue=*"], "use of root.b"),
+        (&[ON, "root.a.acl_application_max_priority=[user=etl max_priority=1]"], "max_priority"),
+        (&[ON, "yarn.authorization-provider=org.example.Mine"], "authorization-provider"),
     ];
     for (lines, cause) in restricting {
-        assert_refused(
-            &facts(&two_queues(lines)),
-            &[cause, "site.xml", "admit everyone"],
-        );
+        assert_refused(&facts(&two_queues(lines)), &[cause, "site.xml", "admit everyone"]);
     }
 }
 
@@ -333,10 +272,7 @@ fn rules_kept_elsewhere_are_refused() {
         ..Facts::default()
     };
     assert_refused(&fair, &["/etc/hadoop/fair-scheduler.xml", "move it away"]);
-    let labels = Facts {
-        exclusive_labels: vec!["gpu".to_owned()],
-        ..Facts::default()
-    };
+    let labels = Facts { exclusive_labels: vec!["gpu".to_owned()], ..Facts::default() };
     assert_refused(&labels, &["gpu", "exclusive=false"]);
 }
 
@@ -360,10 +296,7 @@ fn a_value_that_cannot_be_applied_is_refused_by_key() {
         let key = line.split('=').next().unwrap();
         assert_refused(&facts(&two_queues(&[line])), &[key, "site.xml"]);
     }
-    assert_refused(
-        &facts(&two_queues(&["root.a.capacity=1w"])),
-        &["mix weights"],
-    );
+    assert_refused(&facts(&two_queues(&["root.a.capacity=1w"])), &["mix weights"]);
 }
 
 #[test]
@@ -404,9 +337,6 @@ fn a_bad_value_of_frugals_own_is_refused_with_the_choices() {
         ("node-class.pi=very slow", "letters, digits"),
     ];
     for (line, choices) in cases {
-        assert_refused(
-            &facts(&[&format!("yarn.scheduler.frugal.{line}")]),
-            &[choices],
-        );
+        assert_refused(&facts(&[&format!("yarn.scheduler.frugal.{line}")]), &[choices]);
     }
 }

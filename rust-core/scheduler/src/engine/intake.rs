@@ -31,22 +31,11 @@ impl Engine {
     fn book(&mut self, event: Event) -> Result<(), Refusal> {
         let now = self.now;
         match event {
-            Event::PartitionDeclared {
-                partition,
-                name,
-                exclusive,
-            } => {
+            Event::PartitionDeclared { partition, name, exclusive } => {
                 self.ledger.declare_partition(partition, name, exclusive);
                 self.agenda.stir_parked();
             }
-            Event::NodeAdded {
-                node,
-                name,
-                host,
-                rack,
-                partition,
-                capacity,
-            } => {
+            Event::NodeAdded { node, name, host, rack, partition, capacity } => {
                 self.check_node(partition, capacity)?;
                 if self.node(node).is_ok() {
                     return Err(Refusal::Taken("node"));
@@ -68,46 +57,27 @@ impl Engine {
                 });
                 self.agenda.stir_parked();
             }
-            Event::NodeChanged {
-                node,
-                partition,
-                capacity,
-            } => {
+            Event::NodeChanged { node, partition, capacity } => {
                 self.change_node(node, partition, capacity)?;
             }
-            Event::NodeHeartbeat {
-                node,
-                draining,
-                busy_vcores,
-            } => {
+            Event::NodeHeartbeat { node, draining, busy_vcores } => {
                 self.node_heartbeat(node, draining, busy_vcores)?;
             }
             Event::NodeProbed { node, hardware } => {
                 self.node(node)?;
                 if self.config.uses(Method::Agent) {
-                    self.estimator
-                        .observe_hardware(&self.ledger.cluster()[node], hardware);
+                    self.estimator.observe_hardware(&self.ledger.cluster()[node], hardware);
                     self.rate(node);
                 }
             }
             Event::NodeRemoved { node } => self.remove_node(node)?,
 
-            Event::AppAdded {
-                app,
-                queue,
-                user,
-                application_type,
-                priority,
-                recovered,
-            } => {
+            Event::AppAdded { app, queue, user, application_type, priority, recovered } => {
                 if self.app(app).is_ok() {
                     return Err(Refusal::Taken("application"));
                 }
-                let queue = self
-                    .queue_for(&queue, recovered)
-                    .map_err(Refusal::Rejected)?;
-                self.ledger
-                    .add_app(app, queue, user, Workload::of(&application_type), priority);
+                let queue = self.queue_for(&queue, recovered).map_err(Refusal::Rejected)?;
+                self.ledger.add_app(app, queue, user, Workload::of(&application_type), priority);
             }
             Event::AppPrioritised { app, priority } => {
                 self.stir(app)?;
@@ -121,35 +91,17 @@ impl Engine {
             Event::AttemptEnded { app } => self.end_attempt(app)?,
             Event::AppRemoved { app } => self.remove_app(app)?,
 
-            Event::Asked {
-                app,
-                key,
-                count,
-                size,
-                partition,
-                relax_locality,
-                master,
-            } => {
+            Event::Asked { app, key, count, size, partition, relax_locality, master } => {
                 let demand = Demand {
                     count,
-                    size: if count > 0 {
-                        self.charge(size)?
-                    } else {
-                        Resources::ZERO
-                    },
+                    size: if count > 0 { self.charge(size)? } else { Resources::ZERO },
                     partition,
                     relax_locality,
                     role: self.app(app)?.workload.role(key, master),
                 };
                 self.ask(app, key, demand)?;
             }
-            Event::AskedAt {
-                app,
-                key,
-                place,
-                count,
-                relax_locality,
-            } => {
+            Event::AskedAt { app, key, place, count, relax_locality } => {
                 self.stir(app)?;
                 self.ledger.set_row(app, key, place, count, relax_locality);
             }
@@ -158,12 +110,7 @@ impl Engine {
                 self.ledger.set_blacklist(app, places);
             }
 
-            Event::ContainerRecovered {
-                container,
-                node,
-                size,
-                owner,
-            } => {
+            Event::ContainerRecovered { container, node, size, owner } => {
                 self.recover(container, node, size, owner)?;
             }
             Event::ContainerEnded { container, outcome } => self.end(container, outcome)?,
@@ -201,20 +148,12 @@ impl Engine {
         draining: bool,
         busy_vcores: Option<f32>,
     ) -> Result<(), Refusal> {
-        let node = self
-            .ledger
-            .cluster()
-            .get(id)
-            .ok_or(Refusal::Unknown("node"))?;
+        let node = self.ledger.cluster().get(id).ok_or(Refusal::Unknown("node"))?;
         let was_open = node.is_open(self.now);
         if busy_vcores.is_some_and(|busy| self.estimator.observe_cpu(node, busy)) {
             self.rate(id);
         }
-        let status = if draining {
-            Status::Draining
-        } else {
-            Status::Open
-        };
+        let status = if draining { Status::Draining } else { Status::Open };
         self.ledger.set_status(id, status);
         self.ledger.trust(id, self.trusted_until());
         if was_open == draining {
@@ -237,8 +176,7 @@ impl Engine {
 
     fn rate(&mut self, node: NodeId) {
         let capacity = self.ledger.cluster()[node].capacity;
-        self.ledger
-            .set_rating(node, self.estimator.rating(node, capacity));
+        self.ledger.set_rating(node, self.estimator.rating(node, capacity));
     }
 
     fn stir_reserver(&mut self, node: NodeId) -> Result<(), Refusal> {
@@ -265,20 +203,14 @@ impl Engine {
         let queue = &self.config.queues[id.0];
         let path = &queue.path;
         if !self.config.is_leaf(id) {
-            Err(format!(
-                "Queue {path} has child queues. Submit to one of those."
-            ))
+            Err(format!("Queue {path} has child queues. Submit to one of those."))
         } else if recovered {
             Ok(id)
         } else if queue.stopped {
-            Err(format!(
-                "Queue {path} is stopped, and takes no new applications."
-            ))
+            Err(format!("Queue {path} is stopped, and takes no new applications."))
         } else if self.view().account(id).apps >= queue.max_applications {
             let most = queue.max_applications;
-            Err(format!(
-                "Queue {path} already has its {most} applications (maximum-applications)."
-            ))
+            Err(format!("Queue {path} already has its {most} applications (maximum-applications)."))
         } else {
             Ok(id)
         }
@@ -308,8 +240,7 @@ impl Engine {
             self.end(container, Outcome::Interrupted)?;
         }
         self.estimator.close_app(self.now, id, &mut self.ledger);
-        self.line
-            .leave(&self.config, &self.ledger, &self.ledger.apps()[&id]);
+        self.line.leave(&self.config, &self.ledger, &self.ledger.apps()[&id]);
         self.agenda.settle(id);
         self.agenda.stir_parked();
         self.ledger.remove_app(id);
@@ -350,8 +281,7 @@ impl Engine {
             return Ok(());
         };
         if outcome == Outcome::Succeeded {
-            self.estimator
-                .observe_success(self.now, &container, &mut self.ledger);
+            self.estimator.observe_success(self.now, &container, &mut self.ledger);
         }
         self.ledger.end(self.now, id, outcome);
         if tenant.lasting {
@@ -372,17 +302,11 @@ impl Engine {
 /// Checks.
 impl Engine {
     fn node(&self, id: NodeId) -> Result<&Node, Refusal> {
-        self.ledger
-            .cluster()
-            .get(id)
-            .ok_or(Refusal::Unknown("node"))
+        self.ledger.cluster().get(id).ok_or(Refusal::Unknown("node"))
     }
 
     fn app(&self, id: AppId) -> Result<&App, Refusal> {
-        self.ledger
-            .apps()
-            .get(&id)
-            .ok_or(Refusal::Unknown("application"))
+        self.ledger.apps().get(&id).ok_or(Refusal::Unknown("application"))
     }
 
     fn container(&self, id: ContainerId) -> Result<Container, Refusal> {
@@ -411,9 +335,6 @@ impl Engine {
 }
 
 fn check_amounts(size: Resources) -> Result<(), Refusal> {
-    let possible = size
-        .0
-        .iter()
-        .all(|amount| (0..LARGEST_AMOUNT).contains(amount));
+    let possible = size.0.iter().all(|amount| (0..LARGEST_AMOUNT).contains(amount));
     possible.then_some(()).ok_or(Refusal::BadSize(size))
 }

@@ -96,8 +96,7 @@ impl Engine {
 
     /// A node's class, once it has one.
     pub fn class(&self, node: NodeId) -> Option<&str> {
-        self.classes
-            .of(&self.config, self.ledger.cluster().get(node)?)
+        self.classes.of(&self.config, self.ledger.cluster().get(node)?)
     }
 
     /// Every node with its index, by name.

@@ -18,14 +18,12 @@ impl Engine {
         while self.agenda.take_due() {
             self.pass(decisions);
         }
-        self.bulletin
-            .publish(self.now, self.config.heartbeat, &self.ledger, decisions);
+        self.bulletin.publish(self.now, self.config.heartbeat, &self.ledger, decisions);
     }
 
     fn pass(&mut self, decisions: &mut Vec<Decision>) {
         for app in self.agenda.stirred() {
-            self.line
-                .join(&self.config, &self.ledger, &self.ledger.apps()[&app]);
+            self.line.join(&self.config, &self.ledger, &self.ledger.apps()[&app]);
         }
         while self.line.might_fit(self.ledger.cluster())
             && let Some(app) = self.line.head(&self.ledger)
@@ -50,12 +48,7 @@ impl Engine {
         }
         self.classes.review(self.ledger.cluster(), decisions);
         self.line.rescale(self.ledger.cluster().capacity());
-        for app in self
-            .ledger
-            .apps()
-            .values()
-            .filter(|app| app.wants_anything())
-        {
+        for app in self.ledger.apps().values().filter(|app| app.wants_anything()) {
             self.agenda.stir(app.id);
         }
         self.bulletin.retry_postponed();
@@ -72,28 +65,14 @@ impl Engine {
     }
 
     fn grant(&mut self, app: AppId, placement: Placement) -> Grant {
-        let Placement {
-            key,
-            node,
-            locality,
-        } = placement;
-        if self
-            .reservation_of(app)
-            .is_some_and(|reservation| reservation.key == key)
-        {
+        let Placement { key, node, locality } = placement;
+        if self.reservation_of(app).is_some_and(|reservation| reservation.key == key) {
             self.unreserve(app);
         }
         let container = self.ledger.grant(self.now, app, key, node, locality);
-        self.line
-            .renew(&self.config, &self.ledger, self.ledger.apps()[&app].account);
+        self.line.renew(&self.config, &self.ledger, self.ledger.apps()[&app].account);
         self.agenda.keep_open(app);
-        Grant {
-            container,
-            app,
-            key,
-            node,
-            locality,
-        }
+        Grant { container, app, key, node, locality }
     }
 
     fn hold_back(&mut self, id: AppId, mut stall: Option<Stall>, in_turn: bool) {
@@ -131,10 +110,8 @@ impl Engine {
         let (view, app) = (self.view(), &self.ledger.apps()[&app]);
         let size = app.asks[&waiting.key].demand.size;
         let has_nodes = self.ledger.cluster().partitions();
-        let one_partition = has_nodes
-            .filter(|(_, nodes)| nodes.capacity != Resources::ZERO)
-            .count()
-            == 1;
+        let one_partition =
+            has_nodes.filter(|(_, nodes)| nodes.capacity != Resources::ZERO).count() == 1;
         let shared = match waiting.wait {
             Wait::UserLimit => app.user_account,
             // Smaller asks behind it would take the room under the ceiling piece by piece.
@@ -153,11 +130,7 @@ impl Engine {
     fn reserve(&mut self, id: AppId, waiting: Waiting, in_turn: bool) -> Wait {
         let app = &self.ledger.apps()[&id];
         let request = Request::new(self.view(), app, waiting.key, waiting.partition);
-        let reservation = Reservation {
-            app: id,
-            key: waiting.key,
-            size: request.size(),
-        };
+        let reservation = Reservation { app: id, key: waiting.key, size: request.size() };
         let chosen = reserve::choose(request, in_turn);
         if chosen != app.reserved || self.reservation_of(id) != Some(reservation) {
             self.unreserve(id);

@@ -51,17 +51,14 @@ impl CpuUse {
             return false;
         }
 
-        self.ceiling
-            .take_if(|ceiling| busy_vcores * SHORT > *ceiling);
+        self.ceiling.take_if(|ceiling| busy_vcores * SHORT > *ceiling);
         if let Some(trial) = &mut self.trial {
             trial.reports += 1;
             trial.peak = trial.peak.max(busy_vcores);
             trial.sum += busy_vcores;
         }
         if let Some(trial) = self.trial.take_if(|trial| trial.reports == REPORTS_JUDGED) {
-            let wanted = (trial.launched as f64)
-                .min(load.tasks.into())
-                .min(vcores as f64);
+            let wanted = (trial.launched as f64).min(load.tasks.into()).min(vcores as f64);
             let mean = trial.sum / f64::from(trial.reports);
             if trial.peak < SHORT * wanted && mean > LEVEL * trial.peak {
                 self.ceiling = Some(trial.peak);
@@ -106,10 +103,7 @@ mod tests {
 
     #[test]
     fn a_ceiling_follows_the_node_down_and_lifts_when_use_passes_it() {
-        assert_eq!(
-            ceiling(&[(20, 2.0, 6), (1, 0.0, 0), (20, 0.5, 2)]),
-            Some(0.5)
-        );
+        assert_eq!(ceiling(&[(20, 2.0, 6), (1, 0.0, 0), (20, 0.5, 2)]), Some(0.5));
         assert_eq!(ceiling(&[(20, 0.5, 4), (1, 3.0, 4)]), None);
     }
 }

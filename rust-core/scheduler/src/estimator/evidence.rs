@@ -32,10 +32,7 @@ impl Evidence {
         if let Some(cpu) = self.cpu_lessons.fit(rating.cpu, cores, half_life) {
             (rating.cpu, rating.cpu_source) = (cpu, Source::Tasks);
         }
-        if let Some(disk) = self
-            .disk_lessons
-            .fit(rating.disk, Cores::Guessed, half_life)
-        {
+        if let Some(disk) = self.disk_lessons.fit(rating.disk, Cores::Guessed, half_life) {
             (rating.disk, rating.disk_source) = (disk, Source::Tasks);
         }
         rating

@@ -48,39 +48,23 @@ pub(super) struct Kind {
 
 impl Kind {
     pub fn new(priority: i32, size: Resources, role: Role) -> Self {
-        Self {
-            priority,
-            size,
-            role,
-            limit: Limit::Cpu,
-            work_ms: None,
-            entries: Vec::new(),
-        }
+        Self { priority, size, role, limit: Limit::Cpu, work_ms: None, entries: Vec::new() }
     }
 
     /// Adds a sample, and drops those of nodes that have left.
     pub fn push(&mut self, sample: Sample, cluster: &Cluster) {
-        self.entries.push(Entry {
-            sample,
-            taught: false,
-            witnessed_for: Vec::new(),
-        });
-        self.entries
-            .retain(|entry| cluster.get(entry.sample.node).is_some());
+        self.entries.push(Entry { sample, taught: false, witnessed_for: Vec::new() });
+        self.entries.retain(|entry| cluster.get(entry.sample.node).is_some());
         super::trim_fairly(&mut self.entries, SAMPLES_KEPT, |entry| entry.sample.node);
     }
 
     pub fn longest(&self) -> Millis {
-        self.samples()
-            .map(|sample| sample.took)
-            .max()
-            .unwrap_or_default()
+        self.samples().map(|sample| sample.took).max().unwrap_or_default()
     }
 
     /// Whether a task took clearly longer than was expected on its node.
     pub fn finds_slow(&self, sample: Sample, cluster: &Cluster) -> bool {
-        self.work_ms
-            .is_some_and(|usual| sample.work_ms(cluster, self.limit) > UNEXPLAINED * usual)
+        self.work_ms.is_some_and(|usual| sample.work_ms(cluster, self.limit) > UNEXPLAINED * usual)
     }
 
     /// Decides which part of a machine best explains how the nodes differ.
@@ -92,22 +76,13 @@ impl Kind {
                 [Limit::Cpu, Limit::Disk].map(|limit| self.disagreement(cluster, limit));
             by_cpu > UNEXPLAINED.ln() && by_disk < BETTER_EXPLAINED * by_cpu
         };
-        self.limit = if is_disk_bound {
-            Limit::Disk
-        } else {
-            Limit::Cpu
-        };
+        self.limit = if is_disk_bound { Limit::Disk } else { Limit::Cpu };
     }
 
     /// The newest sample that can now be compared with other nodes' samples, and the rate at which
     /// its node must have run it. Each is returned once.
     pub fn next_comparison(&mut self, cluster: &Cluster) -> Option<(Sample, f64)> {
-        let mut untaught = self
-            .entries
-            .iter()
-            .enumerate()
-            .rev()
-            .filter(|(_, own)| !own.taught);
+        let mut untaught = self.entries.iter().enumerate().rev().filter(|(_, own)| !own.taught);
         let (own, witness) = untaught.find_map(|(at, own)| {
             let node = own.sample.node;
             let can_witness =
@@ -123,9 +98,7 @@ impl Kind {
     }
 
     pub fn update_work(&mut self, cluster: &Cluster) {
-        self.work_ms = self
-            .median_work_ms(cluster, self.limit, |_| true)
-            .or(self.work_ms);
+        self.work_ms = self.median_work_ms(cluster, self.limit, |_| true).or(self.work_ms);
     }
 
     /// The logarithm of the widest ratio between two nodes' ideas of the work.
@@ -146,9 +119,7 @@ impl Kind {
         on: impl Fn(NodeId) -> bool,
     ) -> Option<f64> {
         let samples = self.samples().filter(|sample| on(sample.node));
-        let mut works: Vec<f64> = samples
-            .map(|sample| sample.work_ms(cluster, limit))
-            .collect();
+        let mut works: Vec<f64> = samples.map(|sample| sample.work_ms(cluster, limit)).collect();
         works.sort_by(f64::total_cmp);
         let upper = works.get(works.len() / 2)?;
         Some((works[(works.len() - 1) / 2] * upper).sqrt())

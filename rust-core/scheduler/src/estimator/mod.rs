@@ -74,10 +74,7 @@ impl Estimator {
         if !self.rates_nodes {
             return prior::equal(capacity);
         }
-        self.nodes
-            .get(&node)
-            .unwrap_or(&Evidence::default())
-            .rating(capacity, self.heartbeat)
+        self.nodes.get(&node).unwrap_or(&Evidence::default()).rating(capacity, self.heartbeat)
     }
 
     pub fn hardware(&self, node: NodeId) -> Option<&Hardware> {
@@ -86,8 +83,7 @@ impl Estimator {
 
     /// What sets the pace of tasks of this kind.
     pub fn limit(&self, app: AppId, priority: i32, size: Resources) -> Limit {
-        self.kind(app, priority, size)
-            .map_or(Limit::Cpu, |kind| kind.limit)
+        self.kind(app, priority, size).map_or(Limit::Cpu, |kind| kind.limit)
     }
 
     /// The work of a task of this kind. Until one has succeeded it is a guess: at least that of
@@ -101,14 +97,8 @@ impl Estimator {
     ) -> f64 {
         let known = self.kind(app, priority, size).and_then(|kind| kind.work_ms);
         known.unwrap_or_else(|| {
-            let kinds = self
-                .apps
-                .get(&app)
-                .into_iter()
-                .flat_map(|history| &history.kinds);
-            let of_maps = kinds
-                .filter(|kind| kind.role == Role::Map)
-                .find_map(|kind| kind.work_ms);
+            let kinds = self.apps.get(&app).into_iter().flat_map(|history| &history.kinds);
+            let of_maps = kinds.filter(|kind| kind.role == Role::Map).find_map(|kind| kind.work_ms);
             let guess = of_maps.unwrap_or((self.heartbeat * GUESS_HEARTBEATS).as_f64());
             guess.max(2.0 * done_ms())
         })
@@ -141,10 +131,7 @@ impl Estimator {
 /// Learning.
 impl Estimator {
     pub fn observe_hardware(&mut self, node: &Node, hardware: Hardware) {
-        self.nodes
-            .entry(node.id)
-            .or_default()
-            .set_hardware(node.capacity, hardware);
+        self.nodes.entry(node.id).or_default().set_hardware(node.capacity, hardware);
     }
 
     /// Takes a heartbeat's CPU use, and tells whether the node's rating may have changed.
@@ -256,12 +243,7 @@ fn kind_of<'a>(kinds: &'a mut Vec<Kind>, task: &Finished) -> &'a mut Kind {
 /// busy source cannot crowd out the rest.
 fn trim_fairly<T, S: PartialEq>(items: &mut Vec<T>, limit: usize, source: impl Fn(&T) -> S) {
     if items.len() > limit {
-        let peers = |item: &T| {
-            items
-                .iter()
-                .filter(|other| source(other) == source(item))
-                .count()
-        };
+        let peers = |item: &T| items.iter().filter(|other| source(other) == source(item)).count();
         let oldest = (0..items.len()).rev().max_by_key(|&at| peers(&items[at]));
         items.remove(oldest.unwrap_or(0));
     }

@@ -37,9 +37,7 @@ pub(super) fn rating(capacity: Resources, cpu_use: &CpuUse, hardware: Option<&Ha
         None => guessed_cpu(capacity, cpu_use),
     };
     let disk = hardware.and_then(|hardware| hardware.disk).map(disk_speed);
-    let link_mbit = hardware
-        .and_then(|hardware| hardware.link_mbit)
-        .filter(|&mbit| mbit > 0);
+    let link_mbit = hardware.and_then(|hardware| hardware.link_mbit).filter(|&mbit| mbit > 0);
     Rating {
         cpu,
         cpu_source,
@@ -65,10 +63,7 @@ fn guessed_cpu(capacity: Resources, cpu_use: &CpuUse) -> (Speed, Source) {
             let one_task = by_size * cores.clamp(LEAST_PART_OF_A_CORE, 1.0);
             (Speed::new(one_task, cores.max(1.0)), Source::CpuUse)
         }
-        None => (
-            Speed::new(by_size, capacity.vcores().max(1) as f64),
-            Source::Size,
-        ),
+        None => (Speed::new(by_size, capacity.vcores().max(1) as f64), Source::Size),
     }
 }
 
@@ -80,24 +75,14 @@ fn probed_cpu(hardware: &Hardware) -> Option<Speed> {
         core_speed(cores) * (f64::from(cores.count) + EXTRA_THREAD * f64::from(extra_threads))
     });
     let quota = hardware.cpu_quota.filter(|&quota| quota > 0.0);
-    let capacity = all
-        .sum::<f64>()
-        .min(quota.map_or(f64::INFINITY, |quota| quota.max(0.01) * fastest));
-    let heat = if hardware.throttled == Some(true) {
-        THROTTLED
-    } else {
-        1.0
-    };
-    Some(Speed {
-        one_task: heat * fastest.min(capacity),
-        capacity: heat * capacity,
-    })
+    let capacity =
+        all.sum::<f64>().min(quota.map_or(f64::INFINITY, |quota| quota.max(0.01) * fastest));
+    let heat = if hardware.throttled == Some(true) { THROTTLED } else { 1.0 };
+    Some(Speed { one_task: heat * fastest.min(capacity), capacity: heat * capacity })
 }
 
 fn core_speed(cores: &Cores) -> f64 {
-    let known = SCORE_PER_GHZ
-        .iter()
-        .find(|(design, _)| cores.design.as_deref() == Some(design));
+    let known = SCORE_PER_GHZ.iter().find(|(design, _)| cores.design.as_deref() == Some(design));
     let per_ghz = known.map_or(OTHER_SCORE_PER_GHZ, |&(_, score)| score);
     let mhz = cores.max_mhz.filter(|&mhz| mhz > 0).unwrap_or(OTHER_MHZ);
     per_ghz * f64::from(mhz) / 1000.0 / REFERENCE_SCORE
@@ -126,10 +111,7 @@ mod tests {
             design: Some(design.into()),
             max_mhz: Some(mhz),
         });
-        Hardware {
-            cores: cores.collect(),
-            ..Hardware::default()
-        }
+        Hardware { cores: cores.collect(), ..Hardware::default() }
     }
 
     #[test]
@@ -137,11 +119,7 @@ mod tests {
         let boards = [
             (board(&[(4, "Cortex-A53", 1200)]), 977.0, 2970.0),
             (board(&[(4, "Cortex-A76", 2400)]), 3196.0, 11010.0),
-            (
-                board(&[(4, "Cortex-A15", 2000), (4, "Cortex-A7", 1400)]),
-                1724.0,
-                8330.0,
-            ),
+            (board(&[(4, "Cortex-A15", 2000), (4, "Cortex-A7", 1400)]), 1724.0, 8330.0),
         ];
         let pi_4 = probed_cpu(&board(&[(4, "Cortex-A72", 1500)])).unwrap();
         for (hardware, one_core, all_cores) in boards {
@@ -154,23 +132,13 @@ mod tests {
 
     #[test]
     fn a_quota_below_one_core_makes_one_slow_core() {
-        let hardware = Hardware {
-            cpu_quota: Some(0.5),
-            ..board(&[(4, "Cortex-A72", 1500)])
-        };
+        let hardware = Hardware { cpu_quota: Some(0.5), ..board(&[(4, "Cortex-A72", 1500)]) };
         assert_eq!(probed_cpu(&hardware), Some(Speed::new(0.5, 1.0)));
     }
 
     #[test]
     fn an_agent_that_finds_nothing_leaves_the_guess_by_size() {
-        let found = rating(
-            Resources::new(1024, 4),
-            &CpuUse::default(),
-            Some(&Hardware::default()),
-        );
-        assert_eq!(
-            (found.cpu, found.cpu_source),
-            (Speed::new(0.5, 4.0), Source::Size)
-        );
+        let found = rating(Resources::new(1024, 4), &CpuUse::default(), Some(&Hardware::default()));
+        assert_eq!((found.cpu, found.cpu_source), (Speed::new(0.5, 4.0), Source::Size));
     }
 }

@@ -65,8 +65,6 @@ impl Rating {
 
     /// How much its link holds its CPU back, against a board on which the two are in balance.
     pub fn link_burden(&self) -> f64 {
-        self.network.map_or(1.0, |network| {
-            (self.cpu.one_task / network).clamp(0.5, 10.0)
-        })
+        self.network.map_or(1.0, |network| (self.cpu.one_task / network).clamp(0.5, 10.0))
     }
 }

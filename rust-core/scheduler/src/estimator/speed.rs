@@ -16,10 +16,7 @@ pub struct Speed {
 
 impl Speed {
     pub(crate) fn new(one_task: f64, cores: f64) -> Self {
-        Self {
-            one_task,
-            capacity: one_task * cores,
-        }
+        Self { one_task, capacity: one_task * cores }
     }
 
     /// The rate of each task while `crowd` of them are busy.
@@ -70,9 +67,7 @@ const LESSONS_KEPT: usize = 16;
 /// A node has changed when this many lessons in a row are all this factor off an older one.
 const LESSONS_TO_CHANGE: usize = 3;
 const CHANGE: f64 = 1.6;
-const CORE_COUNTS: [f64; 14] = [
-    1., 2., 3., 4., 6., 8., 12., 16., 24., 32., 48., 64., 96., 128.,
-];
+const CORE_COUNTS: [f64; 14] = [1., 2., 3., 4., 6., 8., 12., 16., 24., 32., 48., 64., 96., 128.];
 
 /// How far the prior's number of cores is believed.
 #[derive(Clone, Copy)]
@@ -108,11 +103,8 @@ impl Lessons {
         let own = self.0.iter().rev().filter(|lesson| lesson.user == user);
         let newest: Vec<Lesson> = own.take(LESSONS_TO_CHANGE).copied().collect();
         self.0.retain(|older| {
-            let all_off = |sign: f64| {
-                newest
-                    .iter()
-                    .all(|new| sign * new.surprise_after(older) > CHANGE.ln())
-            };
+            let all_off =
+                |sign: f64| newest.iter().all(|new| sign * new.surprise_after(older) > CHANGE.ln());
             older.user != user || !(all_off(1.0) || all_off(-1.0))
         });
     }
@@ -135,9 +127,7 @@ impl Lessons {
             alone.extend(self.0.iter().map(uncrowded).zip(weights.iter().copied()));
             let ln_speed = anchored_median(prior.one_task.ln(), &mut alone);
 
-            let misses = alone
-                .iter()
-                .map(|(value, weight)| weight * (value - ln_speed).abs());
+            let misses = alone.iter().map(|(value, weight)| weight * (value - ln_speed).abs());
             let strayed = |ln: f64, prior: f64, step: f64| (ln - prior.ln()).powi(2) / (2.0 * step);
             let cost = misses.sum::<f64>()
                 + strayed(ln_speed, prior.one_task, STEP)
@@ -152,9 +142,7 @@ impl Lessons {
     fn weights(&self, half_life: Millis) -> Vec<f64> {
         let newest = self.0.last().map_or(Millis(0), |lesson| lesson.at);
         let weigh = |(at, lesson): (usize, &Lesson)| {
-            let later = self.0[at + 1..]
-                .iter()
-                .filter(|other| other.user == lesson.user);
+            let later = self.0[at + 1..].iter().filter(|other| other.user == lesson.user);
             let half_lives = (newest - lesson.at).as_f64() / half_life.as_f64();
             FADE.powi(later.count() as i32) * (-half_lives).exp2()
         };
@@ -183,30 +171,19 @@ fn anchored_median(anchor: f64, values: &mut [(f64, f64)]) -> f64 {
 mod tests {
     use super::*;
 
-    const PRIOR: Speed = Speed {
-        one_task: 1.0,
-        capacity: 8.0,
-    };
+    const PRIOR: Speed = Speed { one_task: 1.0, capacity: 8.0 };
 
     /// Fits lessons of user, rate and crowd.
     fn fit(lessons: impl IntoIterator<Item = (u64, f64, f64)>) -> Speed {
         let mut all = Lessons::default();
         for (user, rate, crowd) in lessons {
-            all.push(Lesson {
-                ln_rate: rate.ln(),
-                ln_crowd: crowd.ln(),
-                user,
-                at: Millis(0),
-            });
+            all.push(Lesson { ln_rate: rate.ln(), ln_crowd: crowd.ln(), user, at: Millis(0) });
         }
         all.fit(PRIOR, Cores::Guessed, Millis(1000)).unwrap()
     }
 
     fn assert_near(found: f64, expected: f64) {
-        assert!(
-            (found / expected - 1.0).abs() < 0.02,
-            "{found} is not {expected}"
-        );
+        assert!((found / expected - 1.0).abs() < 0.02, "{found} is not {expected}");
     }
 
     #[test]
@@ -218,10 +195,7 @@ mod tests {
     #[test]
     fn one_outlier_moves_a_new_node_one_step_and_a_known_node_not_at_all() {
         assert_near(fit([(1, 0.001, 1.0)]).one_task, (-STEP).exp());
-        assert_near(
-            fit([(1, 1.0, 1.0), (1, 1.0, 1.0), (1, 0.001, 1.0)]).one_task,
-            1.0,
-        );
+        assert_near(fit([(1, 1.0, 1.0), (1, 1.0, 1.0), (1, 0.001, 1.0)]).one_task, 1.0);
     }
 
     #[test]
@@ -234,10 +208,7 @@ mod tests {
     #[test]
     fn one_user_cannot_outvote_two() {
         let honest = [(1, 1.0, 1.0), (2, 1.0, 1.0)].repeat(8);
-        assert_near(
-            fit(honest.into_iter().chain([(3, 0.001, 1.0); 500])).one_task,
-            1.0,
-        );
+        assert_near(fit(honest.into_iter().chain([(3, 0.001, 1.0); 500])).one_task, 1.0);
     }
 
     #[test]

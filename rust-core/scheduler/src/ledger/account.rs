@@ -88,10 +88,7 @@ impl Account {
     }
 
     pub(super) fn usage_mut(&mut self, partition: PartitionId) -> &mut Usage {
-        let known = self
-            .by_partition
-            .iter()
-            .position(|(id, _)| *id == partition);
+        let known = self.by_partition.iter().position(|(id, _)| *id == partition);
         let at = known.unwrap_or_else(|| {
             self.by_partition.push((partition, Usage::default()));
             self.by_partition.len() - 1
@@ -111,10 +108,7 @@ impl Accounts {
         let all = queues.map(|(at, queue)| {
             Account::new(Holder::Queue(QueueId(at)), queue.parent.map(Into::into))
         });
-        Self {
-            all: all.collect(),
-            closed: Vec::new(),
-        }
+        Self { all: all.collect(), closed: Vec::new() }
     }
 
     /// An account and all those above it.

@@ -71,10 +71,7 @@ impl Ask {
         if count == 0 {
             self.rows.remove(&place);
         } else {
-            let row = Row {
-                count,
-                relax_locality,
-            };
+            let row = Row { count, relax_locality };
             self.rows.insert(place, row);
         }
     }

@@ -77,10 +77,7 @@ impl Ledger {
             charge: held.size,
         });
         let apps = self.apps.values().map(|app| {
-            let asks = app.wanted().map(|(key, ask)| AskBook {
-                key,
-                count: ask.demand.count,
-            });
+            let asks = app.wanted().map(|(key, ask)| AskBook { key, count: ask.demand.count });
             AppBook {
                 app: app.id,
                 used: self.accounts[app.account].total(|usage| usage.all),
@@ -116,35 +113,19 @@ impl Ledger {
         for node in self.cluster.nodes() {
             let (mut usage, mut tasks) = (Usage::default(), 0);
             for container in self.containers_on(node) {
-                check(
-                    container.node == node.id,
-                    &node.id,
-                    "lists another's container",
-                );
+                check(container.node == node.id, &node.id, "lists another's container");
                 usage.add(&container.usage());
                 tasks += u32::from(container.is_busy());
             }
-            check(
-                usage == node.usage,
-                &node.id,
-                "use differs from its containers",
-            );
-            check(
-                tasks == node.load.tasks,
-                &node.id,
-                "load differs from its containers",
-            );
+            check(usage == node.usage, &node.id, "use differs from its containers");
+            check(tasks == node.load.tasks, &node.id, "load differs from its containers");
             if let Some(reservation) = node.reservation {
                 let claimed = self.apps.get(&reservation.app).and_then(|app| app.reserved);
                 check(claimed == Some(node.id), &node.id, "is reserved for nobody");
             }
         }
         let listed: usize = self.cluster.nodes().map(|node| node.containers.len()).sum();
-        check(
-            listed == self.containers.len(),
-            &listed,
-            "containers on nodes are not all of them",
-        );
+        check(listed == self.containers.len(), &listed, "containers on nodes are not all of them");
         for partition in self.cluster.misindexed() {
             check(false, &partition, "index differs from its nodes");
         }
@@ -152,30 +133,15 @@ impl Ledger {
 
     fn audit_apps(&self, check: &mut impl FnMut(bool, &dyn std::fmt::Debug, &str)) {
         for app in self.apps.values() {
-            let tenants = app
-                .containers
-                .iter()
-                .filter_map(|id| self.containers.get(id)?.tenant);
+            let tenants = app.containers.iter().filter_map(|id| self.containers.get(id)?.tenant);
             let own: Vec<_> = tenants.filter(|tenant| tenant.app == app.id).collect();
             let maps = own.iter().filter(|tenant| tenant.role == Role::Map).count();
-            check(
-                own.len() == app.containers.len(),
-                &app.id,
-                "lists another's container",
-            );
-            check(
-                maps == app.running_maps as usize,
-                &app.id,
-                "miscounts its maps",
-            );
+            check(own.len() == app.containers.len(), &app.id, "lists another's container");
+            check(maps == app.running_maps as usize, &app.id, "miscounts its maps");
             if let Some(node) = app.reserved {
                 let reservation = self.cluster.get(node).and_then(|node| node.reservation);
                 let owner = reservation.map(|reservation| reservation.app);
-                check(
-                    owner == Some(app.id),
-                    &app.id,
-                    "claims a node that it has not reserved",
-                );
+                check(owner == Some(app.id), &app.id, "claims a node that it has not reserved");
             }
         }
     }
@@ -188,9 +154,7 @@ impl Ledger {
             };
             let partition = self.cluster[container.node].partition;
             for account in self.accounts.upwards(self.apps[&tenant.app].account) {
-                sums.entry((account, partition))
-                    .or_default()
-                    .add(&container.usage());
+                sums.entry((account, partition)).or_default().add(&container.usage());
             }
         }
         let mut counts: FxHashMap<AccountId, (usize, usize)> = FxHashMap::default();
@@ -209,11 +173,7 @@ impl Ledger {
             for (partition, _) in self.cluster.partitions() {
                 let sum = sums.get(&(id, partition)).copied().unwrap_or_default();
                 let balanced = sum == account.usage(partition);
-                check(
-                    balanced,
-                    &account.holder,
-                    "account differs from its containers",
-                );
+                check(balanced, &account.holder, "account differs from its containers");
             }
         }
     }

@@ -109,10 +109,7 @@ impl Cluster {
 
     /// Notes a heartbeat, which moves nothing in the index.
     pub(super) fn trust(&mut self, id: NodeId, until: Millis) {
-        self.nodes
-            .get_mut(&id)
-            .expect("the node is known")
-            .trusted_until = until;
+        self.nodes.get_mut(&id).expect("the node is known").trusted_until = until;
     }
 
     /// Changes anything about a node but its place, partition and capacity.

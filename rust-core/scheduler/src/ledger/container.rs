@@ -40,7 +40,6 @@ impl Container {
 
     /// Whether it counts towards its node's load.
     pub fn is_busy(&self) -> bool {
-        self.tenant
-            .is_some_and(|tenant| tenant.role != Role::Master)
+        self.tenant.is_some_and(|tenant| tenant.role != Role::Master)
     }
 }

@@ -267,11 +267,10 @@ impl Ledger {
         if asking != app.asking {
             app.asking = asking;
             let account = app.account;
-            self.accounts
-                .update_upwards(account, |account| match asking {
-                    true => account.asking += 1,
-                    false => account.asking -= 1,
-                });
+            self.accounts.update_upwards(account, |account| match asking {
+                true => account.asking += 1,
+                false => account.asking -= 1,
+            });
         }
     }
 }
@@ -282,8 +281,7 @@ impl Ledger {
     pub fn reserve(&mut self, node: NodeId, reservation: Reservation) {
         self.unreserve(reservation.app);
         self.app_mut(reservation.app).reserved = Some(node);
-        self.cluster
-            .update(node, |node| node.reservation = Some(reservation));
+        self.cluster.update(node, |node| node.reservation = Some(reservation));
     }
 
     pub fn unreserve(&mut self, id: AppId) {
@@ -310,10 +308,7 @@ impl Ledger {
 
         self.grants += 1;
         let container = ContainerId(self.grants);
-        let tenant = Tenant {
-            timed,
-            ..self.tenant(now, id, key, role, node)
-        };
+        let tenant = Tenant { timed, ..self.tenant(now, id, key, role, node) };
         self.occupy(now, container, node, size, Some(tenant));
         container
     }
@@ -337,10 +332,7 @@ impl Ledger {
 
     /// Takes a container off its application's account. Its room stays taken.
     pub fn end(&mut self, now: Millis, id: ContainerId, outcome: Outcome) {
-        let container = self
-            .containers
-            .get_mut(&id)
-            .expect("the container is known");
+        let container = self.containers.get_mut(&id).expect("the container is known");
         let before = *container;
         let Some(tenant) = container.tenant.take() else {
             return;
@@ -349,8 +341,7 @@ impl Ledger {
         self.cluster.update(before.node, |node| {
             node.usage.subtract(&usage);
             node.usage.add(&remains);
-            node.load
-                .set(now, node.load.tasks - u32::from(before.is_busy()));
+            node.load.set(now, node.load.tasks - u32::from(before.is_busy()));
         });
 
         let app = self.app_mut(tenant.app);
@@ -378,9 +369,7 @@ impl Ledger {
             return;
         }
         // Only now does its reducers' work begin, or their wait for a faster node cost anything.
-        app.asks
-            .values_mut()
-            .for_each(|ask| ask.choosy_since = None);
+        app.asks.values_mut().for_each(|ask| ask.choosy_since = None);
         for id in &app.containers {
             let container = self.containers.get_mut(id).expect("the container is known");
             if let Some(tenant) = container.tenant.as_mut().filter(|tenant| !tenant.timed) {
@@ -423,15 +412,11 @@ impl Ledger {
         self.cluster.update(node, |node| {
             node.usage.add(&usage);
             node.containers.push(id);
-            node.load
-                .set(now, node.load.tasks + u32::from(container.is_busy()));
+            node.load.set(now, node.load.tasks + u32::from(container.is_busy()));
         });
         let Some(tenant) = tenant else { return };
 
-        let app = self
-            .apps
-            .get_mut(&tenant.app)
-            .expect("the application is known");
+        let app = self.apps.get_mut(&tenant.app).expect("the application is known");
         app.containers.insert(id);
         app.running_maps += u32::from(tenant.role == Role::Map);
         app.seen.active_at = now;

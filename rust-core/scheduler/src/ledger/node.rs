@@ -68,9 +68,7 @@ impl Node {
 
     /// The rate at which its tasks now run.
     pub fn present_rate(&self, limit: Limit) -> f64 {
-        self.rating
-            .speed(limit)
-            .rate(f64::from(self.load.tasks.max(1)))
+        self.rating.speed(limit).rate(f64::from(self.load.tasks.max(1)))
     }
 }
 
@@ -94,10 +92,7 @@ pub(crate) struct Mark {
 impl Load {
     pub fn mark(&self, now: Millis) -> Mark {
         let elapsed_ms = (now - self.changed.at).as_f64();
-        Mark {
-            at: now,
-            turn_ms: self.changed.turn_ms + elapsed_ms / f64::from(self.tasks.max(1)),
-        }
+        Mark { at: now, turn_ms: self.changed.turn_ms + elapsed_ms / f64::from(self.tasks.max(1)) }
     }
 
     /// The number of tasks since `start`, as a harmonic mean over time: the mean that gives the

@@ -32,12 +32,7 @@ impl Listing {
             return Self::default();
         }
         let room = node.available();
-        let shelf = || {
-            (
-                class_of(node.rating.cpu.appeal(node.load.tasks)),
-                room.types(),
-            )
-        };
+        let shelf = || (class_of(node.rating.cpu.appeal(node.load.tasks)), room.types());
         Self {
             speeds: [node.rating.cpu, node.rating.disk].map(|speed| Some(class_of(speed.one_task))),
             room: (room.memory_mb() > 0).then(|| (shelf(), room.memory_mb())),
@@ -94,8 +89,7 @@ impl Partition {
     /// The size of the node that comes nearest to holding `size`.
     pub fn nearest_size(&self, size: Resources) -> Option<Resources> {
         let excess = |capacity: &Resources| size.dominant_share(*capacity);
-        self.node_sizes()
-            .min_by(|a, b| excess(a).total_cmp(&excess(b)))
+        self.node_sizes().min_by(|a, b| excess(a).total_cmp(&excess(b)))
     }
 
     /// How many of its nodes are silent or draining.
@@ -124,10 +118,8 @@ impl Partition {
     }
 
     pub(super) fn relist(&mut self, node: NodeId, old: Listing, new: Listing) {
-        for (nodes, (old, new)) in self
-            .by_speed
-            .iter_mut()
-            .zip(old.speeds.into_iter().zip(new.speeds))
+        for (nodes, (old, new)) in
+            self.by_speed.iter_mut().zip(old.speeds.into_iter().zip(new.speeds))
         {
             if old != new {
                 nodes.extend(new.map(|class| (class, node)));

@@ -48,11 +48,7 @@ pub(crate) fn check(request: Request) -> Result<Permit, Wait> {
         role if request.app.may_keep(role) && is_beyond_share(request) => Standing::BeyondShare,
         _ => Standing::Free,
     };
-    let permit = Permit {
-        request,
-        standing,
-        cluster_claim: OnceCell::new(),
-    };
+    let permit = Permit { request, standing, cluster_claim: OnceCell::new() };
     match standing == Standing::Free || permit.leaves_room_in_accounts() {
         true => Ok(permit),
         false => Err(Wait::LastRoom),
@@ -60,12 +56,7 @@ pub(crate) fn check(request: Request) -> Result<Permit, Wait> {
 }
 
 fn admit_master(request: Request) -> Result<Standing, Wait> {
-    let Request {
-        view,
-        app,
-        partition,
-        ..
-    } = request;
+    let Request { view, app, partition, .. } = request;
     let masters = |account: AccountId| view.account(account).usage(partition).masters;
     let with_it = |account: AccountId| masters(account) + request.size();
     // A queue may always start one.
@@ -79,15 +70,9 @@ fn admit_master(request: Request) -> Result<Standing, Wait> {
             .queues_above(app)
             .any(|queue| !within_half(queue.into(), limits::ceiling(view, queue, partition)));
     let mut others = view.ledger.apps().values();
-    if fits_share(
-        request,
-        with_it(app.queue.into()),
-        with_it(app.user_account),
-    ) {
+    if fits_share(request, with_it(app.queue.into()), with_it(app.user_account)) {
         let lacks_room = |other: &App| {
-            let stalled = other
-                .stall
-                .is_some_and(|stall| stall.main.wait.is_for_room());
+            let stalled = other.stall.is_some_and(|stall| stall.main.wait.is_for_room());
             other.queue == app.queue && other.asking && stalled
         };
         match crowded && others.any(lacks_room) {
@@ -108,18 +93,11 @@ fn admit_master(request: Request) -> Result<Standing, Wait> {
 /// Whether masters of these totals are within the queue's share and the user's, as Capacity
 /// works them out.
 fn fits_share(request: Request, in_queue: Resources, of_user: Resources) -> bool {
-    let Request {
-        view,
-        app,
-        partition,
-        ..
-    } = request;
+    let Request { view, app, partition, .. } = request;
     let queue = view.queue(app);
     let share_of = |part: f64| {
         let whole = view.cluster()[partition].capacity;
-        whole
-            .scaled(part * queue.master_share.share)
-            .rounded_up(view.config.minimum_allocation)
+        whole.scaled(part * queue.master_share.share).rounded_up(view.config.minimum_allocation)
     };
     let user_part = queue.user_limit_factor.map_or(1.0, |factor| {
         let (users, _) = limits::active_users(view, app, partition);
@@ -136,10 +114,7 @@ fn is_beyond_share(request: Request) -> bool {
         return false;
     };
     let home = view.cluster()[view.ledger.containers()[&master.container].node].partition;
-    let request = Request {
-        partition: home,
-        ..request
-    };
+    let request = Request { partition: home, ..request };
     let masters = |account: AccountId| view.account(account).usage(home).masters;
     let (mut in_queue, mut of_user) = (masters(app.queue.into()), masters(app.user_account));
     if fits_share(request, in_queue, of_user) {
@@ -156,19 +131,15 @@ fn is_beyond_share(request: Request) -> bool {
 }
 
 fn is_older(app: &App, other: &App) -> bool {
-    app.master
-        .zip(other.master)
-        .is_some_and(|(own, other)| own.seniority < other.seniority)
+    app.master.zip(other.master).is_some_and(|(own, other)| own.seniority < other.seniority)
 }
 
 /// Whether its master runs, and has not yet had the time to say what it needs.
 fn is_starting(view: View, app: &App) -> bool {
-    let has_had_time = app
-        .master
-        .is_none_or(|master| match master.first_heartbeat {
-            Some(first) => view.has_been(FIRST_ASK_HEARTBEATS, first),
-            None => view.has_been(LAUNCH_HEARTBEATS, master.granted),
-        });
+    let has_had_time = app.master.is_none_or(|master| match master.first_heartbeat {
+        Some(first) => view.has_been(FIRST_ASK_HEARTBEATS, first),
+        None => view.has_been(LAUNCH_HEARTBEATS, master.granted),
+    });
     !has_had_time && app.seen.largest_task == Resources::ZERO
 }
 
@@ -180,9 +151,7 @@ fn may_be_gathering(view: View, app: &App) -> bool {
 
 /// The largest task that is likely of a job that has shown only the size of its master.
 fn likely_task(view: View, master: Resources) -> Resources {
-    let likely = master
-        .scaled(LIKELY_TASK_IN_MASTERS)
-        .max(view.ledger.largest_task());
+    let likely = master.scaled(LIKELY_TASK_IN_MASTERS).max(view.ledger.largest_task());
     likely.min(view.config.largest_charge())
 }
 
@@ -207,9 +176,7 @@ fn expected_task(view: View, app: &App) -> Resources {
 /// Whether `app` could have a container of this size if no other application ran. Room kept for
 /// one that it could not would be kept for ever.
 fn could_ever_run(view: View, app: &App, size: Resources) -> bool {
-    let master = app
-        .master
-        .map(|master| &view.ledger.containers()[&master.container]);
+    let master = app.master.map(|master| &view.ledger.containers()[&master.container]);
     let holds = |node: &Node| {
         let own = master.filter(|master| master.node == node.id);
         let room = node.capacity - own.map_or(Resources::ZERO, |master| master.size);
@@ -233,11 +200,7 @@ impl Permit<'_> {
             self.keeps_a_node(node, |usage| usage.lasting, wanted, Resources::ZERO)
                 && (self.request.role() != Role::Master || self.spares(node, wanted))
         };
-        let cluster_claim = || {
-            *self
-                .cluster_claim
-                .get_or_init(|| self.claim(AccountId::ROOT))
-        };
+        let cluster_claim = || *self.cluster_claim.get_or_init(|| self.claim(AccountId::ROOT));
         self.standing == Standing::Free
             || ((!self.is_extra_master() || self.spares(node, largest))
                 && (keeps(largest) || keeps(cluster_claim())))
@@ -258,12 +221,7 @@ impl Permit<'_> {
     /// Whether a master on `node` leaves `wanted` as possible as it is. The masters that are there
     /// will leave, so only a node that is as large can stand in for it.
     fn spares(&self, node: &Node, wanted: Resources) -> bool {
-        self.keeps_a_node(
-            node,
-            |usage| usage.masters,
-            wanted,
-            wanted.min(node.capacity),
-        )
+        self.keeps_a_node(node, |usage| usage.masters, wanted, wanted.min(node.capacity))
     }
 
     fn is_extra_master(&self) -> bool {
@@ -291,17 +249,11 @@ impl Permit<'_> {
     }
 
     fn leaves_room_in_accounts(&self) -> bool {
-        let Request {
-            view,
-            app,
-            partition,
-            ..
-        } = self.request;
+        let Request { view, app, partition, .. } = self.request;
         let (size, largest) = (self.request.size(), view.config.largest_charge());
         let keeps = |room: Resources, wanted: Resources| wanted.min(room).fits_in(room - size);
-        let mut capped = view
-            .queues_above(app)
-            .filter(|queue| view.config.queues[queue.0].ceiling < 1.0);
+        let mut capped =
+            view.queues_above(app).filter(|queue| view.config.queues[queue.0].ceiling < 1.0);
         let queues_do = capped.all(|queue| {
             let ceiling = limits::ceiling(view, queue, partition);
             let usage = view.account(queue).usage(partition);
@@ -323,28 +275,18 @@ impl Permit<'_> {
     fn claim(&self, account: AccountId) -> Resources {
         let Request { view, app, .. } = self.request;
         let needs_room = |other: &&App| {
-            let own = view
-                .account(other.account)
-                .total(|usage| usage.lasting - usage.masters);
+            let own = view.account(other.account).total(|usage| usage.lasting - usage.masters);
             (other.master.is_some() || other.asking || other.running_tasks() > 0)
                 && other.id != app.id
                 && (own == Resources::ZERO || !other.seen.largest_task.fits_in(own))
-                && view
-                    .ledger
-                    .accounts()
-                    .upwards(other.account)
-                    .any(|above| above == account)
+                && view.ledger.accounts().upwards(other.account).any(|above| above == account)
         };
         let claims =
-            view.ledger
-                .apps()
-                .values()
-                .filter(needs_room)
-                .map(|other| match self.standing {
-                    Standing::BeyondShare if is_older(app, other) => Resources::ZERO,
-                    Standing::BeyondShare => view.config.largest_charge(),
-                    Standing::WithinShare | Standing::Free => expected_task(view, other),
-                });
+            view.ledger.apps().values().filter(needs_room).map(|other| match self.standing {
+                Standing::BeyondShare if is_older(app, other) => Resources::ZERO,
+                Standing::BeyondShare => view.config.largest_charge(),
+                Standing::WithinShare | Standing::Free => expected_task(view, other),
+            });
         claims.fold(Resources::ZERO, Resources::max)
     }
 }

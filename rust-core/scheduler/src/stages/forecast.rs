@@ -46,22 +46,15 @@ impl<'a> Forecast<'a> {
         let most_done_ms = || {
             // Running tasks raise the guess, and with it the time that the ask will wait. That is
             // safe only where they cannot themselves be waiting for the ask.
-            let running = app
-                .containers
-                .iter()
-                .filter(|_| app.workload == Workload::MapReduce);
+            let running = app.containers.iter().filter(|_| app.workload == Workload::MapReduce);
             let done = running.take(TASKS_LOOKED_AT).filter_map(|id| {
                 let container = &view.ledger.containers()[id];
-                let alike = container
-                    .tenant
-                    .filter(|tenant| is_alike(request, tenant))?;
+                let alike = container.tenant.filter(|tenant| is_alike(request, tenant))?;
                 Some(done_ms(request, &view.cluster()[container.node], &alike))
             });
             done.fold(0.0, f64::max)
         };
-        let work_ms = view
-            .estimator
-            .work_ms(app.id, key.priority, request.size(), most_done_ms);
+        let work_ms = view.estimator.work_ms(app.id, key.priority, request.size(), most_done_ms);
         Self { request, work_ms }
     }
 

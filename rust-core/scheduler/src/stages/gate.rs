@@ -42,9 +42,7 @@ pub(crate) fn check(request: Request, so_far: Option<Wait>) -> Result<Gate, Wait
         return Ok(Gate::Open);
     }
     if let FetchThreshold::Share(share) = view.config.fetch_threshold {
-        return (share_of_maps_done(app) >= share)
-            .then_some(Gate::Open)
-            .ok_or(Wait::MapsFirst);
+        return (share_of_maps_done(app) >= share).then_some(Gate::Open).ok_or(Wait::MapsFirst);
     }
     let map = app.seen.map_size.unwrap_or_default();
     let mut sizes = view.cluster()[request.partition].node_sizes();
@@ -80,9 +78,7 @@ impl Gate {
 fn own_maps_are_ending(request: Request, node: &Node) -> bool {
     let view = request.view;
     let soon_ms = (view.config.heartbeat * LAUNCH_HEARTBEATS).as_f64();
-    let mut maps = view
-        .ledger
-        .containers_on(node)
-        .filter(|container| request.is_own_map(container));
+    let mut maps =
+        view.ledger.containers_on(node).filter(|container| request.is_own_map(container));
     maps.all(|map| view.estimator.time_left_ms(view.now, node, map) <= soon_ms)
 }

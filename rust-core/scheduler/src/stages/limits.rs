@@ -8,12 +8,7 @@ use crate::wait::Wait;
 use crate::{PartitionId, QueueId, Resources};
 
 pub(crate) fn check(request: Request) -> Result<(), Wait> {
-    let Request {
-        view,
-        app,
-        partition,
-        ..
-    } = request;
+    let Request { view, app, partition, .. } = request;
     if user_room(view, app, partition).is_none() {
         return Err(Wait::UserLimit);
     }
@@ -23,9 +18,7 @@ pub(crate) fn check(request: Request) -> Result<(), Wait> {
             && !request.size().fits_in(queue_room(view, queue, partition));
         lacks_room || (app.reserved.is_none() && view.barred.contains(&(queue, partition)))
     };
-    view.queues_above(app)
-        .find(is_full)
-        .map_or(Ok(()), |queue| Err(Wait::QueueCeiling(queue)))
+    view.queues_above(app).find(is_full).map_or(Ok(()), |queue| Err(Wait::QueueCeiling(queue)))
 }
 
 /// Whether a full queue will have room for `size` once its tasks have ended.
@@ -39,20 +32,13 @@ pub(crate) fn will_have_room(
 }
 
 pub(crate) fn ceiling(view: View, queue: QueueId, partition: PartitionId) -> Resources {
-    view.cluster()[partition]
-        .capacity
-        .scaled(view.config.queues[queue.0].ceiling)
+    view.cluster()[partition].capacity.scaled(view.config.queues[queue.0].ceiling)
 }
 
 /// What is left under the lowest of the ceilings above an application.
 pub(crate) fn room_under_ceilings(view: View, app: &App, partition: PartitionId) -> Resources {
-    let rooms = view
-        .queues_above(app)
-        .map(|queue| queue_room(view, queue, partition));
-    rooms
-        .reduce(Resources::min)
-        .unwrap_or_default()
-        .max(Resources::ZERO)
+    let rooms = view.queues_above(app).map(|queue| queue_room(view, queue, partition));
+    rooms.reduce(Resources::min).unwrap_or_default().max(Resources::ZERO)
 }
 
 fn queue_room(view: View, queue: QueueId, partition: PartitionId) -> Resources {
@@ -77,8 +63,7 @@ pub(crate) fn user_cap(view: View, app: &App, partition: PartitionId) -> Resourc
         Some(factor) if queue.guarantee > 0.0 => guarantee(view, app, partition).scaled(factor),
         _ => ceiling(view, app.queue, partition),
     };
-    cap.min(view.cluster()[partition].capacity)
-        .rounded_up(view.config.minimum_allocation)
+    cap.min(view.cluster()[partition].capacity).rounded_up(view.config.minimum_allocation)
 }
 
 /// How many of the queue's users ask for tasks, counting this application's, and what they use.
@@ -100,15 +85,11 @@ fn user_limit(view: View, app: &App, partition: PartitionId) -> Resources {
     let (users, used_by_them) = active_users(view, app, partition);
     let in_queue = view.account(app.queue).usage(partition).all + step;
     let equal_part = (used_by_them + step).scaled(1.0 / users);
-    let least_part = in_queue
-        .max(guarantee(view, app, partition))
-        .scaled(least_share);
+    let least_part = in_queue.max(guarantee(view, app, partition)).scaled(least_share);
     equal_part.max(least_part).rounded_up(step).min(cap)
 }
 
 fn guarantee(view: View, app: &App, partition: PartitionId) -> Resources {
     let whole = view.cluster()[partition].capacity;
-    whole
-        .scaled(view.queue(app).guarantee)
-        .max(view.config.minimum_allocation)
+    whole.scaled(view.queue(app).guarantee).max(view.config.minimum_allocation)
 }

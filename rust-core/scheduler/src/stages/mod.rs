@@ -50,11 +50,7 @@ pub(crate) fn consider(view: View, app: &App) -> Result<Placement, Option<Stall>
                 Ok(placement) => return Ok(placement),
                 Err(wait) => wait,
             };
-            let waiting = Waiting {
-                key,
-                partition,
-                wait,
-            };
+            let waiting = Waiting { key, partition, wait };
             stall = Some(Stall::and(stall, waiting));
             if matches!(wait, Wait::FasterNode(_)) {
                 break;
@@ -116,9 +112,7 @@ impl<'a> View<'a> {
 
     /// An application's queue and those above it.
     pub fn queues_above(self, app: &App) -> impl Iterator<Item = QueueId> + use<'a> {
-        iter::successors(Some(app.queue), move |queue| {
-            self.config.queues[queue.0].parent
-        })
+        iter::successors(Some(app.queue), move |queue| self.config.queues[queue.0].parent)
     }
 
     /// Whether at least this many heartbeats have passed since `moment`.
@@ -176,24 +170,13 @@ impl<'a> Request<'a> {
     }
 
     pub fn is_own_map(self, container: &Container) -> bool {
-        container
-            .tenant
-            .is_some_and(|tenant| tenant.app == self.app.id && tenant.role == Role::Map)
+        container.tenant.is_some_and(|tenant| tenant.app == self.app.id && tenant.role == Role::Map)
     }
 
     /// How many tasks it would share `node` with. A reducer works once its job's maps have gone.
     pub fn others_on(self, node: &Node) -> u32 {
-        let maps = self
-            .view
-            .ledger
-            .containers_on(node)
-            .filter(|other| self.is_own_map(other));
-        node.load.tasks
-            - if self.is_early_reducer() {
-                maps.count() as u32
-            } else {
-                0
-            }
+        let maps = self.view.ledger.containers_on(node).filter(|other| self.is_own_map(other));
+        node.load.tasks - if self.is_early_reducer() { maps.count() as u32 } else { 0 }
     }
 
     pub fn size(self) -> Resources {
@@ -213,8 +196,7 @@ impl<'a> Request<'a> {
     }
 
     pub fn has_room_on(self, node: &Node) -> bool {
-        self.size()
-            .fits_in(node.available_to(self.app.id, self.key))
+        self.size().fits_in(node.available_to(self.app.id, self.key))
     }
 
     /// The node that is reserved for its application.

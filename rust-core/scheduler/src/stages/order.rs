@@ -57,11 +57,8 @@ impl Line {
 
     /// Whether anyone in line might fit anywhere. It ends a pass over a full cluster at once.
     pub fn might_fit(&self, cluster: &Cluster) -> bool {
-        let fits = |size| {
-            cluster
-                .partitions()
-                .any(|(id, _)| cluster.with_room(id, size).next().is_some())
-        };
+        let fits =
+            |size| cluster.partitions().any(|(id, _)| cluster.with_room(id, size).next().is_some());
         self.sizes.keys().any(|&size| fits(Resources(size)))
     }
 
@@ -134,25 +131,14 @@ impl Line {
             Holder::App(app) => {
                 entry.least?;
                 let app = &ledger.apps()[&app];
-                let rank = Rank {
-                    priority: Reverse(app.priority),
-                    share: 0,
-                    arrival: app.arrival,
-                };
+                let rank = Rank { priority: Reverse(app.priority), share: 0, arrival: app.arrival };
                 // If its master counted, a stream of newcomers would always go ahead of it.
                 let tasks = account.total(|usage| usage.all - usage.masters);
                 (app.queue, rank, tasks.dominant_share(self.whole))
             }
         };
-        let share = if config.queues[queue.0].first_come {
-            0.0
-        } else {
-            share
-        };
-        Some(Rank {
-            share: f64::to_bits(share),
-            ..rank
-        })
+        let share = if config.queues[queue.0].first_come { 0.0 } else { share };
+        Some(Rank { share: f64::to_bits(share), ..rank })
     }
 
     fn set_least(&mut self, account: AccountId, new: Option<Resources>) {

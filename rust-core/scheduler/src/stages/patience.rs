@@ -50,14 +50,9 @@ pub(crate) fn check<'a>(
         .filter(|rival| request.has_room_on(rival.node) && gate.allows(request, rival.node));
     let (offer_ms, offer) = ready
         .map(|&rival| timed(rival))
-        .fold(
-            timed(offer),
-            |best, next| if next.0 < best.0 { next } else { best },
-        );
+        .fold(timed(offer), |best, next| if next.0 < best.0 { next } else { best });
     rivals.retain(|rival| rival.node.id != offer.node.id);
-    let waited_ms = ask
-        .choosy_since
-        .map_or(0.0, |since| (view.now - since).as_f64());
+    let waited_ms = ask.choosy_since.map_or(0.0, |since| (view.now - since).as_f64());
     if waited_ms >= offer_ms && !request.is_early_reducer() {
         return Ok(offer);
     }
@@ -88,10 +83,7 @@ fn rivals<'a>(request: Request<'a>, permit: &Permit, offer: Offer) -> Vec<Offer<
     let to_beat = offered.rate(crowd) / offer.distance_cost(request) / MARGIN;
     let is_safe = |node| request.role() != Role::Master || permit.spares_its_tasks(node);
     let mut looked_at = 0;
-    let fastest = request
-        .view
-        .cluster()
-        .by_speed(request.partition, request.limit);
+    let fastest = request.view.cluster().by_speed(request.partition, request.limit);
     let rivals: Vec<_> = fastest
         .take(RIVALS)
         .take_while(|node| {
@@ -112,10 +104,7 @@ fn rivals<'a>(request: Request<'a>, permit: &Permit, offer: Offer) -> Vec<Offer<
             request.speed_of(rival.node).one_task / rival.distance_cost(request) > to_beat
         })
         .collect();
-    let capacity: f64 = rivals
-        .iter()
-        .map(|rival| request.speed_of(rival.node).capacity)
-        .sum();
+    let capacity: f64 = rivals.iter().map(|rival| request.speed_of(rival.node).capacity).sum();
     match capacity / to_beat >= f64::from(request.ask.demand.count) {
         true => rivals,
         false => Vec::new(),

@@ -94,11 +94,8 @@ pub(crate) fn best<'a>(request: Request<'a>, permit: &Permit, gate: Gate) -> Opt
 
     let (_, mut nearest) = compare(&mut request.reserved_node().into_iter());
     if request.limit == Limit::Disk {
-        (_, nearest) = compare(
-            &mut cluster
-                .by_speed(request.partition, Limit::Disk)
-                .take(DISKS_TRIED),
-        );
+        (_, nearest) =
+            compare(&mut cluster.by_speed(request.partition, Limit::Disk).take(DISKS_TRIED));
     }
     let mut there_may_be_more = true;
     if request.ask.demand.relax_locality {
@@ -108,18 +105,10 @@ pub(crate) fn best<'a>(request: Request<'a>, permit: &Permit, gate: Gate) -> Opt
     }
     for level in [Locality::Host, Locality::Rack] {
         let place_of = |node: &Node| {
-            if level == Locality::Host {
-                node.host
-            } else {
-                node.rack
-            }
+            if level == Locality::Host { node.host } else { node.rack }
         };
         if there_may_be_more && nearest.is_none_or(|nearest| nearest > level) {
-            let at = |place| {
-                cluster
-                    .at(place)
-                    .take_while(move |node| place_of(node) == place)
-            };
+            let at = |place| cluster.at(place).take_while(move |node| place_of(node) == place);
             (_, nearest) = compare(&mut request.ask.places().flat_map(at));
         }
     }
@@ -138,16 +127,10 @@ struct Merit {
 
 fn merit(request: Request, permit: &Permit, offer: Offer) -> Merit {
     let Request { view, app, .. } = request;
-    let mut rate = request
-        .speed_of(offer.node)
-        .appeal(request.others_on(offer.node))
+    let mut rate = request.speed_of(offer.node).appeal(request.others_on(offer.node))
         / offer.distance_cost(request);
     if request.role() == Role::Executor {
-        let own = offer
-            .node
-            .containers
-            .iter()
-            .filter(|id| app.containers.contains(id));
+        let own = offer.node.containers.iter().filter(|id| app.containers.contains(id));
         rate /= 1.0 + CROWDING_COST * own.count() as f64;
     }
     let is_master = request.role() == Role::Master;
@@ -160,15 +143,8 @@ fn merit(request: Request, permit: &Permit, offer: Offer) -> Merit {
 
 /// Whether some node of its partition is clearly faster, and none is clearly slower.
 pub(super) fn is_among_slowest(view: View, node: &Node) -> bool {
-    let mut speeds = view
-        .cluster()
-        .open(node.partition)
-        .map(|other| other.rating.cpu.one_task);
+    let mut speeds = view.cluster().open(node.partition).map(|other| other.rating.cpu.one_task);
     let own = node.rating.cpu.one_task;
-    speeds
-        .next()
-        .is_some_and(|fastest| fastest > own * CLEARLY_FASTER)
-        && speeds
-            .next_back()
-            .is_none_or(|slowest| own < slowest * CLEARLY_FASTER)
+    speeds.next().is_some_and(|fastest| fastest > own * CLEARLY_FASTER)
+        && speeds.next_back().is_none_or(|slowest| own < slowest * CLEARLY_FASTER)
 }

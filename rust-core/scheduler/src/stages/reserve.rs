@@ -17,12 +17,8 @@ const NODES_COMPARED: usize = 32;
 
 /// Why no node has room: the obstacle on the node that comes nearest.
 pub(crate) fn obstacle(request: Request, permit: &Permit) -> Wait {
-    const NEAREST_LAST: [Wait; 4] = [
-        Wait::NoOpenNode,
-        Wait::NoAllowedNode,
-        Wait::MastersInTheWay,
-        Wait::LastRoom,
-    ];
+    const NEAREST_LAST: [Wait; 4] =
+        [Wait::NoOpenNode, Wait::NoAllowedNode, Wait::MastersInTheWay, Wait::LastRoom];
     let size = request.size();
     let mut nearest = 0;
     for node in request.view.cluster().open(request.partition) {
@@ -66,8 +62,7 @@ fn nearest_to_ready(
 ) -> Option<NodeId> {
     let (cluster, size) = (request.view.cluster(), request.size());
     let suits = |node: &&Node| {
-        node.reservation
-            .is_none_or(|held| held.app == request.app.id)
+        node.reservation.is_none_or(|held| held.app == request.app.id)
             && size.fits_in(node.capacity - stay(&node.usage))
             && request.locality_at(node).is_some()
             && permit.allows(node)
@@ -75,9 +70,7 @@ fn nearest_to_ready(
     let lack = |node: &Node| (size - node.free()).dominant_share(size);
     let least_lacking = |nodes: &mut dyn Iterator<Item = &Node>| {
         let compared = nodes.filter(suits).take(NODES_COMPARED);
-        compared
-            .min_by(|a, b| lack(a).total_cmp(&lack(b)))
-            .map(|node| node.id)
+        compared.min_by(|a, b| lack(a).total_cmp(&lack(b))).map(|node| node.id)
     };
     least_lacking(&mut request.reserved_node().into_iter())
         .or_else(|| least_lacking(&mut cluster.with_room(request.partition, Resources::ZERO)))

@@ -99,10 +99,7 @@ impl Cluster<'_> {
     pub(super) fn carry_out_orders(&mut self, job: usize) {
         let now = self.now();
         let master = self.runs[job].master.as_mut();
-        for (container, order) in master
-            .map(|it| mem::take(&mut it.orders))
-            .unwrap_or_default()
-        {
+        for (container, order) in master.map(|it| mem::take(&mut it.orders)).unwrap_or_default() {
             let record = &mut self.manager.records.history[container.0];
             let node = record.node;
             match order {

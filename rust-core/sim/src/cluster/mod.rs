@@ -96,12 +96,7 @@ impl<'a> Cluster<'a> {
     }
 
     fn step_to_end(&mut self, audits: bool) {
-        let last_judged = self
-            .scenario
-            .expectations
-            .iter()
-            .filter_map(|it| it.at)
-            .max();
+        let last_judged = self.scenario.expectations.iter().filter_map(|it| it.at).max();
         while let Some((at, step)) = self.next_step() {
             let is_over = self.jobs_left == 0 && Some(at) > last_judged;
             if is_over || at > self.active_until + STUCK_AFTER {
@@ -146,10 +141,7 @@ impl<'a> Cluster<'a> {
     }
 
     fn plan(&mut self, at: Millis, step: Step) {
-        if !matches!(
-            step,
-            Step::NodeHeartbeat { .. } | Step::MasterHeartbeat { .. }
-        ) {
+        if !matches!(step, Step::NodeHeartbeat { .. } | Step::MasterHeartbeat { .. }) {
             self.active_until = self.active_until.max(at);
         }
         self.planned += 1;
@@ -157,10 +149,7 @@ impl<'a> Cluster<'a> {
     }
 
     fn judge(&mut self, expectation: usize) {
-        let judge = Judge {
-            manager: &self.manager,
-            jobs: &self.jobs,
-        };
+        let judge = Judge { manager: &self.manager, jobs: &self.jobs };
         let claim = &self.scenario.expectations[expectation].claim;
         self.verdicts[expectation].failure = judge.weigh(claim).err();
     }

@@ -15,10 +15,7 @@ impl Cluster<'_> {
             NodeHappening::Crash => {
                 machine.power(false);
                 let life = machine.life;
-                self.plan(
-                    now + self.scenario.node_expiry,
-                    Step::NodeExpiry { node, life },
-                );
+                self.plan(now + self.scenario.node_expiry, Step::NodeExpiry { node, life });
             }
             NodeHappening::Drain => machine.draining = true,
             NodeHappening::Resize { memory_mb } => self.manager.resize_node(node, memory_mb),
@@ -51,11 +48,7 @@ impl Cluster<'_> {
 
     fn lose(&mut self, node: usize) {
         self.machines[node].power(false);
-        let here = self
-            .manager
-            .records
-            .live()
-            .filter(|(_, it)| it.node == node);
+        let here = self.manager.records.live().filter(|(_, it)| it.node == node);
         let here = Vec::from_iter(here.map(|(serial, it)| (serial, it.job, it.role)));
         for &(container, ..) in &here {
             self.manager.interrupt(container);
@@ -80,8 +73,7 @@ impl Cluster<'_> {
         let machine = &mut self.machines[node];
         if machine.is_up {
             let busy_vcores = machine.busy_vcores(self.manager.now);
-            self.manager
-                .node_heartbeat(node, machine.draining, busy_vcores);
+            self.manager.node_heartbeat(node, machine.draining, busy_vcores);
         }
     }
 
@@ -100,11 +92,7 @@ impl Cluster<'_> {
             let job = record.job;
             // A MapReduce task tells its master of a failure, and then exits with status 0.
             let shows = failed && !matches!(record.role, Role::Map | Role::Reduce);
-            let outcome = if shows {
-                Outcome::Failed
-            } else {
-                Outcome::Succeeded
-            };
+            let outcome = if shows { Outcome::Failed } else { Outcome::Succeeded };
             self.manager.end(container, outcome);
             if let Some(master) = &mut self.runs[job].master {
                 master.task_ended(now, container, node, failed);

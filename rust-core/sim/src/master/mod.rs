@@ -86,9 +86,7 @@ impl<'a> Master<'a> {
             let done = earlier.get_mut(at).map(|it| mem::take(&mut it.done));
             let done = done.unwrap_or_default();
             Progress {
-                held: (0..group.count)
-                    .filter(|it| !done.contains_key(it))
-                    .collect(),
+                held: (0..group.count).filter(|it| !done.contains_key(it)).collect(),
                 asked: VecDeque::new(),
                 running: BTreeMap::new(),
                 done,
@@ -116,9 +114,7 @@ impl<'a> Master<'a> {
     }
 
     pub fn has_failed(&self) -> bool {
-        self.task_failures
-            .values()
-            .any(|&it| it >= MAX_TASK_FAILURES)
+        self.task_failures.values().any(|&it| it >= MAX_TASK_FAILURES)
     }
 
     /// The last moment at which it does something unprompted.
@@ -190,14 +186,9 @@ impl<'a> Master<'a> {
             let suits = |it: &Request| it.priority == priority && it.names(group, place);
             asked.iter().position(suits)
         };
-        let chosen = [node.host, node.rack, Place::ANY]
-            .into_iter()
-            .find_map(first_at);
+        let chosen = [node.host, node.rack, Place::ANY].into_iter().find_map(first_at);
         let is_listed = self.blacklist.contains(&node.host) || self.blacklist.contains(&node.rack);
-        let Some(request) = chosen
-            .filter(|_| !is_listed)
-            .and_then(|it| asked.remove(it))
-        else {
+        let Some(request) = chosen.filter(|_| !is_listed).and_then(|it| asked.remove(it)) else {
             self.table.resend(priority);
             return self.released.push(serial);
         };
@@ -211,11 +202,7 @@ impl<'a> Master<'a> {
     }
 
     fn ask(&mut self, now: Millis, (group, task): Task, priority: i32) {
-        let request = Request {
-            task,
-            priority,
-            since: now,
-        };
+        let request = Request { task, priority, since: now };
         self.table.add(&self.job.groups[group], &request);
         self.groups[group].asked.push_back(request);
     }

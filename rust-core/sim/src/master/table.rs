@@ -24,11 +24,7 @@ impl Request {
 
     /// A map that is retried at another priority names no hosts.
     fn sites<'a>(&self, group: &'a Group) -> &'a [Site] {
-        if self.priority == group.priority {
-            group.sites_of(self.task)
-        } else {
-            &[]
-        }
+        if self.priority == group.priority { group.sites_of(self.task) } else { &[] }
     }
 
     /// Each place at which it counts, and whether a container may go to any host there.

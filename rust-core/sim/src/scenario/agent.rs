@@ -36,10 +36,5 @@ pub(super) fn read(
         design: Some(DESIGN.into()),
         max_mhz: Some((speed * MHZ) as u32),
     };
-    Ok(Some(Hardware {
-        cores: vec![cores],
-        cpu_quota: quota,
-        disk,
-        ..Hardware::default()
-    }))
+    Ok(Some(Hardware { cores: vec![cores], cpu_quota: quota, disk, ..Hardware::default() }))
 }

@@ -56,34 +56,17 @@ const MILESTONES: [(&str, Milestone); 3] = [
 type Predicate = fn(&Scenario, Subject, &mut Words) -> Parsed<Claim>;
 
 const PREDICATES: [(&str, Predicate); 9] = [
-    ("starts", |it, who, words| {
-        it.reaches(who, Milestone::Starts, words)
-    }),
-    ("last-starts", |it, who, words| {
-        it.reaches(who, Milestone::LastStarts, words)
-    }),
-    ("finishes", |it, who, words| {
-        it.reaches(who, Milestone::Finishes, words)
-    }),
+    ("starts", |it, who, words| it.reaches(who, Milestone::Starts, words)),
+    ("last-starts", |it, who, words| it.reaches(who, Milestone::LastStarts, words)),
+    ("finishes", |it, who, words| it.reaches(who, Milestone::Finishes, words)),
     ("runs", Scenario::runs_on),
-    ("holds", |_, who, words| {
-        Ok(Claim::Holds(who, amount(words)?))
-    }),
-    ("peaks-at", |_, who, words| {
-        Ok(Claim::Peaks(who, amount(words)?))
-    }),
-    ("waits", |_, who, words| {
-        Ok(Claim::Waits(who, words.next("the reason")?))
-    }),
-    ("is-rejected", |_, who, words| {
-        Ok(Claim::Rejected(who, words.next("the reason")?))
-    }),
+    ("holds", |_, who, words| Ok(Claim::Holds(who, amount(words)?))),
+    ("peaks-at", |_, who, words| Ok(Claim::Peaks(who, amount(words)?))),
+    ("waits", |_, who, words| Ok(Claim::Waits(who, words.next("the reason")?))),
+    ("is-rejected", |_, who, words| Ok(Claim::Rejected(who, words.next("the reason")?))),
     ("has-headroom", |_, who, words| {
         let read = |word: &str| words::megabytes(word).map(|mb| mb as f64);
-        Ok(Claim::Headroom(
-            who,
-            words::range(&words.next("the size")?, read)?,
-        ))
+        Ok(Claim::Headroom(who, words::range(&words.next("the size")?, read)?))
     }),
 ];
 
@@ -92,11 +75,7 @@ impl Scenario {
         if words.accept("speed") {
             let pair = words.next("the pair of nodes")?;
             let (one, other) = pair.split_once('/').ok_or("write the nodes as ONE/OTHER")?;
-            return Ok(Claim::Speed(
-                self.one_node(one)?,
-                self.one_node(other)?,
-                amount(words)?,
-            ));
+            return Ok(Claim::Speed(self.one_node(one)?, self.one_node(other)?, amount(words)?));
         }
         let subject = self.subject(&words.next("the job")?)?;
         words.choose(&PREDICATES)?(self, subject, words)

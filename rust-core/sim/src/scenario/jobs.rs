@@ -117,10 +117,7 @@ impl Scenario {
         for (nth, name) in (0..).zip(names) {
             let submit = Happening::Job(self.jobs.len(), JobHappening::Submit);
             self.script.push((at + every * nth, submit));
-            self.jobs.push(Job {
-                name,
-                ..job.clone()
-            });
+            self.jobs.push(Job { name, ..job.clone() });
         }
         Ok(())
     }
@@ -193,9 +190,7 @@ impl Scenario {
             size: self.rounded(size)?,
             delay: delay.unwrap_or_default(),
             strict: only.is_some(),
-            on_disk: words
-                .choice("bound", &[("cpu", false), ("disk", true)])?
-                .unwrap_or(false),
+            on_disk: words.choice("bound", &[("cpu", false), ("disk", true)])?.unwrap_or(false),
             times: words.required("time", |list| list.split(',').map(words::time).collect())?,
             sites: only.or(near).unwrap_or_default(),
         };
@@ -209,10 +204,7 @@ impl Scenario {
 
     /// The size as the ResourceManager hands it to a scheduler.
     fn rounded(&self, asked: Resources) -> Parsed<Resources> {
-        let (step, most) = (
-            self.config.minimum_allocation,
-            self.config.maximum_allocation,
-        );
+        let (step, most) = (self.config.minimum_allocation, self.config.maximum_allocation);
         if !asked.fits_in(most) {
             return Err(format!(
                 "Hadoop refuses a container above {} MB or {} vcores; \

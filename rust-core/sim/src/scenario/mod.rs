@@ -43,11 +43,7 @@ pub enum ScenarioError {
     Unreadable { file: String, cause: io::Error },
     /// A line, counted from 1, makes no sense.
     #[error("{file}:{line}: {problem}")]
-    BadLine {
-        file: String,
-        line: usize,
-        problem: String,
-    },
+    BadLine { file: String, line: usize, problem: String },
     /// The lines make no sense together.
     #[error("{file}: {problem}")]
     BadFile { file: String, problem: String },

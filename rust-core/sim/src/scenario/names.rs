@@ -33,10 +33,7 @@ impl Name {
         if let Some(name) = taken.find_map(clash) {
             return Err(format!("the name {name:?} is taken"));
         }
-        let named = |own| Self {
-            own,
-            family: family.clone(),
-        };
+        let named = |own| Self { own, family: family.clone() };
         Ok(owns.into_iter().map(named).collect())
     }
 
@@ -93,10 +90,7 @@ fn find<'a>(
     let mut found = Vec::new();
     for wanted in list.split(',') {
         let before = found.len();
-        let matching = names
-            .clone()
-            .enumerate()
-            .filter(|(_, name)| name.is(wanted));
+        let matching = names.clone().enumerate().filter(|(_, name)| name.is(wanted));
         found.extend(matching.map(|(position, _)| position));
         if found.len() == before {
             return Err(format!("there is no {kind} {wanted:?}"));

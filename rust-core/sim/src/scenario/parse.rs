@@ -42,15 +42,8 @@ struct Line<'a> {
 }
 
 pub(super) fn scenario(file: &str, text: &str) -> Result<Scenario, ScenarioError> {
-    let bad_file = |problem| ScenarioError::BadFile {
-        file: file.to_owned(),
-        problem,
-    };
-    let bad_line = |line, problem| ScenarioError::BadLine {
-        file: file.to_owned(),
-        line,
-        problem,
-    };
+    let bad_file = |problem| ScenarioError::BadFile { file: file.to_owned(), problem };
+    let bad_line = |line, problem| ScenarioError::BadLine { file: file.to_owned(), line, problem };
     let mut lines = Vec::new();
     let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
     for (number, text) in (1..).zip(text.split(['\n', '\r'])) {
@@ -62,8 +55,7 @@ pub(super) fn scenario(file: &str, text: &str) -> Result<Scenario, ScenarioError
     let mut settings = Settings::new();
     while let Some(mut line) = lines.next_if(|line| matches!(line.keyword, Keyword::Set)) {
         let read = settings.set(&mut line.words, line.number);
-        read.and_then(|()| line.words.finish())
-            .map_err(|why| bad_line(line.number, why))?;
+        read.and_then(|()| line.words.finish()).map_err(|why| bad_line(line.number, why))?;
     }
     let (config, notices) =
         Config::read(&settings.facts).map_err(|why| bad_file(why.to_string()))?;
@@ -93,12 +85,7 @@ impl<'a> Line<'a> {
         if words.is_empty() {
             return Ok(None);
         }
-        Ok(Some(Self {
-            number,
-            text,
-            keyword: words.choose(&KEYWORDS)?,
-            words,
-        }))
+        Ok(Some(Self { number, text, keyword: words.choose(&KEYWORDS)?, words }))
     }
 
     fn pass(&self) -> u8 {
@@ -238,8 +225,7 @@ impl Scenario {
             Cue::Cluster(happening) => happenings.push(happening),
             Cue::Expect => return self.add_expectation(Some(at), line),
         }
-        self.script
-            .extend(happenings.into_iter().map(|it| (at, it)));
+        self.script.extend(happenings.into_iter().map(|it| (at, it)));
         Ok(())
     }
 

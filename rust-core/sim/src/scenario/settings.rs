@@ -14,10 +14,7 @@ pub(super) struct Settings {
 
 impl Settings {
     pub fn new() -> Self {
-        Self {
-            facts: Facts::default(),
-            node_expiry: SHIPPED_NODE_EXPIRY,
-        }
+        Self { facts: Facts::default(), node_expiry: SHIPPED_NODE_EXPIRY }
     }
 
     pub fn set(&mut self, words: &mut Words, line: usize) -> Parsed<()> {

@@ -79,9 +79,7 @@ impl Words {
         let found: Vec<_> = self.options.extract_if(.., is_named).collect();
         match &found[..] {
             [] => Ok(None),
-            [(_, value)] => read(value)
-                .map(Some)
-                .map_err(|why| format!("{name}: {why}")),
+            [(_, value)] => read(value).map(Some).map_err(|why| format!("{name}: {why}")),
             _ => Err(format!("{name}= is given twice")),
         }
     }
@@ -136,13 +134,7 @@ pub(super) fn positive(word: &str) -> Parsed<u32> {
 }
 
 pub(super) fn time(word: &str) -> Parsed<Millis> {
-    let units = [
-        ("ms", 1.0),
-        ("s", 1e3),
-        ("m", 6e4),
-        ("min", 6e4),
-        ("h", 3.6e6),
-    ];
+    let units = [("ms", 1.0), ("s", 1e3), ("m", 6e4), ("min", 6e4), ("h", 3.6e6)];
     let ms = quantity(word, &units).map(|ms| Millis(ms as u64));
     ms.ok_or_else(|| format!("{word:?} is not a time such as 500ms, 30s, 1.5m or 2h"))
 }
@@ -157,9 +149,7 @@ pub(super) fn megabytes(word: &str) -> Parsed<i64> {
 fn quantity(word: &str, units: &[(&str, f64)]) -> Option<f64> {
     let (digits, unit) = word.split_at(word.trim_end_matches(char::is_alphabetic).len());
     let known = units.iter().find(|(it, _)| it.eq_ignore_ascii_case(unit));
-    let scale = known
-        .map(|(_, scale)| *scale)
-        .or((word == "0").then_some(0.0));
+    let scale = known.map(|(_, scale)| *scale).or((word == "0").then_some(0.0));
     Some((number(digits).ok()? * scale?).round()).filter(|&amount| amount <= MAX_AMOUNT)
 }
 
@@ -167,11 +157,7 @@ fn quantity(word: &str, units: &[(&str, f64)]) -> Option<f64> {
 pub(super) fn range(word: &str, read: impl Fn(&str) -> Parsed<f64>) -> Parsed<RangeInclusive<f64>> {
     let (low, high) = word.split_once("..").unwrap_or((word, word));
     let end = |word: &str, open| {
-        if word.is_empty() {
-            Ok(open)
-        } else {
-            read(word)
-        }
+        if word.is_empty() { Ok(open) } else { read(word) }
     };
     Ok(end(low, 0.0)?..=end(high, f64::INFINITY)?)
 }
