@@ -1,4 +1,4 @@
-//! The state of the cluster. Stages read it; only the methods here change it.
+//! The state of the cluster. Stages read it; only the methods here and in `booking` change it.
 //!
 //! They trust their arguments: [`Engine::handle`](crate::Engine::handle) has checked each id.
 
@@ -6,6 +6,7 @@ mod account;
 mod app;
 mod ask;
 mod audit;
+mod booking;
 mod cluster;
 mod container;
 mod node;
@@ -29,8 +30,7 @@ use crate::estimator::Rating;
 use crate::wait::{Stall, Wait};
 use crate::workload::{Role, Workload};
 use crate::{
-    AppId, AskKey, Config, ContainerId, Locality, Millis, NodeId, Outcome, Owner, PartitionId,
-    Place, QueueId, Resources,
+    AppId, AskKey, Config, ContainerId, Millis, NodeId, PartitionId, Place, QueueId, Resources,
 };
 
 pub(crate) struct Ledger {
@@ -272,166 +272,5 @@ impl Ledger {
                 false => account.asking -= 1,
             });
         }
-    }
-}
-
-/// Reservations and containers.
-impl Ledger {
-    /// Reserves a node that nobody else has reserved, in place of the application's last one.
-    pub fn reserve(&mut self, node: NodeId, reservation: Reservation) {
-        self.unreserve(reservation.app);
-        self.app_mut(reservation.app).reserved = Some(node);
-        self.cluster.update(node, |node| node.reservation = Some(reservation));
-    }
-
-    pub fn unreserve(&mut self, id: AppId) {
-        if let Some(node) = self.app_mut(id).reserved.take() {
-            self.cluster.update(node, |node| node.reservation = None);
-        }
-    }
-
-    /// Books one container of an ask.
-    pub fn grant(
-        &mut self,
-        now: Millis,
-        id: AppId,
-        key: AskKey,
-        node: NodeId,
-        locality: Locality,
-    ) -> ContainerId {
-        let app = self.apps.get_mut(&id).expect("the application is known");
-        let ask = app.asks.get_mut(&key).expect("the ask is known");
-        ask.take(&self.cluster[node], locality);
-        let Demand { size, role, .. } = ask.demand;
-        let timed = role.is_one_task() && !(role == Role::Reducer && app.has_unfinished_maps());
-        self.tidy_ask(id, key);
-
-        self.grants += 1;
-        let container = ContainerId(self.grants);
-        let tenant = Tenant { timed, ..self.tenant(now, id, key, role, node) };
-        self.occupy(now, container, node, size, Some(tenant));
-        container
-    }
-
-    /// Books a container that is already running.
-    pub fn recover(
-        &mut self,
-        now: Millis,
-        container: ContainerId,
-        node: NodeId,
-        size: Resources,
-        owner: Option<Owner>,
-    ) {
-        let tenant = owner.map(|Owner { app, key, master }| {
-            let role = self.apps[&app].workload.role(key, master);
-            self.app_mut(app).seen.note(role, size);
-            self.tenant(now, app, key, role, node)
-        });
-        self.occupy(now, container, node, size, tenant);
-    }
-
-    /// Takes a container off its application's account. Its room stays taken.
-    pub fn end(&mut self, now: Millis, id: ContainerId, outcome: Outcome) {
-        let container = self.containers.get_mut(&id).expect("the container is known");
-        let before = *container;
-        let Some(tenant) = container.tenant.take() else {
-            return;
-        };
-        let (usage, remains) = (before.usage(), container.usage());
-        self.cluster.update(before.node, |node| {
-            node.usage.subtract(&usage);
-            node.usage.add(&remains);
-            node.load.set(now, node.load.tasks - u32::from(before.is_busy()));
-        });
-
-        let app = self.app_mut(tenant.app);
-        app.containers.remove(&id);
-        app.master.take_if(|master| master.container == id);
-        app.seen.a_task_succeeded |= tenant.role.is_one_task() && outcome == Outcome::Succeeded;
-        app.seen.active_at = now;
-        let (account, partition) = (app.account, self.cluster[before.node].partition);
-        self.accounts.update_upwards(account, |account| {
-            account.usage_mut(partition).subtract(&usage);
-        });
-        if tenant.role == Role::Map {
-            self.end_map(now, tenant.app, before.node, outcome);
-        }
-    }
-
-    fn end_map(&mut self, now: Millis, id: AppId, node: NodeId, outcome: Outcome) {
-        let app = self.apps.get_mut(&id).expect("the application is known");
-        app.running_maps -= 1;
-        if outcome == Outcome::Succeeded {
-            app.maps_done += 1;
-            *app.maps_done_on.entry(node).or_default() += 1;
-        }
-        if app.has_unfinished_maps() {
-            return;
-        }
-        // Only now does its reducers' work begin, or their wait for a faster node cost anything.
-        app.asks.values_mut().for_each(|ask| ask.choosy_since = None);
-        for id in &app.containers {
-            let container = self.containers.get_mut(id).expect("the container is known");
-            if let Some(tenant) = container.tenant.as_mut().filter(|tenant| !tenant.timed) {
-                tenant.start = self.cluster[container.node].load.mark(now);
-            }
-        }
-    }
-
-    /// Frees the room of a container that has ended.
-    pub fn vacate(&mut self, id: ContainerId) {
-        let container = self.containers.remove(&id).expect("the container is known");
-        self.cluster.update(container.node, |node| {
-            node.usage.subtract(&container.usage());
-            node.containers.retain(|&other| other != id);
-        });
-    }
-
-    fn tenant(&self, now: Millis, app: AppId, key: AskKey, role: Role, node: NodeId) -> Tenant {
-        Tenant {
-            app,
-            priority: key.priority,
-            role,
-            lasting: self.apps[&app].may_keep(role),
-            start: self.cluster[node].load.mark(now),
-            timed: false,
-        }
-    }
-
-    fn occupy(
-        &mut self,
-        now: Millis,
-        id: ContainerId,
-        node: NodeId,
-        size: Resources,
-        tenant: Option<Tenant>,
-    ) {
-        let container = Container { node, size, tenant };
-        let usage = container.usage();
-        self.containers.insert(id, container);
-        self.cluster.update(node, |node| {
-            node.usage.add(&usage);
-            node.containers.push(id);
-            node.load.set(now, node.load.tasks + u32::from(container.is_busy()));
-        });
-        let Some(tenant) = tenant else { return };
-
-        let app = self.apps.get_mut(&tenant.app).expect("the application is known");
-        app.containers.insert(id);
-        app.running_maps += u32::from(tenant.role == Role::Map);
-        app.seen.active_at = now;
-        if tenant.role == Role::Master {
-            self.sequence += 1;
-            app.master = Some(Master {
-                container: id,
-                seniority: self.sequence,
-                granted: now,
-                first_heartbeat: None,
-            });
-        }
-        let partition = self.cluster[node].partition;
-        self.accounts.update_upwards(app.account, |account| {
-            account.usage_mut(partition).add(&usage);
-        });
     }
 }

@@ -1,0 +1,117 @@
+//! Admit: may this application start?
+//!
+//! A master stays until its application ends, so masters can fill a cluster and leave no job able
+//! to finish. Stock schedulers prevent that with a fixed share, which mostly keeps jobs waiting
+//! beside empty nodes. Here a master may pass the shipped share under the banker's rule: it must
+//! leave room, on some node and in each queue, for the largest container that was possible without
+//! it. Then the oldest job can finish whatever it asks for, and after it the next.
+
+mod needs;
+mod permit;
+
+use self::needs::may_be_gathering;
+pub(crate) use self::permit::Permit;
+use super::{Request, limits};
+use crate::Resources;
+use crate::ledger::{AccountId, App};
+use crate::wait::Wait;
+use crate::workload::Role;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Standing {
+    /// The container will end by itself, or a stock scheduler would have granted it.
+    Free,
+    /// A master within the share. It leaves room for the tasks that others are known to have.
+    WithinShare,
+    /// A lasting container of an application that a stock scheduler would not have started yet. It
+    /// leaves room for anything that older applications might ask.
+    BeyondShare,
+}
+
+pub(crate) fn check(request: Request) -> Result<Permit, Wait> {
+    let standing = match request.role() {
+        Role::Master => admit_master(request)?,
+        role if request.app.may_keep(role) && is_beyond_share(request) => Standing::BeyondShare,
+        _ => Standing::Free,
+    };
+    Permit::new(request, standing).ok_or(Wait::LastRoom)
+}
+
+fn admit_master(request: Request) -> Result<Standing, Wait> {
+    let Request { view, app, partition, .. } = request;
+    let masters = |account: AccountId| view.account(account).usage(partition).masters;
+    let with_it = |account: AccountId| masters(account) + request.size();
+    // A queue may always start one.
+    if masters(app.queue.into()) == Resources::ZERO {
+        return Ok(Standing::WithinShare);
+    }
+
+    let within_half = |account, limit: Resources| with_it(account).fits_in(limit.scaled(0.5));
+    let crowded = !within_half(app.user_account, limits::user_cap(view, app, partition))
+        || view
+            .queues_above(app)
+            .any(|queue| !within_half(queue.into(), limits::ceiling(view, queue, partition)));
+    let mut others = view.ledger.apps().values();
+    if fits_share(request, with_it(app.queue.into()), with_it(app.user_account)) {
+        let lacks_room = |other: &App| {
+            let stalled = other.stall.is_some_and(|stall| stall.main.wait.is_for_room());
+            other.queue == app.queue && other.asking && stalled
+        };
+        match crowded && others.any(lacks_room) {
+            true => Err(Wait::TooManyMasters),
+            false => Ok(Standing::WithinShare),
+        }
+    } else if view.queue(app).master_share.is_ceiling {
+        Err(Wait::MasterShare)
+    } else if crowded {
+        Err(Wait::TooManyMasters)
+    } else if others.any(|other| may_be_gathering(view, other)) {
+        Err(Wait::OthersStarting)
+    } else {
+        Ok(Standing::BeyondShare)
+    }
+}
+
+/// Whether masters of these totals are within the queue's share and the user's, as Capacity
+/// works them out.
+fn fits_share(request: Request, in_queue: Resources, of_user: Resources) -> bool {
+    let Request { view, app, partition, .. } = request;
+    let queue = view.queue(app);
+    let share_of = |part: f64| {
+        let whole = view.cluster()[partition].capacity;
+        whole.scaled(part * queue.master_share.share).rounded_up(view.config.minimum_allocation)
+    };
+    let user_part = queue.user_limit_factor.map_or(1.0, |factor| {
+        let (users, _) = limits::active_users(view, app, partition);
+        factor * queue.minimum_user_share.max(1.0 / users)
+    });
+    in_queue.fits_in(share_of(queue.ceiling))
+        && of_user.fits_in(share_of(queue.guarantee * user_part))
+}
+
+/// Whether a running application's master, with the older ones of its queue, is over the share.
+fn is_beyond_share(request: Request) -> bool {
+    let Request { view, app, .. } = request;
+    let Some(master) = app.master else {
+        return false;
+    };
+    let home = view.cluster()[view.ledger.containers()[&master.container].node].partition;
+    let request = Request { partition: home, ..request };
+    let masters = |account: AccountId| view.account(account).usage(home).masters;
+    let (mut in_queue, mut of_user) = (masters(app.queue.into()), masters(app.user_account));
+    if fits_share(request, in_queue, of_user) {
+        return false;
+    }
+    let others = view.ledger.apps().values();
+    for younger in others.filter(|other| other.queue == app.queue && is_older(app, other)) {
+        in_queue -= masters(younger.account);
+        if younger.user_account == app.user_account {
+            of_user -= masters(younger.account);
+        }
+    }
+    in_queue != masters(app.account) && !fits_share(request, in_queue, of_user)
+}
+
+fn is_older(app: &App, other: &App) -> bool {
+    app.master.zip(other.master).is_some_and(|(own, other)| own.seniority < other.seniority)
+}
