@@ -61,6 +61,7 @@ final class FrugalAttempt extends SchedulerApplicationAttempt {
   private final Set<ContainerId> toBePreempted = new HashSet<>();
   private SchedulerRequestKey lastKey;
   private boolean showsReason;
+  private boolean masterEnded;
   private boolean complained;
 
   FrugalAttempt(ApplicationAttemptId id, FrugalApp app, RMContext context) {
@@ -178,6 +179,11 @@ final class FrugalAttempt extends SchedulerApplicationAttempt {
       toBePreempted.remove(id);
       release(container, node.getPartition());
       lastMemoryAggregateAllocationUpdateTime = -1;
+      if (container.isAMContainer() && attemptId.equals(id.getApplicationAttemptId())) {
+        // Hadoop is about to copy the attempt's diagnostics into the application's, for good.
+        showReason("");
+        masterEnded = true;
+      }
       // A container that was never collected can be killed, but not released or finished.
       RMContainerEventType event = unserved == null ? cause : RMContainerEventType.KILL;
       container.handle(new RMContainerFinishedEvent(id, status, event));
@@ -276,7 +282,7 @@ final class FrugalAttempt extends SchedulerApplicationAttempt {
 
   /** Puts a reason in the application's diagnostics. An empty one takes the last away. */
   void showReason(String reason) {
-    if (showsReason || !reason.isEmpty()) {
+    if (!masterEnded && (showsReason || !reason.isEmpty())) {
       showsReason = !reason.isEmpty();
       rmAttempt.updateAMLaunchDiagnostics(showsReason ? reason : null);
     }
