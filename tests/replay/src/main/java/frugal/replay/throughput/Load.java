@@ -21,7 +21,7 @@ final class Load {
 
   @JsonProperty
   @Option(names = "--warm-up", paramLabel = "SECONDS", description = "Load before the count.")
-  int warmUpSeconds = 10;
+  int warmUpSeconds = 25;
 
   @JsonProperty
   @Option(names = "--measure", paramLabel = "SECONDS", description = "Length of the count.")
