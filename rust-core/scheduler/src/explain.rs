@@ -79,6 +79,10 @@ fn cause(view: View, app: &App, size: Resources, waiting: Waiting) -> String {
             "it should finish sooner on {}, which is busy, than on any node with room",
             name(view, faster),
         ),
+        Wait::NeedlessCopy => {
+            "it seems to be a speculative copy, and the running maps should finish about as soon"
+                .into()
+        }
         Wait::NoRoom => format!("no {node} that it can use has room{out_of_use}"),
         Wait::Reserved(held) => format!(
             "no {node} that it can use has room{out_of_use}, so {} is reserved for it",

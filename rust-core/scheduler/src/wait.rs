@@ -33,6 +33,8 @@ pub enum Wait {
     MapsFirst,
     /// There is room on a slow node, but waiting for this one should finish sooner.
     FasterNode(NodeId),
+    /// It is for a speculative copy of a map, which would not finish much before the original.
+    NeedlessCopy,
 
     /// The nodes that it could use are full.
     NoRoom,
@@ -60,6 +62,7 @@ impl Wait {
             Self::UserLimit => "user-limit",
             Self::MapsFirst => "maps-first",
             Self::FasterNode(_) => "faster-node",
+            Self::NeedlessCopy => "needless-copy",
             Self::NoRoom => "no-room",
             Self::Reserved(_) => "reserved",
             Self::NoOpenNode => "no-open-node",

@@ -15,9 +15,21 @@ const NO_WORK: f64 = 1e-6;
 struct Process {
     /// What is left to do, in milliseconds at speed 1.
     work: f64,
-    busy: bool,
+    /// The part of that which must wait for [`Machine::wake`].
+    withheld: Option<f64>,
     fails: bool,
     on_disk: bool,
+}
+
+impl Process {
+    /// What it can do before it ends or has to wait.
+    fn at_hand(&self) -> f64 {
+        self.work - self.withheld.unwrap_or(0.0)
+    }
+
+    fn is_busy(&self) -> bool {
+        self.withheld.is_none() || self.at_hand() >= NO_WORK
+    }
 }
 
 pub(crate) struct Machine {
@@ -27,6 +39,8 @@ pub(crate) struct Machine {
     pub fails_after: Option<Millis>,
     /// Counts its starts and stops, so that the timers of an earlier life are ignored.
     pub life: u32,
+    /// The moment for which [`Machine::next_exit`] is on the agenda.
+    pub planned_exit: Option<Millis>,
     speed: f64,
     /// The cores that its tasks get, which under a quota may be a part of one.
     cores: f64,
@@ -45,6 +59,7 @@ impl Machine {
             draining: false,
             fails_after: None,
             life: 0,
+            planned_exit: None,
             speed: node.speed,
             cores: node.quota.unwrap_or(f64::INFINITY).min(node.cores.into()),
             disk_speed: node.disk_speed,
@@ -69,20 +84,20 @@ impl Machine {
         self.speed = speed;
     }
 
-    /// Starts a task. One that is not `busy` waits for [`Machine::wake`].
+    /// Starts a task. Any `withheld` part of its work waits for [`Machine::wake`].
     pub fn launch(
         &mut self,
         now: Millis,
         container: Serial,
         work: Millis,
-        busy: bool,
+        withheld: Option<f64>,
         on_disk: bool,
     ) {
         if self.is_up {
             self.count_work(now);
             let process = Process {
                 work: self.fails_after.unwrap_or(work).0 as f64,
-                busy: busy || self.fails_after.is_some(),
+                withheld: withheld.filter(|_| self.fails_after.is_none()),
                 fails: self.fails_after.is_some(),
                 on_disk,
             };
@@ -93,7 +108,7 @@ impl Machine {
     pub fn wake(&mut self, now: Millis, container: Serial) {
         self.count_work(now);
         if let Some(process) = self.processes.get_mut(&container) {
-            process.busy = true;
+            process.withheld = None;
         }
     }
 
@@ -102,10 +117,10 @@ impl Machine {
         self.processes.remove(&container);
     }
 
-    /// When the next task ends, if nothing changes.
+    /// When the next task ends or has to wait, if nothing changes.
     pub fn next_exit(&self) -> Option<Millis> {
         let rate = self.rates();
-        let times = self.busy().map(|process| process.work / rate(process));
+        let times = self.busy().map(|process| process.at_hand() / rate(process));
         Some(self.counted + Millis(times.reduce(f64::min)?.ceil() as u64))
     }
 
@@ -114,7 +129,7 @@ impl Machine {
         self.count_work(now);
         let mut exits = Vec::new();
         self.processes.retain(|&container, process| {
-            let ended = process.busy && process.work < NO_WORK;
+            let ended = process.withheld.is_none() && process.work < NO_WORK;
             exits.extend(ended.then_some((container, process.fails)));
             !ended
         });
@@ -131,7 +146,7 @@ impl Machine {
     }
 
     fn busy(&self) -> impl Iterator<Item = &Process> {
-        self.processes.values().filter(|process| process.busy)
+        self.processes.values().filter(|process| process.is_busy())
     }
 
     /// How many tasks share the disk, or else the CPU.
@@ -147,8 +162,8 @@ impl Machine {
 
     fn count_work(&mut self, now: Millis) {
         let (elapsed, rate) = ((now - self.counted).0 as f64, self.rates());
-        for process in self.processes.values_mut().filter(|process| process.busy) {
-            process.work = (process.work - elapsed * rate(process)).max(0.0);
+        for process in self.processes.values_mut().filter(|process| process.is_busy()) {
+            process.work -= (elapsed * rate(process)).min(process.at_hand());
         }
         self.counted = now;
     }

@@ -223,7 +223,7 @@ impl<'a> Draft<'a> {
                 6 => ("restart".to_owned(), None),
                 7 => (format!("prioritise j{job} {}", self.rng.u32(..3)), None),
                 _ => {
-                    let verbs = ["kill", "kill-am", "kill-task", "lose-map"];
+                    let verbs = ["kill", "kill-am", "kill-task", "lose-map", "speculate"];
                     (format!("{} j{job}", pick(self.rng, &verbs)), None)
                 }
             };

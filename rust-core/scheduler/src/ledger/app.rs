@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{AccountId, Ask, Node};
+use super::{AccountId, Ask, Demand, Node};
 use crate::wait::Stall;
 use crate::workload::{Role, Workload};
 use crate::{AppId, AskKey, ContainerId, Millis, NodeId, Place, QueueId, Resources};
@@ -43,6 +43,8 @@ pub(crate) struct App {
     pub containers: FxHashSet<ContainerId>,
     pub running_maps: u32,
     pub maps_done: u32,
+    /// How many maps have ended without success, and have not been asked for again.
+    pub maps_lost: u32,
     /// Where their output lies.
     pub maps_done_on: FxHashMap<NodeId, u32>,
     pub seen: Seen,
@@ -90,6 +92,23 @@ impl App {
 
     pub fn has_unfinished_maps(&self) -> bool {
         self.running_maps > 0 || self.wants(Role::Map)
+    }
+
+    /// Whether a wish for more containers, made now, can only be for copies of running maps.
+    /// MapReduce asks for all its maps at the start, and speculates once one has ended.
+    pub(super) fn would_be_copying(&self, key: AskKey, demand: Demand) -> bool {
+        let so_far = self.asks.get(&key).filter(|ask| ask.demand.count > 0);
+        demand.role == Role::Map
+            && !self.workload.retries_at(key)
+            && so_far.is_none_or(|ask| ask.is_for_copies)
+            && self.maps_done > 0
+            && self.maps_lost == 0
+            && demand.count <= self.running_maps
+    }
+
+    /// For when the maps that it wants may have no running original.
+    pub(super) fn doubt_copies(&mut self) {
+        self.asks.values_mut().for_each(|ask| ask.is_for_copies = false);
     }
 
     /// How many containers it has besides its master's.

@@ -28,6 +28,8 @@ pub(crate) struct Ask {
     pub demand: Demand,
     /// Since when it has been turning down slower nodes, without a grant.
     pub choosy_since: Option<Millis>,
+    /// Whether all that it wants seem to be speculative copies of running maps.
+    pub is_for_copies: bool,
     rows: FxHashMap<Place, Row>,
 }
 
@@ -42,6 +44,7 @@ impl Default for Ask {
                 role: Role::Task,
             },
             choosy_since: None,
+            is_for_copies: false,
             rows: FxHashMap::default(),
         }
     }

@@ -92,6 +92,9 @@ impl Ledger {
         if outcome == Outcome::Succeeded {
             app.maps_done += 1;
             *app.maps_done_on.entry(node).or_default() += 1;
+        } else {
+            app.maps_lost += 1;
+            app.doubt_copies();
         }
         if app.has_unfinished_maps() {
             return;

@@ -179,6 +179,7 @@ impl Ledger {
             containers: FxHashSet::default(),
             running_maps: 0,
             maps_done: 0,
+            maps_lost: 0,
             maps_done_on: FxHashMap::default(),
             seen: Seen::default(),
         };
@@ -194,8 +195,13 @@ impl Ledger {
     }
 
     pub fn note_heartbeat(&mut self, now: Millis, id: AppId) {
-        if let Some(master) = &mut self.app_mut(id).master {
+        let app = self.app_mut(id);
+        if let Some(master) = &mut app.master {
             master.first_heartbeat.get_or_insert(now);
+        }
+        // It has had its chance to withdraw copies of the maps that ended.
+        if app.running_maps == 0 {
+            app.doubt_copies();
         }
     }
 
@@ -207,7 +213,12 @@ impl Ledger {
                 app.seen.active_at = now;
             }
         }
+        let is_copying = app.would_be_copying(key, demand);
         let ask = app.asks.entry(key).or_default();
+        if demand.count > ask.demand.count && demand.role == Role::Map {
+            ask.is_for_copies = is_copying;
+            app.maps_lost = app.maps_lost.saturating_sub(demand.count - ask.demand.count);
+        }
         ask.demand = demand;
         ask.choosy_since.take_if(|_| demand.count == 0);
         self.largest_task = self.largest_task.max(self.apps[&id].seen.largest_task);

@@ -1,5 +1,7 @@
 //! What a node would do with an ask's tasks, given what it is running.
 
+use std::iter;
+
 use super::Request;
 use super::place::Offer;
 use crate::Resources;
@@ -7,8 +9,8 @@ use crate::estimator::Estimator;
 use crate::ledger::{Container, Node, Tenant};
 use crate::workload::{Role, Workload};
 
-/// How many of an application's containers are searched for a lower bound on its tasks' work.
-const TASKS_LOOKED_AT: usize = 16;
+/// The part of a reducer's work that need not wait for the last map: starting, and fetching.
+const EARLY_PART: f64 = 0.5;
 
 /// What a container still has to do with its node.
 #[derive(Clone, Copy)]
@@ -38,6 +40,16 @@ pub(super) struct Forecast<'a> {
     request: Request<'a>,
     /// The work of one of its tasks.
     pub work_ms: f64,
+    /// For a reducer, how long it is until that map ends.
+    maps_left_ms: Option<f64>,
+}
+
+/// One bound on when tasks end: by all of their work, or by the part that follows the last map.
+#[derive(Clone, Copy)]
+struct Bound<'a> {
+    request: Request<'a>,
+    work_ms: f64,
+    after_maps: bool,
 }
 
 impl<'a> Forecast<'a> {
@@ -46,29 +58,54 @@ impl<'a> Forecast<'a> {
         let most_done_ms = || {
             // Running tasks raise the guess, and with it the time that the ask will wait. That is
             // safe only where they cannot themselves be waiting for the ask.
-            let running = app.containers.iter().filter(|_| app.workload == Workload::MapReduce);
-            let done = running.take(TASKS_LOOKED_AT).filter_map(|id| {
-                let container = &view.ledger.containers()[id];
+            let running = request.running_sample().filter(|_| app.workload == Workload::MapReduce);
+            let done = running.filter_map(|(node, container)| {
                 let alike = container.tenant.filter(|tenant| is_alike(request, tenant))?;
-                Some(done_ms(request, &view.cluster()[container.node], &alike))
+                (!is_waiting_reducer(request, &alike)).then(|| done_ms(request, node, &alike))
             });
             done.fold(0.0, f64::max)
         };
         let work_ms = view.estimator.work_ms(app.id, key.priority, request.size(), most_done_ms);
-        Self { request, work_ms }
+        let maps_left_ms = request.is_early_reducer().then(|| {
+            let maps = request.running_sample().filter(|(_, it)| request.is_own_map(it));
+            let left = maps.map(|(node, map)| view.estimator.time_left_ms(view.now, node, map));
+            left.fold(0.0, f64::max)
+        });
+        Self { request, work_ms, maps_left_ms }
     }
 
     /// How long one task takes if it starts on the offered node.
     pub fn finish_ms(self, offer: Offer) -> f64 {
+        let ends = self.bounds().map(|(lead_ms, bound)| bound.finish_ms(offer) - lead_ms);
+        ends.fold(0.0, f64::max)
+    }
+
+    /// How many tasks the offered node can finish within the horizon.
+    pub fn tasks_within(self, offer: Offer, horizon_ms: f64) -> f64 {
+        let counts = self.bounds();
+        let counts = counts.map(|(lead_ms, bound)| bound.tasks_within(offer, horizon_ms + lead_ms));
+        counts.fold(f64::INFINITY, f64::min)
+    }
+
+    /// Each with the time by which its clock is ahead of the forecast's.
+    fn bounds(self) -> impl Iterator<Item = (f64, Bound<'a>)> {
+        let Self { request, work_ms, maps_left_ms } = self;
+        let whole = Bound { request, work_ms, after_maps: false };
+        let rest = Bound { request, work_ms: (1.0 - EARLY_PART) * work_ms, after_maps: true };
+        iter::once((maps_left_ms.unwrap_or(0.0), whole)).chain(maps_left_ms.map(|_| (0.0, rest)))
+    }
+}
+
+impl<'a> Bound<'a> {
+    fn finish_ms(self, offer: Offer) -> f64 {
         let (work_ms, speed) = (self.work_on(offer), self.request.speed_of(offer.node));
         let futures = self.futures(offer.node);
         let alongside_ms: f64 = futures.map(|(future, _)| future.work_within(work_ms)).sum();
         (work_ms / speed.one_task).max((work_ms + alongside_ms) / speed.capacity)
     }
 
-    /// How many tasks the offered node can finish within the horizon: the fewer of what its speed
-    /// and its room allow.
-    pub fn tasks_within(self, offer: Offer, horizon_ms: f64) -> f64 {
+    /// The fewer of what the node's speed and its room allow.
+    fn tasks_within(self, offer: Offer, horizon_ms: f64) -> f64 {
         let (request, node) = (self.request, offer.node);
         let (work_ms, speed) = (self.work_on(offer), request.speed_of(node));
         let rate = node.present_rate(request.limit);
@@ -112,8 +149,11 @@ impl<'a> Forecast<'a> {
         match tenant.role {
             Role::Master => Future::Idles,
             Role::Executor => Future::Runs,
-            Role::Map if request.is_early_reducer() && request.is_own_map(container) => {
-                Future::Ends(0.0)
+            Role::Map if self.after_maps && request.is_own_map(container) => Future::Ends(0.0),
+            _ if is_alike(request, tenant) && self.after_maps => Future::Ends(self.work_ms),
+            _ if is_alike(request, tenant) && is_waiting_reducer(request, tenant) => {
+                let early_ms = done_ms(request, node, tenant).min(EARLY_PART * self.work_ms);
+                Future::Ends(self.work_ms - early_ms)
             }
             _ if is_alike(request, tenant) => {
                 Future::Ends((self.work_ms - done_ms(request, node, tenant)).abs())
@@ -133,10 +173,11 @@ fn is_alike(request: Request, tenant: &Tenant) -> bool {
         && tenant.priority == request.key.priority
 }
 
-/// The work done by a task like the ask's. A reducer has done none while maps remain.
+fn is_waiting_reducer(request: Request, tenant: &Tenant) -> bool {
+    tenant.role == Role::Reducer && request.app.has_unfinished_maps()
+}
+
+/// The work done by a task like the ask's, had it been busy throughout.
 fn done_ms(request: Request, node: &Node, tenant: &Tenant) -> f64 {
-    match tenant.role == Role::Reducer && request.app.has_unfinished_maps() {
-        true => 0.0,
-        false => Estimator::done_ms(request.view.now, node, tenant, request.limit),
-    }
+    Estimator::done_ms(request.view.now, node, tenant, request.limit)
 }

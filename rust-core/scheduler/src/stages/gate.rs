@@ -48,6 +48,7 @@ pub(crate) fn check(request: Request, so_far: Option<Wait>) -> Result<Gate, Wait
     let mut sizes = view.cluster()[request.partition].node_sizes();
     match so_far {
         _ if !app.wants(Role::Map) => Ok(Gate::BesideMaps),
+        Some(Wait::NeedlessCopy) => Ok(Gate::BesideMaps),
         Some(Wait::FasterNode(_)) => Ok(Gate::OnSpareCores),
         Some(Wait::NoRoom) if sizes.any(|size| !map.fits_in(size)) => Ok(Gate::WhereNoMapFits(map)),
         _ => Err(Wait::MapsFirst),

@@ -4,6 +4,7 @@
 //! others, and ends with a place for one container or with the reason why there is none.
 
 pub(crate) mod admit;
+mod copies;
 mod forecast;
 pub(crate) mod gate;
 pub(crate) mod limits;
@@ -21,6 +22,9 @@ use crate::ledger::{Account, AccountId, App, Ask, Cluster, Container, Ledger, No
 use crate::wait::{Stall, Wait, Waiting};
 use crate::workload::{Role, Workload};
 use crate::{AskKey, Config, Locality, Millis, NodeId, PartitionId, QueueId, Resources, Speed};
+
+/// How many of an application's containers stand for all of them, where a stage needs their times.
+const SAMPLED: usize = 32;
 
 /// Where one container could go.
 #[derive(Clone, Copy)]
@@ -78,6 +82,7 @@ fn propose(request: Request, so_far: Option<Wait>) -> Result<Placement, Wait> {
             false => reserve::obstacle(request, &permit),
         });
     };
+    copies::check(request, offer)?;
     patience::check(request, &permit, gate, offer).map(|offer| Placement {
         key: request.key,
         node: offer.node.id,
@@ -171,6 +176,14 @@ impl<'a> Request<'a> {
 
     pub fn is_own_map(self, container: &Container) -> bool {
         container.tenant.is_some_and(|tenant| tenant.app == self.app.id && tenant.role == Role::Map)
+    }
+
+    /// Some of its application's containers, each with its node: all of them, unless it has many.
+    pub fn running_sample(self) -> impl Iterator<Item = (&'a Node, &'a Container)> + Clone {
+        self.app.containers.iter().take(SAMPLED).map(move |id| {
+            let container = &self.view.ledger.containers()[id];
+            (&self.view.cluster()[container.node], container)
+        })
     }
 
     /// How many tasks it would share `node` with. A reducer works once its job's maps have gone.

@@ -41,6 +41,7 @@ impl Cluster<'_> {
             }
             JobHappening::Kill | JobHappening::KillMaster => {}
             JobHappening::KillTask => self.kill_newest_task(job),
+            JobHappening::Speculate => run.master.iter_mut().for_each(|it| it.speculate(now)),
             JobHappening::LoseMap => run.master.iter_mut().for_each(|it| it.lose_map(now)),
             JobHappening::Blacklist(place) => {
                 let unborn = || Master::new(scenario, job, now, None);
@@ -103,11 +104,11 @@ impl Cluster<'_> {
             let record = &mut self.manager.records.history[container.0];
             let node = record.node;
             match order {
-                Order::Launch { work, busy } => {
+                Order::Launch { work, withheld } => {
                     record.launched = true;
                     let spec = &self.scenario.jobs[job];
                     let on_disk = spec.groups[spec.group_at(record.key.priority)].on_disk;
-                    self.machines[node].launch(now, container, work, busy, on_disk);
+                    self.machines[node].launch(now, container, work, withheld, on_disk);
                 }
                 Order::Wake => self.machines[node].wake(now, container),
                 Order::Kill => self.kill(container),

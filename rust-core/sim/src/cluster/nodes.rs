@@ -77,15 +77,20 @@ impl Cluster<'_> {
         }
     }
 
-    /// Call this after any change to a machine's tasks. A step planned earlier finds nothing.
+    /// Call this after any change to a machine's tasks. A step planned earlier is then void.
     pub(super) fn plan_exit(&mut self, node: usize) {
-        if let Some(at) = self.machines[node].next_exit() {
+        let machine = &mut self.machines[node];
+        machine.planned_exit = machine.next_exit();
+        if let Some(at) = machine.planned_exit {
             self.plan(at, Step::TaskExit { node });
         }
     }
 
     pub(super) fn collect_exits(&mut self, node: usize) {
         let now = self.now();
+        if self.machines[node].planned_exit != Some(now) {
+            return;
+        }
         let exits = self.machines[node].take_exits(now);
         for &(container, failed) in &exits {
             let record = &self.manager.records.history[container.0];
@@ -102,7 +107,7 @@ impl Cluster<'_> {
         if !exits.is_empty() {
             // A NodeManager sends an extra heartbeat when a container ends.
             self.report_to_manager(node);
-            self.plan_exit(node);
         }
+        self.plan_exit(node);
     }
 }

@@ -22,6 +22,16 @@ impl Master<'_> {
         }
     }
 
+    /// Asks for a second attempt of the map that has run longest.
+    pub fn speculate(&mut self, now: Millis) {
+        let maps = self.job.groups.first().filter(|group| group.role == Role::Map);
+        if let Some(maps) = maps
+            && let Some(&map) = self.groups[MAPS].running.values().next()
+        {
+            self.ask(now, (MAPS, map), maps.priority);
+        }
+    }
+
     pub(super) fn has_reducers(&self) -> bool {
         let second = self.job.groups.get(REDUCES);
         second.is_some_and(|group| group.role == Role::Reduce) && !self.is_done(REDUCES)

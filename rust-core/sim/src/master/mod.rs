@@ -40,7 +40,11 @@ pub(crate) struct Answer {
 
 /// What it tells a node.
 pub(crate) enum Order {
-    Launch { work: Millis, busy: bool },
+    /// The `withheld` part of the work waits for [`Order::Wake`].
+    Launch {
+        work: Millis,
+        withheld: Option<f64>,
+    },
     Wake,
     Kill,
 }
@@ -172,8 +176,21 @@ impl<'a> Master<'a> {
             self.ask(now, task, self.retry_priority(group));
         } else {
             self.groups[group].done.insert(number, node);
+            self.drop_copies(task);
             self.wake_reducers(group);
         }
+    }
+
+    /// Kills or withdraws the other attempts of a task that has succeeded.
+    fn drop_copies(&mut self, (group, task): Task) {
+        let Progress { asked, running, .. } = &mut self.groups[group];
+        let losers = running.iter().filter(|(_, other)| **other == task);
+        self.orders.extend(losers.map(|(&container, _)| (container, Order::Kill)));
+        running.retain(|_, other| *other != task);
+        for request in asked.iter().filter(|request| request.task == task) {
+            self.table.remove(&self.job.groups[group], request);
+        }
+        asked.retain(|request| request.task != task);
     }
 
     /// Gives a container to a task on its host, else on its rack, else to any.
@@ -194,11 +211,10 @@ impl<'a> Master<'a> {
         };
         self.table.remove(group, &request);
         self.groups[at].running.insert(serial, request.task);
-        let launch = Order::Launch {
-            work: group.time_of(request.task),
-            busy: group.role != Role::Reduce || self.maps_are_done(),
-        };
-        self.orders.push((serial, launch));
+        let work = group.time_of(request.task);
+        let must_wait = group.role == Role::Reduce && !self.maps_are_done();
+        let withheld = must_wait.then_some(work.0 as f64 * (1.0 - group.early_part));
+        self.orders.push((serial, Order::Launch { work, withheld }));
     }
 
     fn ask(&mut self, now: Millis, (group, task): Task, priority: i32) {

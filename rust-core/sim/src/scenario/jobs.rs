@@ -52,6 +52,8 @@ pub(crate) struct Group {
     pub strict: bool,
     /// Whether the disk sets their pace, and not the CPU.
     pub on_disk: bool,
+    /// The part of a reducer's work that need not wait for the last map.
+    pub early_part: f64,
     times: Vec<Millis>,
     sites: Vec<Site>,
 }
@@ -180,6 +182,10 @@ impl Scenario {
             only = words.option("only", |names| self.sites(names))?;
             delay = words.option("delay", words::time)?;
         }
+        let mut early_part = None;
+        if role == Role::Reduce {
+            early_part = words.option("early", words::number)?;
+        }
         if near.is_some() && only.is_some() {
             return Err("near= and only= do not go together".into());
         }
@@ -191,6 +197,7 @@ impl Scenario {
             delay: delay.unwrap_or_default(),
             strict: only.is_some(),
             on_disk: words.choice("bound", &[("cpu", false), ("disk", true)])?.unwrap_or(false),
+            early_part: early_part.unwrap_or(0.0).min(1.0),
             times: words.required("time", |list| list.split(',').map(words::time).collect())?,
             sites: only.or(near).unwrap_or_default(),
         };

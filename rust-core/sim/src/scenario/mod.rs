@@ -113,6 +113,7 @@ pub(crate) enum JobHappening {
     KillMaster,
     KillTask,
     LoseMap,
+    Speculate,
     Blacklist(Place),
     Prioritise(i32),
 }

@@ -110,7 +110,7 @@ enum Cue {
     Expect,
 }
 
-const CUES: [(&str, Cue); 17] = [
+const CUES: [(&str, Cue); 18] = [
     ("join", Cue::Node(|_, _| Ok(NodeHappening::Join))),
     ("leave", Cue::Node(|_, _| Ok(NodeHappening::Leave))),
     ("crash", Cue::Node(|_, _| Ok(NodeHappening::Crash))),
@@ -123,6 +123,7 @@ const CUES: [(&str, Cue); 17] = [
     ("kill-am", Cue::Job(|_, _| Ok(JobHappening::KillMaster))),
     ("kill-task", Cue::Job(|_, _| Ok(JobHappening::KillTask))),
     ("lose-map", Cue::Job(|_, _| Ok(JobHappening::LoseMap))),
+    ("speculate", Cue::Job(|_, _| Ok(JobHappening::Speculate))),
     ("prioritise", Cue::Job(prioritise)),
     ("blacklist", Cue::Blacklist),
     ("restart", Cue::Cluster(Happening::Restart)),

@@ -62,7 +62,8 @@ final class History {
     }
     job.getAllTasks().values().stream()
         .flatMap(task -> task.getAllTaskAttempts().values().stream())
-        .filter(attempt -> attempt.getStartTime() > 0)
+        // An attempt that outlived its job has no end or host on record.
+        .filter(attempt -> attempt.getStartTime() > 0 && attempt.getFinishTime() > 0)
         .forEach(attempt -> containers.add(container(attempt)));
     return containers;
   }
