@@ -7,8 +7,9 @@ CLUSTER = compose
 
 JAVA = "$${JAVA_HOME:+$$JAVA_HOME/bin/}java" -XX:+UseSerialGC -XX:TieredStopAtLevel=1
 MVN = mvn --batch-mode --no-transfer-progress
-SCRIPTS = .ci/run tests/cluster/require-tools tests/replay/throughput \
+SCRIPTS = .ci/run tests/cluster/require-tools tests/replay/build tests/replay/replay tests/replay/throughput \
 	tests/cluster/src/main/resources/frugal/cluster/tether.sh \
+	tests/cluster/src/test/resources/frugal/cluster/barrier.sh \
 	docker/benchmark docker/engine docker/image/bin/hadoop docker/image/bin/machine
 COMPOSE = $$(docker compose version >/dev/null 2>&1 && echo docker compose || echo docker-compose) \
 	--file docker/$(CLUSTER).yaml

@@ -1,9 +1,10 @@
 //! The settings in a Hadoop configuration folder, with includes, `final` and variables.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 use std::{env, fs};
 
+use frugal_scheduler::config::Setting;
 use roxmltree::{Document, Node, ParsingOptions};
 
 const XINCLUDE: &str = "http://www.w3.org/2001/XInclude";
@@ -12,7 +13,9 @@ const DEEPEST: usize = 20;
 
 #[derive(Default)]
 pub struct Site {
-    values: HashMap<String, String>,
+    values: BTreeMap<String, String>,
+    /// The file that each value is from.
+    sources: BTreeMap<String, String>,
     finals: HashSet<String>,
 }
 
@@ -26,6 +29,24 @@ impl Site {
         }
         site.read_file(&folder.join("yarn-site.xml"), 0)?;
         Ok(site)
+    }
+
+    /// What a ResourceManager with this folder would tell its scheduler.
+    pub fn scheduler_settings(folder: &Path) -> Result<Vec<Setting>, String> {
+        let mut site = Self::read(folder)?;
+        for file in ["resource-types.xml", "capacity-scheduler.xml"].map(|name| folder.join(name)) {
+            if file.exists() {
+                site.read_file(&file, 0)?;
+            }
+        }
+        let of_yarn = site.sources.iter().filter(|(key, _)| key.starts_with("yarn."));
+        let settings = of_yarn.map(|(key, source)| Setting {
+            key: key.clone(),
+            value: site.get(key).unwrap_or_default(),
+            source: source.clone(),
+            is_final: site.finals.contains(key),
+        });
+        Ok(settings.collect())
     }
 
     fn read_file(&mut self, file: &Path, depth: usize) -> Result<(), String> {
@@ -52,7 +73,7 @@ impl Site {
                     _ => self.read_file(&included, depth + 1)?,
                 }
             } else if node.has_tag_name("property") {
-                self.set(node);
+                self.set(node, file);
             } else {
                 self.read_children(node, file, depth)?;
             }
@@ -60,7 +81,7 @@ impl Site {
         Ok(())
     }
 
-    fn set(&mut self, property: Node) {
+    fn set(&mut self, property: Node, file: &Path) {
         let part = |name| {
             let child = property.children().find(|child| child.has_tag_name(name));
             child.and_then(|child| child.text()).or(property.attribute(name))
@@ -70,6 +91,7 @@ impl Site {
         };
         if let Some(value) = part("value").filter(|_| !self.finals.contains(key)) {
             self.values.insert(key.into(), value.into());
+            self.sources.insert(key.into(), file.display().to_string());
         }
         if part("final") == Some("true") {
             self.finals.insert(key.into());

@@ -47,6 +47,47 @@ fn a_problem_exits_with_1_and_wrong_usage_with_2() {
     assert_eq!(frugal(&[], "").0, 2);
 }
 
+const TRACE: &str = "<b>\t0\t0\t1000\t0\t0\nlarge\t5\t5\t6710886400\t1000\t0\n";
+
+#[test]
+fn a_trace_gives_the_same_figures_on_every_run() {
+    let arguments = ["simulate", "mine.scenario", "--users", "2", "--weights", "1,4"];
+    let (status, printed) = frugal(&arguments, TRACE);
+    assert_eq!(status, 0);
+    for part in ["Simulated", "Nodes: 13", "SLOWDOWN", "user2", "Makespan", "Fairness"] {
+        assert!(printed.contains(part), "{part:?} is not in: {printed}");
+    }
+    assert_eq!(frugal(&arguments, TRACE).1, printed);
+}
+
+#[test]
+fn a_trace_runs_under_the_operators_queues_and_nodes_and_is_drawn() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = |name: &str| folder.path().join(name).display().to_string();
+    let queues =
+        "<property><name>yarn.scheduler.capacity.root.queues</name><value>etl</value></property>";
+    fs::write(file("yarn-site.xml"), "<configuration/>").unwrap();
+    fs::write(file("capacity-scheduler.xml"), format!("<configuration>{queues}</configuration>"))
+        .unwrap();
+    let part = serde_json::json!({"value": 1, "source": "size"});
+    let nodes = serde_json::json!({"nodes": [{
+        "name": "server:8041", "memory_mb": 8192, "vcores": 8, "used_memory_mb": 0, "tasks": 0,
+        "status": "open", "class": "fast", "class_source": "size", "index": 1, "cpu": part,
+        "memory": part, "disk": part, "network": part, "speed": {"one_task": 2, "capacity": 16},
+    }]});
+    fs::write(file("nodes.json"), nodes.to_string()).unwrap();
+    let (conf, cluster, svg) = (file(""), file("nodes.json"), file("run.svg"));
+    let arguments = ["simulate", "mine.scenario", "--conf", &conf, "--cluster", &cluster];
+
+    let (status, printed) = frugal(&arguments, TRACE);
+    assert!(status == 1 && printed.contains("no queue \"default\""), "{printed}");
+    let (status, printed) =
+        frugal(&[&arguments[..], &["--queues", "etl", "--svg", &svg]].concat(), TRACE);
+    assert!(status == 0 && printed.contains("Nodes: 1."), "{printed}");
+    let picture = fs::read_to_string(svg).unwrap();
+    assert!(picture.contains("server:8041") && picture.contains("&lt;b&gt;"));
+}
+
 #[test]
 fn it_tells_its_version() {
     let version = format!("frugal {}\n", env!("CARGO_PKG_VERSION"));

@@ -44,6 +44,10 @@ impl Session {
         for decision in self.decisions.drain(..) {
             match decision {
                 Decision::Grant(grant) => answer.granted(&grant),
+                Decision::Recall(container, node) => answer.recalled(container, node),
+                Decision::Refuse(app) => {
+                    answer.rejected(app, &self.engine.explain(app).unwrap_or_default());
+                }
                 Decision::ReasonChanged(app) => answer.reason(app, self.engine.explain(app)),
                 Decision::ClassChanged(node) => {
                     if let Some(class) = self.engine.class(node) {
@@ -51,6 +55,9 @@ impl Session {
                     }
                 }
             }
+        }
+        for record in self.engine.take_records() {
+            answer.ran(&serde_json::to_string(&record).expect("a record has only plain fields"));
         }
         let headroom = headroom_of.map_or(Resources::ZERO, |app| self.engine.headroom(app));
         answer.finish(self.engine.next_wake(), headroom);

@@ -1,5 +1,6 @@
 //! What the engine is told, and what it answers.
 
+use serde::{Deserialize, Serialize};
 use thiserror::Error;
 
 use crate::{AppId, AskKey, ContainerId, Hardware, NodeId, PartitionId, Place, Resources};
@@ -30,17 +31,10 @@ pub enum Event {
     /// A node is gone, with any containers that it still has.
     NodeRemoved { node: NodeId },
 
-    /// An application was submitted, to a queue named by its path or its last part. One that is
-    /// `recovered` was accepted before, so a stopped or full queue still takes it. Earlier
-    /// applications win ties, so recover them in the order of their submission.
-    AppAdded {
-        app: AppId,
-        queue: String,
-        user: String,
-        application_type: String,
-        priority: i32,
-        recovered: bool,
-    },
+    /// An application was submitted. One that is `recovered` was accepted before, so a stopped or
+    /// full queue still takes it. Earlier applications win ties, so recover them in the order of
+    /// their submission.
+    AppAdded { app: AppId, submission: Box<Submission>, priority: i32, recovered: bool },
     /// An application's priority changed. Higher is served first.
     AppPrioritised { app: AppId, priority: i32 },
     /// An application's master called `allocate`, and has had every earlier grant.
@@ -106,6 +100,24 @@ impl Event {
     }
 }
 
+/// What a user submitted.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Submission {
+    /// YARN's id for it.
+    pub id: String,
+    /// The name by which a recurring job is recognised.
+    pub name: String,
+    /// Who submitted it.
+    pub user: String,
+    /// The queue, by its path or its last part.
+    pub queue: String,
+    /// Such as `MAPREDUCE` or `SPARK`.
+    #[serde(rename = "type")]
+    pub application_type: String,
+    /// Those that start with `frugal.` are hints.
+    pub tags: Vec<String>,
+}
+
 /// Whose a recovered container is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Owner {
@@ -115,10 +127,13 @@ pub struct Owner {
     pub key: AskKey,
     /// Whether the application master runs in it.
     pub master: bool,
+    /// Whether it was granted as a loan.
+    pub loan: bool,
 }
 
 /// How a container ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Outcome {
     /// It exited by itself with status 0.
     Succeeded,
@@ -133,6 +148,12 @@ pub enum Outcome {
 pub enum Decision {
     /// Start a container.
     Grant(Grant),
+    /// End this loan, on this node, as preempted. Recalls follow every grant of their batch.
+    Recall(ContainerId, NodeId),
+    /// End this application, which can never run; [`Engine::explain`] has the cause.
+    ///
+    /// [`Engine::explain`]: crate::Engine::explain
+    Refuse(AppId),
     /// The application's reason to wait changed or ended; [`Engine::explain`] has the text.
     /// It comes at most once a heartbeat interval for each application.
     ///
@@ -158,6 +179,8 @@ pub struct Grant {
     pub node: NodeId,
     /// Which of the ask's rows it meets.
     pub locality: Locality,
+    /// Whether it may be recalled. The caller keeps this with the container, for recovery.
+    pub loan: bool,
 }
 
 /// How near a container is to where it was asked for.

@@ -1,7 +1,7 @@
 //! Puts a reason into words, for an application's diagnostics.
 
 use crate::ledger::App;
-use crate::stages::View;
+use crate::stages::{View, gang};
 use crate::wait::{Wait, Waiting};
 use crate::workload::Role;
 use crate::{Config, NodeId, PartitionId, Resources};
@@ -16,6 +16,10 @@ pub(crate) fn explain(view: View, app: &App) -> Option<String> {
             Role::Map => "A map",
             Role::Reducer => "A reducer",
             Role::Task | Role::Executor => "A container",
+        };
+        let subject = match gang::awaited(app) {
+            Some(members) => format!("A gang of {members} containers"),
+            None => subject.to_owned(),
         };
         let size = amounts(view.config, demand.size);
         Some(format!("{subject} of {size} waits: {}.", cause(view, app, demand.size, waiting)))
@@ -64,6 +68,32 @@ fn cause(view: View, app: &App, size: Resources, waiting: Waiting) -> String {
         Wait::LastRoom => {
             "it would take the last room that running applications may need for a task".into()
         }
+        Wait::IdleMasters => format!(
+            "queue {path} runs only application masters that have long had no task. If they are \
+             launchers that wait for the jobs they submit, nothing will end: stop one, or give \
+             launchers a queue of their own"
+        ),
+        Wait::GangFirst => "it could leave too little room for a gang that has yet to start".into(),
+        Wait::GangIncomplete => {
+            "the application has asked for fewer than that (frugal.gang)".into()
+        }
+        Wait::GangTooLarge => format!(
+            "it can never start, since the nodes, queue {path} and the limit for one user there \
+             hold at most {} of them beside its master. Ask for fewer or smaller containers",
+            gang::most_members(view, app, waiting.partition, size),
+        ),
+        Wait::GangHindered => format!(
+            "application masters, its blacklist or its strict locality leave too few places for \
+             all of them{out_of_use}"
+        ),
+        Wait::OtherGang => "another user's gang has the next turn".into(),
+        Wait::JobAhead => {
+            "a job of its user with less work left is about to ask for the room".into()
+        }
+        Wait::BusyCores => format!(
+            "every {node} with room has its cores busy with tasks that come first, and one more \
+             would only slow those"
+        ),
         Wait::QueueCeiling(full) => {
             let full = &view.config.queues[full.0];
             let share = percent(full.ceiling);
@@ -72,7 +102,7 @@ fn cause(view: View, app: &App, size: Resources, waiting: Waiting) -> String {
         Wait::UserLimit => format!(
             "user {:?} is at the limit for one user in queue {path} (user-limit-factor, \
              minimum-user-limit-percent)",
-            app.user,
+            app.submission.user,
         ),
         Wait::MapsFirst => "the job's maps could use the room".into(),
         Wait::FasterNode(faster) => format!(
@@ -85,8 +115,9 @@ fn cause(view: View, app: &App, size: Resources, waiting: Waiting) -> String {
         }
         Wait::NoRoom => format!("no {node} that it can use has room{out_of_use}"),
         Wait::Reserved(held) => format!(
-            "no {node} that it can use has room{out_of_use}, so {} is reserved for it",
+            "no {node} that it can use has room{out_of_use}, so {} is reserved for it{}",
             name(view, held),
+            if app.reserved.len() > 1 { ", with others" } else { "" },
         ),
         Wait::NoOpenNode => {
             format!("every {node} that is large enough is silent or decommissioning")

@@ -29,7 +29,7 @@ fn room_for_maps(view: View, app: &App, partition: PartitionId) -> Resources {
     let mut stalled = app.stall.iter().flat_map(|stall| stall.asks());
     let was_refused_a_map = stalled.any(|waiting| {
         let is_map = app.asks.get(&waiting.key).is_some_and(|ask| ask.demand.role == Role::Map);
-        is_map && !matches!(waiting.wait, Wait::FasterNode(_) | Wait::NeedlessCopy)
+        is_map && !waiting.wait.turns_room_down() && waiting.wait != Wait::NeedlessCopy
     });
     let Some(user_room) = limits::user_room(view, app, partition).filter(|_| !was_refused_a_map)
     else {

@@ -8,12 +8,12 @@
 //! |---|---|
 //! | `ledger` | What exists, and who holds what? |
 //! | `estimator` | How long will a task take, on which node? |
-//! | `stages::order` | Who is served next? |
-//! | `stages::admit` | May this application start? |
+//! | `stages::order`, `stages::altruism` | Who is served next? |
+//! | `stages::admit`, `stages::gang` | May this application start? |
 //! | `stages::limits` | Do its queue and its user have room? |
 //! | `stages::gate` | Is this container worth starting now? |
-//! | `stages::place`, `stages::patience` | Where, and is that better than waiting? |
-//! | `stages::reserve` | It fits nowhere: what is held for it? |
+//! | `stages::place`, `stages::crowd`, `stages::patience` | Where, and is that better than waiting? |
+//! | `stages::reserve`, `stages::lend` | It fits nowhere: what is held, and who may use that meanwhile? |
 //!
 //! Start with `stages/mod.rs`, which runs the stages for one application, and `engine/pass.rs`,
 //! which commits what they propose. A stage that says no returns a [`Wait`].
@@ -34,9 +34,7 @@
 //!     },
 //!     Event::AppAdded {
 //!         app,
-//!         queue: "default".into(),
-//!         user: "etl".into(),
-//!         application_type: "MAPREDUCE".into(),
+//!         submission: Box::new(Submission { queue: "default".into(), ..Submission::default() }),
 //!         priority: 0,
 //!         recovered: false,
 //!     },
@@ -71,8 +69,10 @@ mod event;
 mod explain;
 mod hardware;
 mod headroom;
+mod hints;
 mod ids;
 mod index;
+mod journal;
 mod ledger;
 mod resources;
 mod stages;
@@ -83,11 +83,14 @@ mod workload;
 pub use config::Config;
 pub use engine::Engine;
 pub use estimator::{Source, Speed};
-pub use event::{Decision, Event, Grant, Locality, Outcome, Owner, Refusal};
+pub use event::{Decision, Event, Grant, Locality, Outcome, Owner, Refusal, Submission};
 pub use hardware::{Cores, Disk, Hardware};
+pub use hints::Hints;
 pub use ids::{AppId, AskKey, ContainerId, NodeId, PartitionId, Place, QueueId};
 pub use index::{NodeReport, Part};
+pub use journal::ContainerRecord;
 pub use ledger::{AppBook, AskBook, Books, ContainerBook, NodeBook};
 pub use resources::{MAX_RESOURCE_TYPES, Resources};
 pub use time::Millis;
 pub use wait::Wait;
+pub use workload::Role;

@@ -76,6 +76,15 @@ impl Resources {
             .fold(0.0, f64::max)
     }
 
+    /// The cosine of the angle between two amounts, each type measured against `whole`.
+    pub(crate) fn alignment(self, other: Self, whole: Self) -> f64 {
+        let dot = |one: Self, other: Self| -> f64 {
+            let products = one.pairs(other).map(|(a, b)| a.max(0) as f64 * b.max(0) as f64);
+            products.zip(whole.0).map(|(it, whole)| it / (whole.max(1) as f64).powi(2)).sum()
+        };
+        dot(self, other) / (dot(self, self) * dot(other, other)).sqrt().max(f64::MIN_POSITIVE)
+    }
+
     /// How many containers of `size` this room holds.
     pub(crate) fn holds(self, size: Self) -> i64 {
         self.pairs(size)

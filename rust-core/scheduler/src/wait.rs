@@ -23,6 +23,19 @@ pub enum Wait {
     OthersStarting,
     /// It would take the last room that other applications may need to finish.
     LastRoom,
+    /// Its queue runs only masters that have long had no task, and that may be waiting for it.
+    IdleMasters,
+    /// Its master could leave too little room for a gang that has yet to start.
+    GangFirst,
+
+    /// It has asked for fewer containers than its gang has.
+    GangIncomplete,
+    /// The cluster or its limits could not hold its gang even when empty.
+    GangTooLarge,
+    /// Masters, closed nodes or its own wishes leave too few places for its gang.
+    GangHindered,
+    /// It is the turn of another user's gang.
+    OtherGang,
 
     /// This queue is at its maximum capacity.
     QueueCeiling(QueueId),
@@ -35,6 +48,10 @@ pub enum Wait {
     FasterNode(NodeId),
     /// It is for a speculative copy of a map, which would not finish much before the original.
     NeedlessCopy,
+    /// Every node with room has its cores busy with jobs that come first.
+    BusyCores,
+    /// A job of its user that comes first is about to ask for the room.
+    JobAhead,
 
     /// The nodes that it could use are full.
     NoRoom,
@@ -58,6 +75,14 @@ impl Wait {
             Self::TooManyMasters => "too-many-masters",
             Self::OthersStarting => "others-starting",
             Self::LastRoom => "last-room",
+            Self::IdleMasters => "idle-masters",
+            Self::GangFirst => "gang-first",
+            Self::GangIncomplete => "gang-incomplete",
+            Self::GangTooLarge => "gang-too-large",
+            Self::GangHindered => "gang-hindered",
+            Self::OtherGang => "other-gang",
+            Self::BusyCores => "busy-cores",
+            Self::JobAhead => "job-ahead",
             Self::QueueCeiling(_) => "queue-ceiling",
             Self::UserLimit => "user-limit",
             Self::MapsFirst => "maps-first",
@@ -78,7 +103,12 @@ impl Wait {
 
     /// Whether the end of any task might lift it.
     pub(crate) fn keeps_its_turn(self) -> bool {
-        self.is_for_room() || matches!(self, Self::FasterNode(_))
+        self.is_for_room() || self.turns_room_down()
+    }
+
+    /// Whether it could have had room, and chose to wait for better.
+    pub(crate) fn turns_room_down(self) -> bool {
+        matches!(self, Self::FasterNode(_) | Self::BusyCores | Self::JobAhead)
     }
 }
 

@@ -1,5 +1,7 @@
 //! What an application's containers are, as far as its type and their priorities tell.
 
+use serde::{Deserialize, Serialize};
+
 use crate::AskKey;
 
 /// How an application uses its containers.
@@ -16,12 +18,18 @@ pub(crate) enum Workload {
 }
 
 /// What one container is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Role {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Role {
+    /// The application master.
     Master,
+    /// A MapReduce map.
     Map,
+    /// A MapReduce reducer.
     Reducer,
+    /// One task of a plain YARN application.
     Task,
+    /// Any number of tasks.
     Executor,
 }
 

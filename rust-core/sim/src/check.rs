@@ -5,12 +5,13 @@ use std::collections::BTreeMap;
 use std::fmt::Debug;
 use std::iter;
 
+use frugal_scheduler::config::Method;
 use frugal_scheduler::{
-    Config, Engine, Grant, Locality, Millis, PartitionId, Place, QueueId, Resources,
+    Config, ContainerId, Engine, Grant, Locality, Millis, PartitionId, Place, QueueId, Resources,
 };
 
 use crate::manager::app_id;
-use crate::records::{App, Ask, Container, Records, rows_met};
+use crate::records::{App, Ask, Container, Records, Serial, rows_met};
 use crate::scenario::{Role, Scenario};
 
 type Checked = Result<(), String>;
@@ -63,6 +64,14 @@ pub(crate) fn grant(
     })
 }
 
+/// Checks that only a running loan is recalled, and returns it.
+pub(crate) fn recall(records: &Records, container: ContainerId) -> Result<Serial, String> {
+    let serial = records.occupants.get(&container).copied();
+    let loan =
+        serial.filter(|it| records.history[it.0].loan && records.history[it.0].ended.is_none());
+    loan.ok_or_else(|| format!("{container:?} was recalled, but it is no running loan"))
+}
+
 struct Proposal<'a> {
     scenario: &'a Scenario,
     records: &'a Records,
@@ -105,7 +114,11 @@ impl Proposal<'_> {
         let blacklist = &self.app.attempt.blacklist;
         let is_listed = blacklist.contains(&node.host) || blacklist.contains(&node.rack);
         require(!is_listed, "that is on its blacklist")?;
-        let wanted = self.scenario.jobs[self.job].partition;
+        let job = &self.scenario.jobs[self.job];
+        let group = job.groups.get(job.group_at(self.grant.key.priority));
+        let is_map = !self.ask.master && group.is_some_and(|group| group.role == Role::Map);
+        require(is_map || !self.grant.loan, "only a map may borrow")?;
+        let wanted = job.partition;
         let has_label = wanted == node.partition || wanted == PartitionId::DEFAULT;
         require(has_label, "the node lacks its label")
     }
@@ -136,7 +149,12 @@ impl Proposal<'_> {
         let user = |job: usize| &self.scenario.jobs[job].user;
         let is_labelled = self.scenario.nodes[self.node].partition != PartitionId::DEFAULT;
         if let Some(factor) = leaf.user_limit_factor.filter(|_| !is_labelled) {
-            let used = self.used(|it| in_leaf(it) && user(it.job) == user(self.job));
+            let lends = factor == 1.0 && !config.disabled.contains(&Method::Lending);
+            if lends && self.grant.loan {
+                return Ok(());
+            }
+            let counts = |it: &Container| !(lends && it.loan) && user(it.job) == user(self.job);
+            let used = self.used(|it| in_leaf(it) && counts(it));
             let least = self.scenario.jobs[self.job].master_size.max(size).memory_mb();
             let limit = self.share(leaf.guarantee * factor).memory_mb();
             let limit = limit.max((least as f64 * factor.max(1.0)) as i64);
@@ -249,7 +267,7 @@ fn agree<K: Ord + Debug, V: PartialEq + Debug>(
 
 #[cfg(test)]
 mod tests {
-    use frugal_scheduler::{AskKey, ContainerId, NodeId};
+    use frugal_scheduler::{AskKey, NodeId};
 
     use super::*;
     use crate::manager::Manager;
@@ -273,6 +291,7 @@ mod tests {
             key: KEY,
             node: NodeId(0),
             locality: Locality::Any,
+            loan: false,
         };
         grant(&scenario, &manager.records, manager.now, &proposed, 0)?;
         manager.schedule();

@@ -33,6 +33,12 @@ impl Judge<'_> {
                 let held = self.containers(who).map(|it| self.held_at(who, it.granted));
                 within(held.fold(0.0, f64::max), range)
             }
+            Claim::Borrows(who, range) => {
+                within(self.containers(who).filter(|it| it.loan).count() as f64, range)
+            }
+            Claim::Loses(who, range) => {
+                within(self.containers(who).filter(|it| it.recalled).count() as f64, range)
+            }
             Claim::Waits(who, text) => each(who, |job| mentions(engine.explain(app_id(job)), text)),
             Claim::Rejected(who, text) => {
                 each(who, |job| mentions(self.jobs[job].reason.clone(), text))

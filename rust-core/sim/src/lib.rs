@@ -1,7 +1,8 @@
 //! A simulated YARN cluster around the real engine, in virtual time.
 //!
 //! [`Scenario`] reads a file of settings, nodes, jobs, happenings and expectations, and [`run`]
-//! plays it. Nothing is random, so a run repeats exactly. The parts mirror a real cluster:
+//! plays it. A [`trace`] becomes a scenario too. Nothing is random, so a run repeats exactly.
+//! The parts mirror a real cluster:
 //!
 //! - `machine` runs tasks at a node's true speed, which the engine is never told;
 //! - `master` is an application master, asking for containers and using them;
@@ -20,7 +21,10 @@ mod master;
 mod records;
 mod report;
 mod scenario;
+mod summary;
+pub mod trace;
 
 pub use cluster::{run, run_unaudited};
 pub use report::{ContainerReport, JobReport, JobState, NodeReport, Report, Verdict};
 pub use scenario::{Scenario, ScenarioError};
+pub use summary::{Summary, Times};

@@ -1,5 +1,6 @@
 //! The ResourceManager: it records what happens, tells the engine, and applies its grants.
 
+use std::collections::BTreeMap;
 use std::mem;
 
 use frugal_scheduler::{
@@ -23,6 +24,10 @@ pub(crate) struct Manager<'a> {
     pub violations: Vec<String>,
     /// The masters' containers that were granted and are not yet launched.
     pub new_masters: Vec<Serial>,
+    /// The loans that have been recalled and still run.
+    pub recalled: Vec<Serial>,
+    /// The jobs that the engine has given up on, each with the reason.
+    pub refused: BTreeMap<usize, String>,
     scenario: &'a Scenario,
     /// The node behind each [`NodeId`].
     registrations: Vec<usize>,
@@ -44,6 +49,8 @@ impl<'a> Manager<'a> {
             now: Millis(0),
             violations: Vec::new(),
             new_masters: Vec::new(),
+            recalled: Vec::new(),
+            refused: BTreeMap::new(),
             scenario,
             registrations: Vec::new(),
         };
@@ -219,14 +226,31 @@ impl<'a> Manager<'a> {
         let mut decisions = Vec::new();
         self.engine.schedule(self.now, &mut decisions);
         for decision in decisions {
-            if let Decision::Grant(grant) = decision {
-                let node = self.registrations[grant.node.0 as usize];
-                match check::grant(self.scenario, &self.records, self.now, &grant, node) {
-                    Ok(()) => self.apply(grant, node),
-                    Err(violation) => self.violations.push(violation),
+            let done = match decision {
+                Decision::Grant(grant) => {
+                    let node = self.registrations[grant.node.0 as usize];
+                    let checked =
+                        check::grant(self.scenario, &self.records, self.now, &grant, node);
+                    checked.map(|()| self.apply(grant, node))
                 }
-            }
+                Decision::Recall(container, _) => self.recall(container),
+                Decision::Refuse(app) => {
+                    self.refused
+                        .insert(app.0 as usize, self.engine.explain(app).unwrap_or_default());
+                    Ok(())
+                }
+                Decision::ReasonChanged(_) | Decision::ClassChanged(_) => Ok(()),
+            };
+            self.violations.extend(done.err());
         }
+    }
+
+    fn recall(&mut self, container: ContainerId) -> Result<(), String> {
+        let serial = check::recall(&self.records, container)?;
+        self.records.history[serial.0].recalled = true;
+        self.interrupt(serial);
+        self.recalled.push(serial);
+        Ok(())
     }
 
     fn apply(&mut self, grant: Grant, node: usize) {
@@ -254,6 +278,8 @@ impl<'a> Manager<'a> {
             role,
             size,
             locality: grant.locality,
+            loan: grant.loan,
+            recalled: false,
             granted: self.now,
             launched: role == Role::Master,
             ended: None,
@@ -298,6 +324,7 @@ impl<'a> Manager<'a> {
             app: app_id(container.job),
             key: container.key,
             master: container.role == Role::Master,
+            loan: container.loan,
         };
         let event = Event::ContainerRecovered {
             container: container.id,
@@ -340,15 +367,8 @@ impl<'a> Manager<'a> {
     }
 
     fn app_added(&self, job: usize, priority: i32, recovered: bool) -> Event {
-        let spec = &self.scenario.jobs[job];
-        Event::AppAdded {
-            app: app_id(job),
-            queue: spec.queue.clone(),
-            user: spec.user.clone(),
-            application_type: spec.application_type().to_owned(),
-            priority,
-            recovered,
-        }
+        let submission = Box::new(self.scenario.jobs[job].submission());
+        Event::AppAdded { app: app_id(job), submission, priority, recovered }
     }
 
     /// `kind` is the ask's size, and whether it is for the master.

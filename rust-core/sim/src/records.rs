@@ -71,6 +71,8 @@ pub(crate) struct Container {
     pub role: Role,
     pub size: Resources,
     pub locality: Locality,
+    pub loan: bool,
+    pub recalled: bool,
     pub granted: Millis,
     pub launched: bool,
     pub ended: Option<(Millis, Outcome)>,

@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use frugal_scheduler::Millis;
+use frugal_scheduler::{ContainerRecord, Millis};
 use serde::Serialize;
 
 use crate::manager::{Manager, app_id};
 use crate::scenario::{Expectation, Job, Scenario};
+use crate::summary::Summary;
 
 /// What came of a run. Every time is in virtual milliseconds from its start.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -18,6 +19,8 @@ pub struct Report {
     pub ended_ms: Millis,
     /// The settings that were not applied.
     pub notices: Vec<String>,
+    /// Figures over the jobs that finished, if any did.
+    pub summary: Option<Summary>,
     /// The jobs, in the order of the file.
     pub jobs: Vec<JobReport>,
     /// The nodes, in the order of the file.
@@ -28,6 +31,9 @@ pub struct Report {
     pub expectations: Vec<Verdict>,
     /// The invariants that the engine broke, which ended the run.
     pub violations: Vec<String>,
+    /// What the engine wrote for the container log, if the settings name one.
+    #[serde(skip)]
+    pub log: Vec<ContainerRecord>,
 }
 
 /// One job.
@@ -59,7 +65,7 @@ pub enum JobState {
     Failed,
     /// The scenario killed it.
     Killed,
-    /// Its queue did not take it.
+    /// Its queue did not take it, or its gang could never start.
     Rejected,
 }
 
@@ -83,6 +89,10 @@ pub struct ContainerReport {
     pub node: String,
     /// Its memory, after rounding.
     pub memory_mb: i64,
+    /// Whether its room was lent.
+    pub loan: bool,
+    /// Whether the loan was recalled.
+    pub recalled: bool,
     /// When it was granted.
     pub granted_ms: Millis,
     /// When it ended.
@@ -126,13 +136,14 @@ impl Verdict {
 impl Report {
     pub(crate) fn new(
         scenario: &Scenario,
-        manager: Manager,
+        mut manager: Manager,
         mut jobs: Vec<JobReport>,
         expectations: Vec<Verdict>,
     ) -> Self {
         for &job in manager.records.apps.keys() {
             jobs[job].reason = manager.engine.explain(app_id(job));
         }
+        let log = manager.engine.take_records();
         let nodes = scenario.nodes.iter().enumerate();
         let nodes = nodes.map(|(at, node)| NodeReport {
             name: node.name.own.clone(),
@@ -143,6 +154,8 @@ impl Report {
             role: it.role.name(),
             node: scenario.nodes[it.node].name.own.clone(),
             memory_mb: it.size.memory_mb(),
+            loan: it.loan,
+            recalled: it.recalled,
             granted_ms: it.granted,
             ended_ms: it.ended.map(|(at, _)| at),
         });
@@ -150,11 +163,13 @@ impl Report {
             simulated: true,
             ended_ms: manager.now,
             notices: scenario.notices.iter().map(ToString::to_string).collect(),
+            summary: Summary::of(scenario, &jobs, &manager.records),
             jobs,
             nodes: nodes.collect(),
             containers: containers.collect(),
             expectations,
             violations: manager.violations,
+            log,
         }
     }
 

@@ -20,6 +20,17 @@ fn every_job_that_fits_finishes_on_a_sound_cluster() {
 }
 
 #[test]
+fn gangs_among_other_jobs_finish_or_are_refused_by_a_limit() {
+    for_each_seed(100, |rng| {
+        let mut draft = Draft::new(rng);
+        for _ in 0..draft.rng.u32(1..=4) {
+            draft.add_gang();
+        }
+        draft.play(|state| matches!(state, JobState::Finished | JobState::Rejected));
+    });
+}
+
+#[test]
 fn the_invariants_hold_under_faults_and_jobs_finish_once_they_stop() {
     for_each_seed(100, |rng| {
         let mut draft = Draft::new(rng);
@@ -153,6 +164,13 @@ impl<'a> Draft<'a> {
         ));
         self.jobs += 1;
         self.nodes[0] - master_gb
+    }
+
+    /// Peers that do nothing until all of them run. The first node alone could hold them.
+    fn add_gang(&mut self) {
+        let size = self.start_job().min(self.rng.u32(1..=4));
+        self.lines.last_mut().unwrap().push_str(&format!(" tags=frugal.gang={size}"));
+        self.lines.push(format!("  tasks {size} time=10s together=yes"));
     }
 
     fn add_job(&mut self) {

@@ -8,10 +8,11 @@ use fastrand::Rng;
 use frugal_scheduler::config::{Facts, ResourceType, Setting};
 use frugal_scheduler::{
     AppId, AskKey, Config, ContainerId, Decision, Engine, Event, Millis, NodeId, Outcome, Owner,
-    PartitionId, Place, Resources,
+    PartitionId, Place, Resources, Submission,
 };
 
 const EVENTS_PER_SEED: usize = 600;
+const TAGS: [&str; 6] = ["", "", "frugal.gang=1", "frugal.gang=3", "frugal.weight=9", "frugal.x="];
 
 #[test]
 fn any_event_is_taken_or_refused_and_the_books_stay_sound() {
@@ -152,9 +153,13 @@ impl Source<'_> {
         match self.rng.u32(..16) {
             0..=4 => Event::AppAdded {
                 app,
-                queue: pick(self.rng, &["a", "b", "root.b", "root", ""]).to_owned(),
-                user: pick(self.rng, &["one", "two", ""]).to_owned(),
-                application_type: pick(self.rng, &["MAPREDUCE", "YARN", "SPARK"]).to_owned(),
+                submission: Box::new(Submission {
+                    queue: pick(self.rng, &["a", "b", "root.b", "root", ""]).to_owned(),
+                    user: pick(self.rng, &["one", "two", ""]).to_owned(),
+                    application_type: pick(self.rng, &["MAPREDUCE", "YARN", "SPARK"]).to_owned(),
+                    tags: vec![pick(self.rng, &TAGS).to_owned()],
+                    ..Submission::default()
+                }),
                 priority,
                 recovered: self.rng.bool(),
             },
@@ -201,6 +206,7 @@ impl Source<'_> {
                     app: self.app(),
                     key: self.key(),
                     master: self.rng.bool(),
+                    loan: self.rng.bool(),
                 }),
             },
             1..=4 => Event::ContainerEnded { container, outcome: pick(self.rng, &outcomes) },

@@ -1,6 +1,6 @@
 //! Writes the answer to a batch: its length, the next wake-up and a headroom, then records.
 
-use frugal_scheduler::{AppId, Grant, Locality, Millis, NodeId, QueueId, Resources};
+use frugal_scheduler::{AppId, ContainerId, Grant, Locality, Millis, NodeId, QueueId, Resources};
 
 use super::{NONE, WORD_BYTES};
 
@@ -10,6 +10,8 @@ const ACCEPTED: i64 = 3;
 const REJECTED: i64 = 4;
 const WARNING: i64 = 5;
 const CLASS: i64 = 6;
+const RECALLED: i64 = 7;
+const RAN: i64 = 8;
 
 /// The words before the headroom.
 const HEAD: usize = 2;
@@ -41,7 +43,18 @@ impl<'words> Answer<'words> {
             grant.key.request,
             grant.node.0.into(),
             locality,
+            grant.loan.into(),
         ]);
+    }
+
+    pub fn recalled(&mut self, container: ContainerId, node: NodeId) {
+        self.words.extend([RECALLED, container.0, node.0.into()]);
+    }
+
+    /// A line for the container log.
+    pub fn ran(&mut self, line: &str) {
+        self.words.push(RAN);
+        self.text(line);
     }
 
     /// Why an application waits. The text is empty once it does not.
@@ -89,7 +102,7 @@ impl<'words> Answer<'words> {
 
 #[cfg(test)]
 mod tests {
-    use frugal_scheduler::{AskKey, ContainerId};
+    use frugal_scheduler::AskKey;
 
     use super::*;
 
@@ -110,14 +123,15 @@ mod tests {
             key: AskKey { priority: 20, request: -1 },
             node: NodeId(4),
             locality: Locality::Rack,
+            loan: true,
         });
         answer.reason(AppId(7), Some("no room!!".into()));
         answer.reason(AppId(8), None);
         answer.finish(Some(Millis(1500)), Resources::new(2048, 3));
 
         let expected: [&[i64]; 4] = [
-            &[19, 1500, 2048, 3],
-            &[GRANTED, 31, 7, 20, -1, 4, 1],
+            &[20, 1500, 2048, 3],
+            &[GRANTED, 31, 7, 20, -1, 4, 1, 1],
             &[REASON, 7, 9, i64::from_le_bytes(*b"no room!"), b'!'.into()],
             &[REASON, 8, 0],
         ];

@@ -3,7 +3,7 @@
 use frugal_node::post;
 use frugal_scheduler::{
     AppId, AskKey, ContainerId, Event, Millis, NodeId, Outcome, Owner, PartitionId, Place,
-    Resources,
+    Resources, Submission,
 };
 use thiserror::Error;
 
@@ -126,9 +126,7 @@ impl<'words> Batch<'words> {
         Ok(match tag {
             APP_ADDED => Event::AppAdded {
                 app,
-                queue: self.text()?,
-                user: self.text()?,
-                application_type: self.text()?,
+                submission: Box::new(self.submission()?),
                 priority: self.number()?,
                 recovered: self.flag()?,
             },
@@ -234,13 +232,24 @@ impl<'words> Batch<'words> {
         (0..self.number::<usize>()?).map(|_| self.place()).collect()
     }
 
+    fn submission(&mut self) -> Read<Submission> {
+        Ok(Submission {
+            id: self.text()?,
+            name: self.text()?,
+            user: self.text()?,
+            queue: self.text()?,
+            application_type: self.text()?,
+            tags: (0..self.number::<usize>()?).map(|_| self.text()).collect::<Read<_>>()?,
+        })
+    }
+
     fn key(&mut self) -> Read<AskKey> {
         Ok(AskKey { priority: self.number()?, request: self.word()? })
     }
 
     fn owner(&mut self) -> Read<Option<Owner>> {
-        let (app, key, master) = (self.optional()?, self.key()?, self.flag()?);
-        Ok(app.map(|app| Owner { app: AppId(app), key, master }))
+        let (app, key, master, loan) = (self.optional()?, self.key()?, self.flag()?, self.flag()?);
+        Ok(app.map(|app| Owner { app: AppId(app), key, master, loan }))
     }
 }
 
@@ -306,16 +315,16 @@ mod tests {
                 Event::Blacklisted { app, places: vec![Place(5), Place(6)] },
             ),
             (
-                vec![CONTAINER_RECOVERED, -9, 4, 512, 1, 2, 7, -20, 1 << 40, 1],
+                vec![CONTAINER_RECOVERED, -9, 4, 512, 1, 2, 7, -20, 1 << 40, 1, 0],
                 Event::ContainerRecovered {
                     container,
                     node,
                     size,
-                    owner: Some(Owner { app, key: KEY, master: true }),
+                    owner: Some(Owner { app, key: KEY, master: true, loan: false }),
                 },
             ),
             (
-                vec![CONTAINER_RECOVERED, -9, 4, 512, 1, 2, NONE, 0, 0, 0],
+                vec![CONTAINER_RECOVERED, -9, 4, 512, 1, 2, NONE, 0, 0, 0, 0],
                 Event::ContainerRecovered { container, node, size, owner: None },
             ),
             (
@@ -362,7 +371,7 @@ mod tests {
         let odd = [i64::MIN, -2, i64::from(u32::MAX) + 1, i64::MAX];
         for (words, event) in samples() {
             let original = Ok(vec![Record::Event(event)]);
-            // A record without an owner has three words of padding.
+            // A record without an owner has four words of padding.
             let meant = words.iter().position(|&word| word == NONE);
             for at in 0..meant.unwrap_or(words.len()) {
                 for value in odd.into_iter().chain(0..=PANIC) {

@@ -19,10 +19,28 @@ pub enum Method {
     Index,
     /// Holding reducers back.
     Gate,
+    /// Lending reserved room, and room beyond the shipped user limit (CategoryS).
+    Lending,
+    /// Granting a gang's containers together.
+    Gangs,
+    /// Serving a user's jobs by their remaining work and weight.
+    Msjo,
+    /// Passing on a turn that would not make a job finish sooner.
+    Altruism,
+    /// Preferring the node whose free resources have the container's shape.
+    Shape,
 }
 
-const METHODS: [(&str, Method); 3] =
-    [("agent", Method::Agent), ("index", Method::Index), ("gate", Method::Gate)];
+const METHODS: [(&str, Method); 8] = [
+    ("agent", Method::Agent),
+    ("index", Method::Index),
+    ("gate", Method::Gate),
+    ("lending", Method::Lending),
+    ("gangs", Method::Gangs),
+    ("msjo", Method::Msjo),
+    ("altruism", Method::Altruism),
+    ("shape", Method::Shape),
+];
 
 /// When a MapReduce job's reducers may start.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -53,6 +71,13 @@ pub(super) fn fetch_threshold(settings: &Settings) -> Result<FetchThreshold, Con
             .number("auto, or a share from 0 to 1", |share| (0.0..=1.0).contains(&share))
             .map(FetchThreshold::Share),
         _ => Ok(FetchThreshold::Auto),
+    }
+}
+
+pub(super) fn container_log(settings: &Settings) -> Result<Option<String>, ConfigError> {
+    match settings.take(&format!("{PREFIX}container-log")) {
+        Some(file) if !file.text().starts_with('/') => Err(file.invalid("a file's absolute path")),
+        file => Ok(file.map(|file| file.text().to_owned())),
     }
 }
 

@@ -43,6 +43,8 @@ pub struct Config {
     pub disabled: Vec<Method>,
     /// The classes that the operator gave to hosts, by host name in lower case.
     pub node_classes: BTreeMap<String, String>,
+    /// The file for the record of what ran, if one is kept.
+    pub container_log: Option<String>,
 }
 
 /// One queue of the tree.
@@ -62,8 +64,8 @@ pub struct Queue {
     pub minimum_user_share: f64,
     /// What its application masters may take.
     pub master_share: MasterShare,
-    /// Whether applications of one priority are served first come, first served.
-    pub first_come: bool,
+    /// The order in which the operator wants applications of one priority served, if any.
+    pub policy: Option<Policy>,
     /// The most applications that it holds at once.
     pub max_applications: usize,
     /// Whether it refuses new applications.
@@ -74,6 +76,15 @@ pub struct Queue {
     pub default_label: Option<String>,
     /// The priority of an application that names none.
     pub default_priority: i32,
+}
+
+/// One of the Capacity Scheduler's ordering policies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub enum Policy {
+    /// First come, first served.
+    FirstCome,
+    /// Equal shares.
+    Fair,
 }
 
 /// The part of a queue, from 0 to 1, for application masters.
@@ -113,6 +124,7 @@ impl Config {
             fetch_threshold: frugal::fetch_threshold(&settings)?,
             disabled: frugal::disabled(&settings)?,
             node_classes: frugal::node_classes(&settings)?,
+            container_log: frugal::container_log(&settings)?,
         };
         access::check_rules(facts, &settings, &config)?;
         Ok((config, notices::list(&settings)))

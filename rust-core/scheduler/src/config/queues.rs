@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::settings::{Settings, global_key, queue_key};
-use super::{ConfigError, MasterShare, Queue, Setting, shares};
+use super::{ConfigError, MasterShare, Policy, Queue, Setting, shares};
 use crate::QueueId;
 
 /// Deeper than any real tree, and shallow enough to walk by recursion.
@@ -23,7 +23,7 @@ pub(super) fn read(settings: &Settings) -> Result<Vec<Queue>, ConfigError> {
         user_limit_factor: Some(1.0),
         minimum_user_share: 1.0,
         master_share: MasterShare { share: SHIPPED_MASTER_SHARE, is_ceiling: false },
-        first_come: false,
+        policy: None,
         max_applications: max_applications.unwrap_or(SHIPPED_MAX_APPLICATIONS),
         stopped: false,
         accessible_labels: vec![EVERY_LABEL.to_owned()],
@@ -164,8 +164,10 @@ fn read_leaf(settings: &Settings, queue: &mut Queue) -> Result<(), ConfigError> 
     let policy_key = key("ordering-policy");
     if let Some(policy) = settings.peek(&policy_key) {
         let class = policy.text().rsplit('.').next();
-        queue.first_come = policy.is("fifo") || class == Some("FifoOrderingPolicy");
-        if queue.first_come || policy.is("fair") || class == Some("FairOrderingPolicy") {
+        let is = |name, class_name| policy.is(name) || class == Some(class_name);
+        let first_come = is("fifo", "FifoOrderingPolicy").then_some(Policy::FirstCome);
+        queue.policy = first_come.or(is("fair", "FairOrderingPolicy").then_some(Policy::Fair));
+        if queue.policy.is_some() {
             settings.take(&policy_key);
         }
     }

@@ -75,7 +75,7 @@ fn the_shipped_file_equals_no_file_and_draws_no_notice() {
     let default = queue(&[], "root.default");
     assert_eq!((default.guarantee, default.ceiling), (1.0, 1.0));
     assert_eq!(default.user_limit_factor, Some(1.0));
-    assert!(!default.first_come && !default.master_share.is_ceiling);
+    assert!(default.policy.is_none() && !default.master_share.is_ceiling);
 }
 
 #[test]
@@ -152,10 +152,10 @@ fn the_application_limit_follows_the_guarantee_unless_it_is_set() {
 }
 
 #[test]
-fn first_come_order_must_be_asked_for() {
-    let first_come = |line| queue(&[line], "default").first_come;
-    assert!(first_come("root.default.ordering-policy= fifo "));
-    assert!(!first_come("root.default.ordering-policy=fair"));
+fn an_ordering_policy_must_be_asked_for() {
+    let policy = |line| queue(&[line], "default").policy;
+    assert_eq!(policy("root.default.ordering-policy= fifo "), Some(Policy::FirstCome));
+    assert_eq!(policy("root.default.ordering-policy=fair"), Some(Policy::Fair));
     assert_eq!(named(&["root.default.ordering-policy=fair"]), [""; 0]);
     assert_eq!(named(&["root.default.ordering-policy=org.example.Mine"]).len(), 1);
 }
@@ -333,6 +333,7 @@ fn frugals_own_settings_are_read_whatever_their_spelling() {
 fn a_bad_value_of_frugals_own_is_refused_with_the_choices() {
     let cases = [
         ("disable=gates", "agent, index, gate"),
+        ("container-log=ran.jsonl", "absolute path"),
         ("fetch-threshold=80", "from 0 to 1"),
         ("node-class.pi=very slow", "letters, digits"),
     ];

@@ -2,11 +2,11 @@
 
 use super::Engine;
 use crate::config::Method;
+use crate::hints::Hints;
 use crate::ledger::{App, Container, Demand, Load, Node, Status, Usage};
-use crate::workload::Workload;
 use crate::{
-    AppId, AskKey, ContainerId, Event, Millis, NodeId, Outcome, Owner, PartitionId, QueueId,
-    Refusal, Resources,
+    AppId, AskKey, ContainerId, ContainerRecord, Event, Millis, NodeId, Outcome, Owner,
+    PartitionId, QueueId, Refusal, Resources, Submission,
 };
 
 /// A node gets no container once it has missed this many heartbeats.
@@ -72,12 +72,9 @@ impl Engine {
             }
             Event::NodeRemoved { node } => self.remove_node(node)?,
 
-            Event::AppAdded { app, queue, user, application_type, priority, recovered } => {
-                if self.app(app).is_ok() {
-                    return Err(Refusal::Taken("application"));
-                }
-                let queue = self.queue_for(&queue, recovered).map_err(Refusal::Rejected)?;
-                self.ledger.add_app(app, queue, user, Workload::of(&application_type), priority);
+            Event::AppAdded { app, submission, priority, recovered } => {
+                self.add_app(app, submission, recovered)?;
+                self.ledger.set_priority(app, priority);
             }
             Event::AppPrioritised { app, priority } => {
                 self.stir(app)?;
@@ -155,7 +152,7 @@ impl Engine {
         }
         let status = if draining { Status::Draining } else { Status::Open };
         self.ledger.set_status(id, status);
-        self.ledger.trust(id, self.trusted_until());
+        self.ledger.trust(id, self.trusted_until(), busy_vcores);
         if was_open == draining {
             self.stir_reserver(id)?;
             self.agenda.stir_parked();
@@ -193,6 +190,26 @@ impl Engine {
 
 /// Applications.
 impl Engine {
+    fn add_app(&mut self, id: AppId, job: Box<Submission>, recovered: bool) -> Result<(), Refusal> {
+        if self.app(id).is_ok() {
+            return Err(Refusal::Taken("application"));
+        }
+        let queue = self.queue_for(&job.queue, recovered).map_err(Refusal::Rejected)?;
+        let hints = match Hints::read(&job.tags) {
+            Err(why) if !recovered => return Err(Refusal::Rejected(why)),
+            hints => hints.unwrap_or_default(),
+        };
+        self.estimator.open_app(id, &job);
+        self.ledger.add_app(&self.config, self.now, id, queue, job, hints);
+        if !self.estimator.last_run(id).is_empty() {
+            self.ledger.note_recurring(id);
+        }
+        if recovered {
+            self.ledger.assume_begun(id);
+        }
+        Ok(())
+    }
+
     /// The leaf queue that takes a submission, or the words to reject it with.
     fn queue_for(&self, name: &str, recovered: bool) -> Result<QueueId, String> {
         let id = self.config.find_queue(name).ok_or_else(|| {
@@ -243,7 +260,7 @@ impl Engine {
         self.line.leave(&self.config, &self.ledger, &self.ledger.apps()[&id]);
         self.agenda.settle(id);
         self.agenda.stir_parked();
-        self.ledger.remove_app(id);
+        self.ledger.remove_app(self.now, id);
         Ok(())
     }
 
@@ -280,6 +297,9 @@ impl Engine {
         let Some(tenant) = container.tenant else {
             return Ok(());
         };
+        if self.config.container_log.is_some() {
+            self.journal.push(ContainerRecord::new(self.view(), &container, &tenant, outcome));
+        }
         if outcome == Outcome::Succeeded {
             self.estimator.observe_success(self.now, &container, &mut self.ledger);
         }

@@ -1,7 +1,10 @@
 //! The engine's state, and the questions that can be put to it.
 
+mod commit;
 mod intake;
 mod pass;
+
+use std::mem;
 
 use crate::agenda::{Agenda, Bulletin};
 use crate::estimator::Estimator;
@@ -10,8 +13,8 @@ use crate::ledger::Ledger;
 use crate::stages::View;
 use crate::stages::order::Line;
 use crate::{
-    AppId, Books, Config, Millis, NodeId, NodeReport, PartitionId, QueueId, Resources, Speed, Wait,
-    explain, headroom,
+    AppId, Books, Config, ContainerRecord, Decision, Millis, NodeId, NodeReport, PartitionId,
+    QueueId, Resources, Speed, Wait, explain, headroom,
 };
 
 /// A scheduler for one cluster.
@@ -35,6 +38,13 @@ pub struct Engine {
     recovering: bool,
     /// See [`View::barred`].
     barred: Vec<(QueueId, PartitionId)>,
+    /// Whether the next pass is the first since a tick.
+    reviewing: bool,
+    /// Whether this pass has held anyone to a user limit.
+    met_user_limit: bool,
+    /// The recalls and refusals of this batch, which follow its grants.
+    endings: Vec<Decision>,
+    journal: Vec<ContainerRecord>,
     suspect: Option<AppId>,
 }
 
@@ -52,6 +62,10 @@ impl Engine {
             next_tick: Millis(0),
             recovering: false,
             barred: Vec::new(),
+            reviewing: false,
+            met_user_limit: false,
+            endings: Vec::new(),
+            journal: Vec::new(),
             suspect: None,
             config,
         }
@@ -81,7 +95,7 @@ impl Engine {
 
     /// The main reason why the application waits, if it does.
     pub fn wait(&self, app: AppId) -> Option<Wait> {
-        Some(self.ledger.apps().get(&app)?.stall?.main.wait)
+        self.ledger.apps().get(&app)?.wait()
     }
 
     /// Why the application waits, in words for its user.
@@ -102,6 +116,11 @@ impl Engine {
     /// Every node with its index, by name.
     pub fn nodes(&self) -> Vec<NodeReport> {
         self.classes.report(self.view())
+    }
+
+    /// The containers that have ended since the last call, if the settings name a container log.
+    pub fn take_records(&mut self) -> Vec<ContainerRecord> {
+        mem::take(&mut self.journal)
     }
 
     /// After a panic, the application that it was working for.
@@ -128,6 +147,7 @@ impl Engine {
             estimator: &self.estimator,
             recovering: self.recovering,
             barred: &self.barred,
+            lending: None,
         }
     }
 }

@@ -1,11 +1,15 @@
-//! The scheduling pass: takes applications in turn through the stages, and commits what they
-//! propose.
+//! The scheduling pass: takes applications in turn through the stages.
 
 use super::Engine;
-use crate::ledger::{AccountId, Reservation, Status};
-use crate::stages::{self, Placement, Request, limits, reserve};
-use crate::wait::{Stall, Wait, Waiting};
-use crate::{AppId, Decision, Grant, Millis, Resources};
+use crate::config::Method;
+use crate::ledger::Status;
+use crate::stages::lend::{self, Terms};
+use crate::stages::reserve::{self, Turn};
+use crate::stages::{self, Proposal, View, altruism, work};
+use crate::{AppId, Decision, Millis};
+
+/// What a user's gangs have had counts half after this many heartbeats.
+const GANG_MEMORY_HEARTBEATS: f64 = 3600.0;
 
 impl Engine {
     /// Grants all that can be granted now, and finds a reason for all that cannot. It appends to
@@ -19,27 +23,38 @@ impl Engine {
             self.pass(decisions);
         }
         self.bulletin.publish(self.now, self.config.heartbeat, &self.ledger, decisions);
+        decisions.append(&mut self.endings);
     }
 
     fn pass(&mut self, decisions: &mut Vec<Decision>) {
-        for app in self.agenda.stirred() {
-            self.line.join(&self.config, &self.ledger, &self.ledger.apps()[&app]);
+        for id in self.agenda.stirred() {
+            let (view, app) = (self.view(), &self.ledger.apps()[&id]);
+            let left_ms = work::left_ms(view, app);
+            let cost = work::cost(view, app, left_ms);
+            self.ledger.set_work_left(id, left_ms, cost);
+            self.line.join(&self.config, &self.ledger, &self.ledger.apps()[&id]);
         }
-        while self.line.might_fit(self.ledger.cluster())
-            && let Some(app) = self.line.head(&self.ledger)
-        {
-            self.serve(app, true, decisions);
+        self.honour_reservations(decisions);
+        while let Some((app, turn)) = self.next_turn() {
+            if !self.serve_heir(app, decisions) {
+                self.serve(app, turn, decisions);
+            }
         }
-        // Those whose turn did not come still need a reason, or may find their reserved node ready.
-        while let Some(app) = { self.agenda.stirred().next() } {
-            self.serve(app, false, decisions);
+        self.serve_stirred(decisions);
+        if self.config.uses(Method::Lending) {
+            self.lend(Terms::Timely, decisions);
+            self.lend(Terms::Any, decisions);
         }
-        self.line.end_pass(&self.config, &self.ledger);
+        self.recall_for_reservations();
         self.barred.clear();
+        (self.reviewing, self.met_user_limit) = (false, false);
     }
 
     /// Once a heartbeat interval, catches up with what changes by time alone.
     fn tick(&mut self, decisions: &mut Vec<Decision>) {
+        let heartbeats =
+            1.0 + (self.now - self.next_tick).as_f64() / self.config.heartbeat.as_f64();
+        self.ledger.fade_gang_times((-heartbeats / GANG_MEMORY_HEARTBEATS).exp2());
         self.next_tick = self.now + self.config.heartbeat;
         let nodes = self.ledger.cluster().nodes();
         let late = nodes.filter(|node| node.status == Status::Open && !node.is_open(self.now));
@@ -52,103 +67,96 @@ impl Engine {
             self.agenda.stir(app.id);
         }
         self.bulletin.retry_postponed();
+        self.reviewing = true;
     }
 
-    /// Gives an application one container, or its reason to wait.
-    fn serve(&mut self, app: AppId, in_turn: bool, decisions: &mut Vec<Decision>) {
-        self.suspect = Some(app);
-        match stages::consider(self.view(), &self.ledger.apps()[&app]) {
-            Ok(placement) => decisions.push(Decision::Grant(self.grant(app, placement))),
-            Err(stall) => self.hold_back(app, stall, in_turn),
+    /// A reservation already counts as its holder's share, so room that frees elsewhere first is
+    /// its holder's in exchange.
+    fn honour_reservations(&mut self, decisions: &mut Vec<Decision>) {
+        for app in Vec::from_iter(self.ledger.reservers().iter().copied()) {
+            self.suspect = Some(app);
+            while let Some(proposal) = self.claim(app) {
+                self.grant(app, proposal, decisions);
+            }
         }
         self.suspect = None;
     }
 
-    fn grant(&mut self, app: AppId, placement: Placement) -> Grant {
-        let Placement { key, node, locality } = placement;
-        if self.reservation_of(app).is_some_and(|reservation| reservation.key == key) {
-            self.unreserve(app);
-        }
-        let container = self.ledger.grant(self.now, app, key, node, locality);
-        self.line.renew(&self.config, &self.ledger, self.ledger.apps()[&app].account);
-        self.agenda.keep_open(app);
-        Grant { container, app, key, node, locality }
+    fn claim(&self, app: AppId) -> Option<Proposal> {
+        let (app, cluster) = (&self.ledger.apps()[&app], self.ledger.cluster());
+        let node = &cluster[*app.reserved.first()?];
+        let key = node.reservation?.key;
+        cluster.with_room(node.partition, app.asks.get(&key)?.demand.size).next()?;
+        let proposal = stages::consider(self.view(), app).ok()?;
+        (!matches!(proposal, Proposal::One(it) if it.key != key)).then_some(proposal)
     }
 
-    fn hold_back(&mut self, id: AppId, mut stall: Option<Stall>, in_turn: bool) {
-        match &mut stall {
-            Some(Stall { main, .. }) if main.wait == Wait::NoRoom => {
-                main.wait = self.reserve(id, *main, in_turn);
-            }
-            _ => self.unreserve(id),
+    /// The first in line, while anyone could gain by a turn.
+    fn next_turn(&self) -> Option<(AppId, Turn)> {
+        let app = self.line.head(&self.ledger)?;
+        if self.line.might_fit(self.ledger.cluster()) {
+            return Some((app, Turn::Contested));
         }
-        if stall != self.ledger.apps()[&id].stall {
-            self.bulletin.note_change(id);
-        }
-        self.ledger.set_stall(self.now, id, stall);
-        self.agenda.settle(id);
-
-        let app = &self.ledger.apps()[&id];
-        match stall {
-            Some(Stall { main, .. }) if main.wait.keeps_its_turn() => {
-                if in_turn {
-                    let passed_over = self.pass_over(id, main);
-                    self.line.set_aside(&self.config, &self.ledger, passed_over);
-                }
-            }
-            Some(_) => {
-                self.line.leave(&self.config, &self.ledger, app);
-                self.agenda.park(id);
-            }
-            None => self.line.leave(&self.config, &self.ledger, app),
-        }
+        let could_reserve = self.reviewing
+            && (!self.ledger.loans().is_empty()
+                || !self.ledger.reservers().is_empty()
+                || reserve::is_large(self.view(), &self.ledger.apps()[&app]));
+        could_reserve.then_some((app, Turn::Review))
     }
 
-    /// The account to pass over for a wait that came in turn: all of a user or a queue where the
-    /// others there would meet the same limit.
-    fn pass_over(&mut self, app: AppId, waiting: Waiting) -> AccountId {
-        let (view, app) = (self.view(), &self.ledger.apps()[&app]);
-        let size = app.asks[&waiting.key].demand.size;
-        let has_nodes = self.ledger.cluster().partitions();
-        let one_partition =
-            has_nodes.filter(|(_, nodes)| nodes.capacity != Resources::ZERO).count() == 1;
-        let shared = match waiting.wait {
-            Wait::UserLimit => app.user_account,
-            // Smaller asks behind it would take the room under the ceiling piece by piece.
-            Wait::QueueCeiling(queue)
-                if limits::will_have_room(view, queue, waiting.partition, size) =>
-            {
-                self.barred.push((queue, waiting.partition));
-                queue.into()
-            }
-            _ => app.account,
-        };
-        if one_partition { shared } else { app.account }
+    /// Gives an application what it can have, or its reason to wait.
+    fn serve(&mut self, app: AppId, turn: Turn, decisions: &mut Vec<Decision>) {
+        self.suspect = Some(app);
+        match stages::consider(self.view(), &self.ledger.apps()[&app]) {
+            Ok(proposal) => self.grant(app, proposal, decisions),
+            Err(stall) => self.hold_back(app, stall, turn),
+        }
+        self.suspect = None;
     }
 
-    /// Keeps, moves or drops the reservation of an ask that lacks only room, and returns its reason.
-    fn reserve(&mut self, id: AppId, waiting: Waiting, in_turn: bool) -> Wait {
-        let app = &self.ledger.apps()[&id];
-        let request = Request::new(self.view(), app, waiting.key, waiting.partition);
-        let reservation = Reservation { app: id, key: waiting.key, size: request.size() };
-        let chosen = reserve::choose(request, in_turn);
-        if chosen != app.reserved || self.reservation_of(id) != Some(reservation) {
-            self.unreserve(id);
-            if let Some(node) = chosen {
-                self.ledger.reserve(node, reservation);
+    /// Gives another application this one's turn, if this one does not need it and that one can
+    /// use it.
+    fn serve_heir(&mut self, app: AppId, decisions: &mut Vec<Decision>) -> bool {
+        let heir = altruism::heir(self.view(), &self.line, &self.ledger.apps()[&app]);
+        let served = heir.and_then(|it| Some((it.id, stages::consider(self.view(), it).ok()?)));
+        served.map(|(heir, proposal)| self.grant(heir, proposal, decisions)).is_some()
+    }
+
+    /// Those whose turn did not come still need a reason, or may find their reserved node ready.
+    fn serve_stirred(&mut self, decisions: &mut Vec<Decision>) {
+        while let Some(app) = { self.agenda.stirred().next() } {
+            self.serve(app, Turn::Out, decisions);
+        }
+        self.line.end_pass(&self.config, &self.ledger);
+    }
+
+    /// Goes down the line again with the room that nobody could have as their own.
+    fn lend(&mut self, terms: Terms, decisions: &mut Vec<Decision>) {
+        while self.has_room_to_lend()
+            && let Some(id) = self.line.head(&self.ledger)
+        {
+            self.suspect = Some(id);
+            let app = &self.ledger.apps()[&id];
+            match lend::consider(View { lending: Some(terms), ..self.view() }, app) {
+                Some(placement) => self.grant(id, Proposal::One(placement), decisions),
+                None => self.line.set_aside(&self.config, &self.ledger, app.account),
             }
         }
-        chosen.map_or(Wait::NoRoom, Wait::Reserved)
+        self.suspect = None;
+        self.serve_stirred(decisions);
     }
 
-    fn unreserve(&mut self, app: AppId) {
-        if self.reservation_of(app).is_some() {
-            self.ledger.unreserve(app);
-            self.agenda.call_pass();
+    fn has_room_to_lend(&self) -> bool {
+        let cluster = self.ledger.cluster();
+        (!self.ledger.reservers().is_empty() && self.line.might_borrow(cluster))
+            || (self.met_user_limit && self.line.might_fit(cluster))
+    }
+
+    fn recall_for_reservations(&mut self) {
+        if !self.ledger.loans().is_empty() {
+            for app in Vec::from_iter(self.ledger.reservers().iter().copied()) {
+                self.recall(lend::recalls_for_room(self.view(), &self.ledger.apps()[&app]));
+            }
         }
-    }
-
-    fn reservation_of(&self, app: AppId) -> Option<Reservation> {
-        self.ledger.cluster()[self.ledger.apps()[&app].reserved?].reservation
     }
 }

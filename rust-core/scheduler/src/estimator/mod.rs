@@ -9,6 +9,7 @@ mod evidence;
 mod kind;
 mod prior;
 mod rating;
+mod recurring;
 mod speed;
 
 use std::collections::VecDeque;
@@ -20,12 +21,13 @@ use self::evidence::Evidence;
 use self::kind::{Kind, Sample};
 pub use self::rating::Source;
 pub(crate) use self::rating::{Limit, Rating};
+use self::recurring::{LastRuns, Tally};
 use self::speed::Lesson;
 pub use self::speed::Speed;
 use crate::config::Method;
 use crate::ledger::{Container, Ledger, Node, Tenant};
 use crate::workload::Role;
-use crate::{AppId, Config, Hardware, Millis, NodeId, Resources};
+use crate::{AppId, Config, Hardware, Millis, NodeId, Resources, Submission};
 
 /// A task's success is believed if no failure shows within this many heartbeats of its end.
 const DOUBT_HEARTBEATS: u64 = 3;
@@ -45,6 +47,8 @@ struct Finished {
 #[derive(Default)]
 struct History {
     kinds: Vec<Kind>,
+    tallies: Vec<Tally>,
+    last_run: Vec<Tally>,
     unconfirmed: VecDeque<Finished>,
     /// When a task in each role last seemed to have failed.
     doubts: Vec<(Role, Millis)>,
@@ -56,6 +60,7 @@ pub(crate) struct Estimator {
     rates_nodes: bool,
     nodes: FxHashMap<NodeId, Evidence>,
     apps: FxHashMap<AppId, History>,
+    last_runs: LastRuns,
 }
 
 /// Answering.
@@ -66,6 +71,7 @@ impl Estimator {
             rates_nodes: config.uses(Method::Index),
             nodes: FxHashMap::default(),
             apps: FxHashMap::default(),
+            last_runs: LastRuns::default(),
         }
     }
 
@@ -86,8 +92,14 @@ impl Estimator {
         self.kind(app, priority, size).map_or(Limit::Cpu, |kind| kind.limit)
     }
 
-    /// The work of a task of this kind. Until one has succeeded it is a guess: at least that of
-    /// the job's maps, and twice what a running one has `done_ms`.
+    /// What the job's tasks came to when it last ran.
+    pub fn last_run(&self, app: AppId) -> &[Tally] {
+        self.apps.get(&app).map_or(&[], |history| &history.last_run)
+    }
+
+    /// The work of a task of this kind. Until a success is believed, it is that of the tasks that
+    /// seem to have succeeded, or of the job's last run. With neither it is a guess: at least that
+    /// of the job's maps, and twice what a running one has `done_ms`.
     pub fn work_ms(
         &self,
         app: AppId,
@@ -97,6 +109,12 @@ impl Estimator {
     ) -> f64 {
         let known = self.kind(app, priority, size).and_then(|kind| kind.work_ms);
         known.unwrap_or_else(|| {
+            let tallies =
+                self.apps.get(&app).into_iter().flat_map(|it| [&it.tallies, &it.last_run]);
+            let mut means = tallies.filter_map(|it| Tally::mean_work_ms(it, priority, size));
+            if let Some(likely) = means.next() {
+                return likely.max(2.0 * done_ms() - likely).max(1.0);
+            }
             let kinds = self.apps.get(&app).into_iter().flat_map(|history| &history.kinds);
             let of_maps = kinds.filter(|kind| kind.role == Role::Map).find_map(|kind| kind.work_ms);
             let guess = of_maps.unwrap_or((self.heartbeat * GUESS_HEARTBEATS).as_f64());
@@ -130,6 +148,10 @@ impl Estimator {
 
 /// Learning.
 impl Estimator {
+    pub fn open_app(&mut self, app: AppId, job: &Submission) {
+        self.apps.entry(app).or_default().last_run = self.last_runs.of(job);
+    }
+
     pub fn observe_hardware(&mut self, node: &Node, hardware: Hardware) {
         self.nodes.entry(node.id).or_default().set_hardware(node.capacity, hardware);
     }
@@ -143,10 +165,14 @@ impl Estimator {
     /// Notes a container that exited with status 0. It teaches once [`Self::confirm`] believes it,
     /// or at once if it was slow: failing cannot explain that, and its room is about to be offered.
     pub fn observe_success(&mut self, now: Millis, container: &Container, ledger: &mut Ledger) {
-        let Some(tenant) = container.tenant.filter(|tenant| tenant.timed) else {
+        let Some(tenant) = container.tenant.filter(|tenant| tenant.role.is_one_task()) else {
             return;
         };
         let node = &ledger.cluster()[container.node];
+        self.tally(now, node, &tenant, container.size);
+        if !tenant.timed {
+            return;
+        }
         let task = Finished {
             tenant,
             size: container.size,
@@ -182,14 +208,32 @@ impl Estimator {
         self.learn_until(now - self.heartbeat * DOUBT_HEARTBEATS, now, app, ledger);
     }
 
-    /// Learns from an application's last tasks, and forgets it.
+    /// Learns from an application's last tasks, and keeps only its tallies.
     pub fn close_app(&mut self, now: Millis, app: AppId, ledger: &mut Ledger) {
         self.learn_until(now, now, app, ledger);
-        self.apps.remove(&app);
+        if let Some(history) = self.apps.remove(&app).filter(|it| !it.tallies.is_empty()) {
+            self.last_runs.note(&ledger.apps()[&app].submission, history.tallies);
+        }
     }
 
     pub fn forget_node(&mut self, node: NodeId) {
         self.nodes.remove(&node);
+    }
+
+    fn tally(&mut self, now: Millis, node: &Node, tenant: &Tenant, size: Resources) {
+        let Tenant { app, role, priority, .. } = *tenant;
+        let work_ms = Self::done_ms(now, node, tenant, self.limit(app, priority, size));
+        let tallies = &mut self.apps.entry(app).or_default().tallies;
+        match tallies.iter().position(|it| it.priority == priority && it.size == size) {
+            Some(at) => {
+                tallies[at].tasks = tallies[at].tasks.saturating_add(1);
+                tallies[at].total_work_ms += work_ms;
+            }
+            None if tallies.len() < KINDS_KEPT => {
+                tallies.push(Tally { role, priority, size, tasks: 1, total_work_ms: work_ms });
+            }
+            None => {}
+        }
     }
 
     fn learn_until(&mut self, ended_by: Millis, now: Millis, app: AppId, ledger: &mut Ledger) {
@@ -208,7 +252,7 @@ impl Estimator {
         kind.push(task.sample, ledger.cluster());
         if self.rates_nodes && kind.longest() >= self.heartbeat * SHORTEST_TELLING_HEARTBEATS {
             kind.find_limit(ledger.cluster());
-            let user = FxBuildHasher.hash_one(&ledger.apps()[&app].user);
+            let user = FxBuildHasher.hash_one(&ledger.apps()[&app].submission.user);
             // Each node is refitted before the next comparison; otherwise both sides of a
             // difference would move by all of it.
             while let Some((sample, rate)) = kind.next_comparison(ledger.cluster()) {

@@ -26,16 +26,19 @@ pub(crate) enum Holder {
     Queue(QueueId),
     /// One user within this leaf queue.
     User(QueueId),
+    /// Those of a user's jobs that put their shares together, and are served by their work.
+    Pool,
     App(AppId),
 }
 
-/// The sum of some containers. Each field includes the next.
+/// The sum of some containers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Usage {
     pub all: Resources,
-    /// Containers that may stay until their application ends.
+    /// Containers that may stay until their application ends, masters among them.
     pub lasting: Resources,
     pub masters: Resources,
+    pub lent: Resources,
 }
 
 impl Usage {
@@ -43,12 +46,14 @@ impl Usage {
         self.all += other.all;
         self.lasting += other.lasting;
         self.masters += other.masters;
+        self.lent += other.lent;
     }
 
     pub fn subtract(&mut self, other: &Self) {
         self.all -= other.all;
         self.lasting -= other.lasting;
         self.masters -= other.masters;
+        self.lent -= other.lent;
     }
 }
 
@@ -61,6 +66,13 @@ pub(crate) struct Account {
     pub asking: usize,
     /// A leaf queue's users, by name.
     pub users: FxHashMap<String, AccountId>,
+    /// The room that is being gathered for them. It counts towards their place in line.
+    pub reserved: Resources,
+    /// For a user, what its gangs' ended containers have lately had, as in [`App::spent_ms`].
+    ///
+    /// [`App::spent_ms`]: super::App::spent_ms
+    pub gangs_spent_ms: f64,
+    pool: Option<AccountId>,
     by_partition: Vec<(PartitionId, Usage)>,
 }
 
@@ -72,6 +84,9 @@ impl Account {
             apps: 0,
             asking: 0,
             users: FxHashMap::default(),
+            reserved: Resources::ZERO,
+            gangs_spent_ms: 0.0,
+            pool: None,
             by_partition: Vec::new(),
         }
     }
@@ -127,6 +142,7 @@ impl Accounts {
         app: AppId,
         queue: QueueId,
         user: &str,
+        pooled: bool,
     ) -> (AccountId, AccountId) {
         let known = self.all[queue.0].users.get(user).copied();
         let user_account = known.unwrap_or_else(|| {
@@ -134,7 +150,11 @@ impl Accounts {
             self.all[queue.0].users.insert(user.to_owned(), account);
             account
         });
-        let account = self.insert(Holder::App(app), user_account);
+        if pooled && self[user_account].pool.is_none() {
+            self.all[user_account.0].pool = Some(self.insert(Holder::Pool, user_account));
+        }
+        let parent = self[user_account].pool.filter(|_| pooled).unwrap_or(user_account);
+        let account = self.insert(Holder::App(app), parent);
         self.update_upwards(account, |account| account.apps += 1);
         (account, user_account)
     }
@@ -143,7 +163,9 @@ impl Accounts {
     pub(super) fn close(&mut self, account: AccountId, queue: QueueId, user: &str) {
         self.update_upwards(account, |account| account.apps -= 1);
         self.closed.push(account);
-        if self[self.all[queue.0].users[user]].apps == 0 {
+        let user_account = &self.all[self.all[queue.0].users[user].0];
+        if user_account.apps == 0 {
+            self.closed.extend(user_account.pool);
             self.closed.extend(self.all[queue.0].users.remove(user));
         }
     }
@@ -154,6 +176,14 @@ impl Accounts {
             update(&mut self.all[at]);
             next = self.all[at].parent;
         }
+    }
+
+    pub(super) fn add_gang_time(&mut self, user: AccountId, spent_ms: f64) {
+        self.all[user.0].gangs_spent_ms += spent_ms;
+    }
+
+    pub(super) fn fade_gang_times(&mut self, factor: f64) {
+        self.all.iter_mut().for_each(|account| account.gangs_spent_ms *= factor);
     }
 
     fn insert(&mut self, holder: Holder, parent: AccountId) -> AccountId {

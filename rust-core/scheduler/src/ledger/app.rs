@@ -1,13 +1,14 @@
 //! An application, over all of its attempts.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{AccountId, Ask, Demand, Node};
-use crate::wait::Stall;
+use crate::hints::Hints;
+use crate::wait::{Stall, Wait};
 use crate::workload::{Role, Workload};
-use crate::{AppId, AskKey, ContainerId, Millis, NodeId, Place, QueueId, Resources};
+use crate::{AppId, AskKey, ContainerId, Millis, NodeId, Place, QueueId, Resources, Submission};
 
 /// The container that an application's master runs in.
 #[derive(Clone, Copy)]
@@ -22,13 +23,17 @@ pub(crate) struct Master {
 pub(crate) struct App {
     pub id: AppId,
     pub queue: QueueId,
-    pub user: String,
+    pub submission: Box<Submission>,
+    pub hints: Hints,
+    /// Whether it shares a [pool](super::Holder::Pool) with its user's other jobs.
+    pub pooled: bool,
     pub account: AccountId,
     pub user_account: AccountId,
     pub workload: Workload,
     pub priority: i32,
     /// Its place among all submissions.
     pub arrival: u64,
+    pub submitted: Millis,
 
     pub asks: BTreeMap<AskKey, Ask>,
     pub blacklist: FxHashSet<Place>,
@@ -36,8 +41,20 @@ pub(crate) struct App {
     pub asking: bool,
     /// Why it got no more when it was last considered.
     pub stall: Option<Stall>,
-    /// The node that is being emptied for it.
-    pub reserved: Option<NodeId>,
+    /// Since when that has been its main reason.
+    pub stalled_since: Millis,
+    /// The nodes that are being emptied for it.
+    pub reserved: BTreeSet<NodeId>,
+
+    /// What its ended tasks have had, in milliseconds of the whole cluster.
+    pub spent_ms: f64,
+    /// What its tasks without a container should need, in the same unit, when it last changed.
+    pub left_ms: f64,
+    /// Its place in its pool, as of then.
+    pub cost: f64,
+    /// Whether it has had a container besides its master's, or may have had.
+    pub has_begun: bool,
+    pub recalls: Recalls,
 
     pub master: Option<Master>,
     pub containers: FxHashSet<ContainerId>,
@@ -48,6 +65,17 @@ pub(crate) struct App {
     /// Where their output lies.
     pub maps_done_on: FxHashMap<NodeId, u32>,
     pub seen: Seen,
+}
+
+/// How an application's loans have gone.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Recalls {
+    /// The occasions on which loans were recalled, less the loans that have since succeeded.
+    pub strikes: u32,
+    /// Until when further recalls belong to the last occasion.
+    pub occasion_ends: Millis,
+    /// For how many more of its heartbeats a recalled map is expected to be asked for again.
+    pub awaited: u8,
 }
 
 /// What an application has shown of itself so far.
@@ -91,7 +119,7 @@ impl App {
     }
 
     pub fn has_unfinished_maps(&self) -> bool {
-        self.running_maps > 0 || self.wants(Role::Map)
+        self.running_maps > 0 || self.recalls.awaited > 0 || self.wants(Role::Map)
     }
 
     /// Whether a wish for more containers, made now, can only be for copies of running maps.
@@ -109,6 +137,11 @@ impl App {
     /// For when the maps that it wants may have no running original.
     pub(super) fn doubt_copies(&mut self) {
         self.asks.values_mut().for_each(|ask| ask.is_for_copies = false);
+    }
+
+    /// The main reason why it waits.
+    pub fn wait(&self) -> Option<Wait> {
+        self.stall.map(|stall| stall.main.wait)
     }
 
     /// How many containers it has besides its master's.

@@ -24,6 +24,7 @@ pub(crate) struct Demand {
     pub role: Role,
 }
 
+#[derive(Clone)]
 pub(crate) struct Ask {
     pub demand: Demand,
     /// Since when it has been turning down slower nodes, without a grant.
@@ -80,7 +81,7 @@ impl Ask {
     }
 
     /// Counts one container as granted on `node`.
-    pub(super) fn take(&mut self, node: &Node, locality: Locality) {
+    pub fn take(&mut self, node: &Node, locality: Locality) {
         let met: &[Place] = match locality {
             Locality::Host => &[node.host, node.rack],
             Locality::Rack => &[node.rack],

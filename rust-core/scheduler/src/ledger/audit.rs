@@ -1,5 +1,7 @@
 //! Checks the ledger against itself, and lays it out for a check against Hadoop's objects.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
@@ -120,12 +122,16 @@ impl Ledger {
             check(usage == node.usage, &node.id, "use differs from its containers");
             check(tasks == node.load.tasks, &node.id, "load differs from its containers");
             if let Some(reservation) = node.reservation {
-                let claimed = self.apps.get(&reservation.app).and_then(|app| app.reserved);
-                check(claimed == Some(node.id), &node.id, "is reserved for nobody");
+                let claimed =
+                    self.apps.get(&reservation.app).map(|app| app.reserved.contains(&node.id));
+                check(claimed == Some(true), &node.id, "is reserved for nobody");
             }
         }
         let listed: usize = self.cluster.nodes().map(|node| node.containers.len()).sum();
         check(listed == self.containers.len(), &listed, "containers on nodes are not all of them");
+        let lent = self.containers.iter().filter(|(_, it)| it.usage().lent != Resources::ZERO);
+        let lent = BTreeSet::from_iter(lent.map(|(&id, _)| id));
+        check(lent == self.loans, &self.loans, "are not the containers that are lent");
         for partition in self.cluster.misindexed() {
             check(false, &partition, "index differs from its nodes");
         }
@@ -138,7 +144,9 @@ impl Ledger {
             let maps = own.iter().filter(|tenant| tenant.role == Role::Map).count();
             check(own.len() == app.containers.len(), &app.id, "lists another's container");
             check(maps == app.running_maps as usize, &app.id, "miscounts its maps");
-            if let Some(node) = app.reserved {
+            let is_listed = self.reservers.contains(&app.id);
+            check(is_listed != app.reserved.is_empty(), &app.id, "is misfiled as a reserver");
+            for &node in &app.reserved {
                 let reservation = self.cluster.get(node).and_then(|node| node.reservation);
                 let owner = reservation.map(|reservation| reservation.app);
                 check(owner == Some(app.id), &app.id, "claims a node that it has not reserved");
@@ -165,8 +173,17 @@ impl Ledger {
                 *asking += usize::from(app.asking);
             }
         }
+        let mut reserved: FxHashMap<AccountId, Resources> = FxHashMap::default();
+        for reservation in self.cluster.nodes().filter_map(|node| node.reservation) {
+            let owner = self.apps.get(&reservation.app).into_iter();
+            for account in owner.flat_map(|app| self.accounts.upwards(app.account)) {
+                *reserved.entry(account).or_default() += reservation.size;
+            }
+        }
         for id in self.accounts.ids() {
             let account = &self.accounts[id];
+            let held = reserved.get(&id).copied().unwrap_or_default();
+            check(held == account.reserved, &account.holder, "miscounts its reservations");
             let counted = counts.get(&id).copied().unwrap_or_default();
             let counts_agree = counted == (account.apps, account.asking);
             check(counts_agree, &account.holder, "miscounts its applications");

@@ -1,32 +1,20 @@
-//! Takes and frees room: reservations, and a container's way from its grant to its end.
+//! Takes and frees room: a container's way from its grant to its end.
 
-use super::{Container, Demand, Ledger, Master, Reservation, Tenant};
+use super::{Container, Demand, Ledger, Loan, Master, Tenant};
+use crate::stages::Placement;
 use crate::workload::Role;
-use crate::{AppId, AskKey, ContainerId, Locality, Millis, NodeId, Outcome, Owner, Resources};
+use crate::{AppId, AskKey, ContainerId, Millis, NodeId, Outcome, Owner, Resources};
 
 impl Ledger {
-    /// Reserves a node that nobody else has reserved, in place of the application's last one.
-    pub fn reserve(&mut self, node: NodeId, reservation: Reservation) {
-        self.unreserve(reservation.app);
-        self.app_mut(reservation.app).reserved = Some(node);
-        self.cluster.update(node, |node| node.reservation = Some(reservation));
-    }
-
-    pub fn unreserve(&mut self, id: AppId) {
-        if let Some(node) = self.app_mut(id).reserved.take() {
-            self.cluster.update(node, |node| node.reservation = None);
-        }
-    }
-
     /// Books one container of an ask.
     pub fn grant(
         &mut self,
         now: Millis,
         id: AppId,
-        key: AskKey,
-        node: NodeId,
-        locality: Locality,
+        placement: Placement,
+        estimate: Option<Millis>,
     ) -> ContainerId {
+        let Placement { key, node, locality, loan } = placement;
         let app = self.apps.get_mut(&id).expect("the application is known");
         let ask = app.asks.get_mut(&key).expect("the ask is known");
         ask.take(&self.cluster[node], locality);
@@ -36,7 +24,7 @@ impl Ledger {
 
         self.grants += 1;
         let container = ContainerId(self.grants);
-        let tenant = Tenant { timed, ..self.tenant(now, id, key, role, node) };
+        let tenant = Tenant { timed, estimate, ..self.tenant(now, id, key, role, node, loan) };
         self.occupy(now, container, node, size, Some(tenant));
         container
     }
@@ -50,10 +38,10 @@ impl Ledger {
         size: Resources,
         owner: Option<Owner>,
     ) {
-        let tenant = owner.map(|Owner { app, key, master }| {
+        let tenant = owner.map(|Owner { app, key, master, loan }| {
             let role = self.apps[&app].workload.role(key, master);
             self.app_mut(app).seen.note(role, size);
-            self.tenant(now, app, key, role, node)
+            self.tenant(now, app, key, role, node, loan && role == Role::Map)
         });
         self.occupy(now, container, node, size, tenant);
     }
@@ -72,7 +60,12 @@ impl Ledger {
             node.load.set(now, node.load.tasks - u32::from(before.is_busy()));
         });
 
+        self.charge_time(now, &before, &tenant);
+        let was_lent = self.loans.remove(&id);
         let app = self.app_mut(tenant.app);
+        if was_lent && outcome == Outcome::Succeeded {
+            app.recalls.strikes = app.recalls.strikes.saturating_sub(1);
+        }
         app.containers.remove(&id);
         app.master.take_if(|master| master.container == id);
         app.seen.a_task_succeeded |= tenant.role.is_one_task() && outcome == Outcome::Succeeded;
@@ -83,6 +76,18 @@ impl Ledger {
         });
         if tenant.role == Role::Map {
             self.end_map(now, tenant.app, before.node, outcome);
+        }
+    }
+
+    fn charge_time(&mut self, now: Millis, container: &Container, tenant: &Tenant) {
+        if tenant.role == Role::Master {
+            return;
+        }
+        let spent_ms = (now - tenant.granted).as_f64() * self.cluster.share_of_one(container.size);
+        let app = self.apps.get_mut(&tenant.app).expect("the application is known");
+        app.spent_ms += spent_ms;
+        if app.hints.gang.is_some() {
+            self.accounts.add_gang_time(app.user_account, spent_ms);
         }
     }
 
@@ -118,12 +123,23 @@ impl Ledger {
         });
     }
 
-    fn tenant(&self, now: Millis, app: AppId, key: AskKey, role: Role, node: NodeId) -> Tenant {
+    fn tenant(
+        &self,
+        now: Millis,
+        app: AppId,
+        key: AskKey,
+        role: Role,
+        node: NodeId,
+        loan: bool,
+    ) -> Tenant {
         Tenant {
             app,
             priority: key.priority,
             role,
             lasting: self.apps[&app].may_keep(role),
+            loan: if loan { Loan::Lent } else { Loan::No },
+            granted: now,
+            estimate: None,
             start: self.cluster[node].load.mark(now),
             timed: false,
         }
@@ -148,7 +164,9 @@ impl Ledger {
         let Some(tenant) = tenant else { return };
 
         let app = self.apps.get_mut(&tenant.app).expect("the application is known");
+        self.loans.extend((tenant.loan == Loan::Lent).then_some(id));
         app.containers.insert(id);
+        app.has_begun |= tenant.role != Role::Master;
         app.running_maps += u32::from(tenant.role == Role::Map);
         app.seen.active_at = now;
         if tenant.role == Role::Master {

@@ -47,8 +47,28 @@ impl Cluster {
         partition: PartitionId,
         size: Resources,
     ) -> impl Iterator<Item = &Node> {
-        let nodes = self[partition].with_room(size).map(|node| &self[node]);
+        let nodes = self[partition].with_room(size, true).map(|node| &self[node]);
         nodes.filter(move |node| size.fits_in(node.available()))
+    }
+
+    /// Those of them that have a core to spare.
+    pub fn uncrowded(
+        &self,
+        partition: PartitionId,
+        size: Resources,
+    ) -> impl Iterator<Item = &Node> {
+        let nodes = self[partition].with_room(size, false).map(|node| &self[node]);
+        nodes.filter(move |node| size.fits_in(node.available()))
+    }
+
+    /// A partition's open nodes that are reserved, and have `size` free meanwhile.
+    pub fn with_idle_room(
+        &self,
+        partition: PartitionId,
+        size: Resources,
+    ) -> impl Iterator<Item = &Node> {
+        let nodes = self[partition].with_idle_room(size).map(|node| &self[node]);
+        nodes.filter(move |node| size.fits_in(node.free()))
     }
 
     /// A partition's open nodes, fastest first for tasks with this limit.
@@ -76,6 +96,16 @@ impl Cluster {
     pub fn capacity(&self) -> Resources {
         let parts = self.partitions.values().map(|nodes| nodes.capacity);
         parts.fold(Resources::ZERO, |sum, part| sum + part)
+    }
+
+    pub fn node_count(&self) -> usize {
+        self.nodes.len()
+    }
+
+    /// The part of the whole cluster that one container takes. A task takes a core even where
+    /// vcores are not counted.
+    pub fn share_of_one(&self, size: Resources) -> f64 {
+        size.max(Resources::new(0, 1)).dominant_share(self.capacity())
     }
 
     pub(super) fn declare(&mut self, id: PartitionId, name: String, exclusive: bool) {
@@ -108,8 +138,9 @@ impl Cluster {
     }
 
     /// Notes a heartbeat, which moves nothing in the index.
-    pub(super) fn trust(&mut self, id: NodeId, until: Millis) {
-        self.nodes.get_mut(&id).expect("the node is known").trusted_until = until;
+    pub(super) fn trust(&mut self, id: NodeId, until: Millis, busy_vcores: Option<f32>) {
+        let node = self.nodes.get_mut(&id).expect("the node is known");
+        (node.trusted_until, node.load.busy_vcores) = (until, busy_vcores);
     }
 
     /// Changes anything about a node but its place, partition and capacity.

@@ -2,7 +2,7 @@
 
 use super::{Mark, Usage};
 use crate::workload::Role;
-use crate::{AppId, NodeId, Resources};
+use crate::{AppId, Millis, NodeId, Resources};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Container {
@@ -19,10 +19,24 @@ pub(crate) struct Tenant {
     pub role: Role,
     /// Whether it may stay until its application ends.
     pub lasting: bool,
+    pub loan: Loan,
+    pub granted: Millis,
+    /// How long it was then expected to take. Only the container log needs this.
+    pub estimate: Option<Millis>,
+    /// When its work began.
     pub start: Mark,
     /// Whether its whole life is the work of one task. A recovered container began earlier than
     /// is known, and a reducer that starts before the maps end spends time waiting for them.
     pub timed: bool,
+}
+
+/// Whether a container's room is its own.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Loan {
+    No,
+    Lent,
+    /// The caller has been told to end it.
+    Recalled,
 }
 
 impl Container {
@@ -35,7 +49,13 @@ impl Container {
             all: self.size,
             lasting: when(|tenant| tenant.lasting),
             masters: when(|tenant| tenant.role == Role::Master),
+            lent: when(|tenant| tenant.loan != Loan::No),
         }
+    }
+
+    /// Whether its room is about to be free.
+    pub fn is_leaving(&self) -> bool {
+        self.tenant.is_none_or(|tenant| tenant.loan == Loan::Recalled)
     }
 
     /// Whether it counts towards its node's load.

@@ -1,4 +1,4 @@
-//! The state of the cluster. Stages read it; only the methods here and in `booking` change it.
+//! The state of the cluster. Stages read it; only the methods of this module change it.
 //!
 //! They trust their arguments: [`Engine::handle`](crate::Engine::handle) has checked each id.
 
@@ -11,26 +11,30 @@ mod cluster;
 mod container;
 mod node;
 mod partition;
+mod reservations;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::mem;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use account::{Account, AccountId, Accounts, Holder, Usage};
-pub(crate) use app::{App, Master, Seen};
+pub(crate) use app::{App, Master, Recalls, Seen};
 pub(crate) use ask::{Ask, Demand};
 pub use audit::{AppBook, AskBook, Books, ContainerBook, NodeBook};
 pub(crate) use cluster::Cluster;
-pub(crate) use container::{Container, Tenant};
+pub(crate) use container::{Container, Loan, Tenant};
 pub(crate) use node::{Load, Mark, Node, Reservation, Status};
 pub(crate) use partition::Partition;
 
+use crate::config::Method;
 use crate::estimator::Rating;
+use crate::hints::Hints;
 use crate::wait::{Stall, Wait};
 use crate::workload::{Role, Workload};
 use crate::{
     AppId, AskKey, Config, ContainerId, Millis, NodeId, PartitionId, Place, QueueId, Resources,
+    Submission,
 };
 
 pub(crate) struct Ledger {
@@ -40,6 +44,16 @@ pub(crate) struct Ledger {
     containers: FxHashMap<ContainerId, Container>,
     /// The applications that wait for a faster node.
     choosy: FxHashSet<AppId>,
+    /// Those that have reserved nodes,
+    reservers: BTreeSet<AppId>,
+    /// those that are tagged as gangs,
+    gangs: BTreeSet<AppId>,
+    /// and those that have run before.
+    recurring: BTreeSet<AppId>,
+    /// The containers that are lent, and have not ended.
+    loans: BTreeSet<ContainerId>,
+    /// When an application last ended beside another.
+    last_shared: Option<Millis>,
     /// How many applications have a reason to wait.
     stalled: usize,
     /// The most of each type that any task has asked for.
@@ -58,6 +72,11 @@ impl Ledger {
             apps: FxHashMap::default(),
             containers: FxHashMap::default(),
             choosy: FxHashSet::default(),
+            reservers: BTreeSet::new(),
+            gangs: BTreeSet::new(),
+            recurring: BTreeSet::new(),
+            loans: BTreeSet::new(),
+            last_shared: None,
             stalled: 0,
             largest_task: Resources::ZERO,
             sequence: 0,
@@ -94,6 +113,28 @@ impl Ledger {
         self.choosy.iter().map(|id| &self.apps[id])
     }
 
+    pub fn reservers(&self) -> &BTreeSet<AppId> {
+        &self.reservers
+    }
+
+    pub fn gangs(&self) -> impl Iterator<Item = &App> {
+        self.gangs.iter().map(|id| &self.apps[id])
+    }
+
+    /// The applications that have run before, newest first.
+    pub fn recurring(&self) -> impl Iterator<Item = &App> {
+        self.recurring.iter().rev().map(|id| &self.apps[id])
+    }
+
+    pub fn loans(&self) -> &BTreeSet<ContainerId> {
+        &self.loans
+    }
+
+    /// Whether two applications have existed together since `moment`.
+    pub fn was_shared_since(&self, moment: Millis) -> bool {
+        self.apps.len() > 1 || self.last_shared >= Some(moment)
+    }
+
     pub fn containers_on<'a>(&'a self, node: &'a Node) -> impl Iterator<Item = &'a Container> {
         node.containers.iter().map(|id| &self.containers[id])
     }
@@ -126,8 +167,8 @@ impl Ledger {
         self.cluster.insert(node);
     }
 
-    pub fn trust(&mut self, id: NodeId, until: Millis) {
-        self.cluster.trust(id, until);
+    pub fn trust(&mut self, id: NodeId, until: Millis, busy_vcores: Option<f32>) {
+        self.cluster.trust(id, until, busy_vcores);
     }
 
     pub fn set_status(&mut self, id: NodeId, status: Status) {
@@ -142,39 +183,55 @@ impl Ledger {
 
     /// Forgets a node that has no containers left.
     pub fn remove_node(&mut self, id: NodeId) {
-        if let Some(reservation) = self.cluster[id].reservation {
-            self.unreserve(reservation.app);
-        }
+        self.unreserve(id);
         self.cluster.remove(id);
     }
 }
 
 /// Applications and their asks.
 impl Ledger {
+    /// Adds an application of priority 0.
     pub fn add_app(
         &mut self,
+        config: &Config,
+        now: Millis,
         id: AppId,
         queue: QueueId,
-        user: String,
-        workload: Workload,
-        priority: i32,
+        submission: Box<Submission>,
+        mut hints: Hints,
     ) {
-        let (account, user_account) = self.accounts.open(id, queue, &user);
+        hints.gang.take_if(|_| !config.uses(Method::Gangs));
+        self.gangs.extend(hints.gang.map(|_| id));
+        let workload = Workload::of(&submission.application_type);
+        let pooled = config.uses(Method::Msjo)
+            && config.queues[queue.0].policy.is_none()
+            && workload != Workload::Executors
+            && hints.gang.is_none();
+        let (account, user_account) = self.accounts.open(id, queue, &submission.user, pooled);
         self.sequence += 1;
         let app = App {
             id,
             queue,
-            user,
+            submission,
+            hints,
+            pooled,
             account,
             user_account,
             workload,
-            priority,
+            priority: 0,
             arrival: self.sequence,
+            submitted: now,
             asks: BTreeMap::new(),
             blacklist: FxHashSet::default(),
             asking: false,
             stall: None,
-            reserved: None,
+            stalled_since: now,
+            reserved: BTreeSet::new(),
+            spent_ms: 0.0,
+            left_ms: 0.0,
+            cost: 0.0,
+            has_begun: false,
+            recalls: Recalls::default(),
             master: None,
             containers: FxHashSet::default(),
             running_maps: 0,
@@ -190,6 +247,24 @@ impl Ledger {
         self.app_mut(id).priority = priority;
     }
 
+    pub fn set_work_left(&mut self, id: AppId, left_ms: f64, cost: f64) {
+        let app = self.app_mut(id);
+        (app.left_ms, app.cost) = (left_ms, cost);
+    }
+
+    /// For an application that may have run tasks under an earlier engine.
+    pub fn assume_begun(&mut self, id: AppId) {
+        self.app_mut(id).has_begun = true;
+    }
+
+    pub fn note_recurring(&mut self, id: AppId) {
+        self.recurring.insert(id);
+    }
+
+    pub fn fade_gang_times(&mut self, factor: f64) {
+        self.accounts.fade_gang_times(factor);
+    }
+
     pub fn set_blacklist(&mut self, id: AppId, places: Vec<Place>) {
         self.app_mut(id).blacklist = places.into_iter().collect();
     }
@@ -199,6 +274,7 @@ impl Ledger {
         if let Some(master) = &mut app.master {
             master.first_heartbeat.get_or_insert(now);
         }
+        app.recalls.awaited = app.recalls.awaited.saturating_sub(1);
         // It has had its chance to withdraw copies of the maps that ended.
         if app.running_maps == 0 {
             app.doubt_copies();
@@ -217,6 +293,7 @@ impl Ledger {
         let ask = app.asks.entry(key).or_default();
         if demand.count > ask.demand.count && demand.role == Role::Map {
             ask.is_for_copies = is_copying;
+            app.recalls.awaited = 0;
             app.maps_lost = app.maps_lost.saturating_sub(demand.count - ask.demand.count);
         }
         ask.demand = demand;
@@ -234,7 +311,11 @@ impl Ledger {
     /// Records why an application waits, or that it no longer does.
     pub fn set_stall(&mut self, now: Millis, id: AppId, stall: Option<Stall>) {
         self.choosy.remove(&id);
-        let old = mem::replace(&mut self.app_mut(id).stall, stall);
+        let app = self.app_mut(id);
+        if app.wait() != stall.map(|stall| stall.main.wait) {
+            app.stalled_since = now;
+        }
+        let old = mem::replace(&mut app.stall, stall);
         self.stalled = self.stalled + usize::from(stall.is_some()) - usize::from(old.is_some());
         for waiting in stall.iter().flat_map(Stall::asks) {
             let ask = self.app_mut(id).asks.get_mut(&waiting.key);
@@ -246,18 +327,26 @@ impl Ledger {
     }
 
     pub fn end_attempt(&mut self, now: Millis, id: AppId) {
-        self.unreserve(id);
+        for node in self.apps[&id].reserved.clone() {
+            self.unreserve(node);
+        }
         self.set_stall(now, id, None);
         let app = self.app_mut(id);
+        app.has_begun = false;
         app.asks.clear();
         app.blacklist.clear();
         self.recount_asking(id);
     }
 
     /// Forgets an application that has no asks or containers left.
-    pub fn remove_app(&mut self, id: AppId) {
+    pub fn remove_app(&mut self, now: Millis, id: AppId) {
+        if self.apps.len() > 1 {
+            self.last_shared = Some(now);
+        }
+        self.gangs.remove(&id);
+        self.recurring.remove(&id);
         let app = self.apps.remove(&id).expect("the application is known");
-        self.accounts.close(app.account, app.queue, &app.user);
+        self.accounts.close(app.account, app.queue, &app.submission.user);
     }
 
     fn app_mut(&mut self, id: AppId) -> &mut App {

@@ -13,7 +13,7 @@ pub(crate) enum Status {
     Draining,
 }
 
-/// Room that is kept, as it frees, for one container of an ask.
+/// Room that is kept, as it frees, for one container of an ask, or for a part of a gang.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Reservation {
     pub app: AppId,
@@ -66,6 +66,16 @@ impl Node {
         }
     }
 
+    /// How many tasks keep all of its cores busy, the gaps between tasks included.
+    pub fn full_crowd(&self) -> u32 {
+        const TASKS_PER_CORE: f64 = 1.25;
+        (self.rating.cpu.cores().round().max(1.0) * TASKS_PER_CORE).ceil() as u32
+    }
+
+    pub fn is_crowded(&self) -> bool {
+        self.load.tasks >= self.full_crowd()
+    }
+
     /// The rate at which its tasks now run.
     pub fn present_rate(&self, limit: Limit) -> f64 {
         self.rating.speed(limit).rate(f64::from(self.load.tasks.max(1)))
@@ -78,6 +88,8 @@ pub(crate) struct Load {
     pub tasks: u32,
     /// How many tasks it has ever been given.
     pub launches: u64,
+    /// The CPU that its containers used at its last heartbeat, if it measures that.
+    pub busy_vcores: Option<f32>,
     changed: Mark,
 }
 

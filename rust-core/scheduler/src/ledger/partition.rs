@@ -15,8 +15,14 @@ fn class_of(rate: f64) -> Class {
     Reverse((rate.log2() * CLASSES_PER_DOUBLING).round() as i32)
 }
 
-/// Nodes that are equally good for one more task, and have some of the same types available.
-type Shelf = (Class, u8);
+/// Nodes that are equally good for one more task.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Shelf {
+    class: Class,
+    /// The types of which they have some available.
+    types: u8,
+    crowded: bool,
+}
 
 /// Where an open node stands in the index. Compared before and after a change to the node.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -24,6 +30,8 @@ pub(super) struct Listing {
     /// For each [`Limit`].
     speeds: [Option<Class>; 2],
     room: Option<(Shelf, i64)>,
+    /// Its free memory, if it has some and is reserved.
+    idle_mb: Option<i64>,
 }
 
 impl Listing {
@@ -32,10 +40,15 @@ impl Listing {
             return Self::default();
         }
         let room = node.available();
-        let shelf = || (class_of(node.rating.cpu.appeal(node.load.tasks)), room.types());
+        let shelf = || Shelf {
+            class: class_of(node.rating.cpu.appeal(node.load.tasks)),
+            types: room.types(),
+            crowded: node.is_crowded(),
+        };
         Self {
             speeds: [node.rating.cpu, node.rating.disk].map(|speed| Some(class_of(speed.one_task))),
             room: (room.memory_mb() > 0).then(|| (shelf(), room.memory_mb())),
+            idle_mb: node.reservation.map(|_| node.free().memory_mb()).filter(|&mb| mb > 0),
         }
     }
 }
@@ -52,20 +65,29 @@ pub(crate) struct Partition {
     by_speed: [BTreeSet<(Class, NodeId)>; 2],
     /// Each shelf starts with the node that has the most memory available.
     by_room: BTreeMap<Shelf, BTreeSet<(Reverse<i64>, NodeId)>>,
+    reserved_by_idle_room: BTreeSet<(Reverse<i64>, NodeId)>,
 }
 
 impl Partition {
     /// The open nodes that seem to have room for `size`, best first. Only memory is exact.
-    pub fn with_room(&self, size: Resources) -> impl Iterator<Item = NodeId> {
+    pub fn with_room(&self, size: Resources, crowded_too: bool) -> impl Iterator<Item = NodeId> {
         let needed = size.types();
         let shelves = self.by_room.iter();
         shelves
-            .filter(move |((_, types), _)| types & needed == needed)
+            .filter(move |(shelf, _)| shelf.types & needed == needed)
+            .filter(move |(shelf, _)| crowded_too || !shelf.crowded)
             .flat_map(move |(_, nodes)| {
                 let nodes = nodes.iter();
                 nodes.take_while(move |(Reverse(memory_mb), _)| *memory_mb >= size.memory_mb())
             })
             .map(|&(_, node)| node)
+    }
+
+    /// The open nodes that are reserved, and seem to have `size` free meanwhile.
+    pub fn with_idle_room(&self, size: Resources) -> impl Iterator<Item = NodeId> {
+        let nodes = self.reserved_by_idle_room.iter();
+        let nodes = nodes.take_while(move |(Reverse(mb), _)| *mb >= size.memory_mb());
+        nodes.map(|&(_, node)| node)
     }
 
     /// The open nodes, full or not, fastest first.
@@ -126,6 +148,12 @@ impl Partition {
                 if let Some(class) = old {
                     nodes.remove(&(class, node));
                 }
+            }
+        }
+        if old.idle_mb != new.idle_mb {
+            self.reserved_by_idle_room.extend(new.idle_mb.map(|mb| (Reverse(mb), node)));
+            if let Some(mb) = old.idle_mb {
+                self.reserved_by_idle_room.remove(&(Reverse(mb), node));
             }
         }
         if old.room == new.room {

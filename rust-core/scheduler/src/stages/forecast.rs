@@ -4,13 +4,13 @@ use std::iter;
 
 use super::Request;
 use super::place::Offer;
-use crate::Resources;
 use crate::estimator::Estimator;
 use crate::ledger::{Container, Node, Tenant};
 use crate::workload::{Role, Workload};
+use crate::{Millis, Resources};
 
 /// The part of a reducer's work that need not wait for the last map: starting, and fetching.
-const EARLY_PART: f64 = 0.5;
+pub(super) const EARLY_PART: f64 = 0.5;
 
 /// What a container still has to do with its node.
 #[derive(Clone, Copy)]
@@ -36,12 +36,12 @@ impl Future {
 
 /// Times are from now, or for a reducer, from the end of its job's last map.
 #[derive(Clone, Copy)]
-pub(super) struct Forecast<'a> {
+pub(crate) struct Forecast<'a> {
     request: Request<'a>,
     /// The work of one of its tasks.
     pub work_ms: f64,
     /// For a reducer, how long it is until that map ends.
-    maps_left_ms: Option<f64>,
+    pub maps_left_ms: Option<f64>,
 }
 
 /// One bound on when tasks end: by all of their work, or by the part that follows the last map.
@@ -53,7 +53,8 @@ struct Bound<'a> {
 }
 
 impl<'a> Forecast<'a> {
-    pub fn new(request: Request<'a>) -> Self {
+    /// The work of one of the request's tasks.
+    pub fn work_ms(request: Request) -> f64 {
         let Request { view, app, key, .. } = request;
         let most_done_ms = || {
             // Running tasks raise the guess, and with it the time that the ask will wait. That is
@@ -65,7 +66,11 @@ impl<'a> Forecast<'a> {
             });
             done.fold(0.0, f64::max)
         };
-        let work_ms = view.estimator.work_ms(app.id, key.priority, request.size(), most_done_ms);
+        view.estimator.work_ms(app.id, key.priority, request.size(), most_done_ms)
+    }
+
+    pub fn new(request: Request<'a>) -> Self {
+        let (view, work_ms) = (request.view, Self::work_ms(request));
         let maps_left_ms = request.is_early_reducer().then(|| {
             let maps = request.running_sample().filter(|(_, it)| request.is_own_map(it));
             let left = maps.map(|(node, map)| view.estimator.time_left_ms(view.now, node, map));
@@ -78,6 +83,12 @@ impl<'a> Forecast<'a> {
     pub fn finish_ms(self, offer: Offer) -> f64 {
         let ends = self.bounds().map(|(lead_ms, bound)| bound.finish_ms(offer) - lead_ms);
         ends.fold(0.0, f64::max)
+    }
+
+    /// The same from now, and not counting on the end of any other task.
+    pub fn time_on(self, node: &Node) -> Millis {
+        let rate = self.request.speed_of(node).rate(f64::from(self.request.others_on(node) + 1));
+        Millis((self.work_ms / rate + self.maps_left_ms.unwrap_or(0.0)) as u64)
     }
 
     /// How many tasks the offered node can finish within the horizon.

@@ -47,6 +47,7 @@ pub(crate) fn check(request: Request, so_far: Option<Wait>) -> Result<Gate, Wait
     let map = app.seen.map_size.unwrap_or_default();
     let mut sizes = view.cluster()[request.partition].node_sizes();
     match so_far {
+        _ if app.recalls.awaited > 0 => Err(Wait::MapsFirst),
         _ if !app.wants(Role::Map) => Ok(Gate::BesideMaps),
         Some(Wait::NeedlessCopy) => Ok(Gate::BesideMaps),
         Some(Wait::FasterNode(_)) => Ok(Gate::OnSpareCores),

@@ -3,20 +3,41 @@
 //! The formulas are the Capacity Scheduler's, so a job that fits there fits here.
 
 use super::{Request, View};
+use crate::config::Method;
 use crate::ledger::App;
 use crate::wait::Wait;
 use crate::{PartitionId, QueueId, Resources};
 
+const SHIPPED_USER_LIMIT_FACTOR: f64 = 1.0;
+
 pub(crate) fn check(request: Request) -> Result<(), Wait> {
+    check_together(request, request.size())
+}
+
+/// The same for containers of this `total`, of which the request's is the last.
+pub(crate) fn check_together(request: Request, total: Resources) -> Result<(), Wait> {
     let Request { view, app, partition, .. } = request;
-    if user_room(view, app, partition).is_none() {
+    let room = match view.lending {
+        Some(_) if lends_beyond_limit(view, app) => {
+            let used = view.account(app.user_account).usage(partition).all;
+            let cap = view.cluster()[partition].capacity;
+            room_under(view, partition, used, user_limit(view, app, partition, cap))
+        }
+        _ if app.hints.gang.is_some() && is_only_user_at_work(view, app, partition) => {
+            // Waiting gangs would otherwise each hold the other's user to half of the queue.
+            let usage = view.account(app.user_account).usage(partition);
+            room_under(view, partition, usage.all, user_cap(view, app, partition))
+        }
+        _ => user_room(view, app, partition),
+    };
+    if !room.is_some_and(|room| (total - request.size()).fits_in(room)) {
         return Err(Wait::UserLimit);
     }
     let is_full = |&queue: &QueueId| {
         // Under a ceiling of the whole cluster, the nodes are the limit.
         let lacks_room = view.config.queues[queue.0].ceiling < 1.0
-            && !request.size().fits_in(queue_room(view, queue, partition));
-        lacks_room || (app.reserved.is_none() && view.barred.contains(&(queue, partition)))
+            && !total.fits_in(queue_room(view, queue, partition));
+        lacks_room || (app.reserved.is_empty() && view.barred.contains(&(queue, partition)))
     };
     view.queues_above(app).find(is_full).map_or(Ok(()), |queue| Err(Wait::QueueCeiling(queue)))
 }
@@ -41,16 +62,66 @@ pub(crate) fn room_under_ceilings(view: View, app: &App, partition: PartitionId)
     rooms.reduce(Resources::min).unwrap_or_default().max(Resources::ZERO)
 }
 
-fn queue_room(view: View, queue: QueueId, partition: PartitionId) -> Resources {
+pub(crate) fn queue_room(view: View, queue: QueueId, partition: PartitionId) -> Resources {
     ceiling(view, queue, partition) - view.account(queue).usage(partition).all
 }
 
 /// What is left of the user's limit, or nothing once the user is over it. Until then the user may
 /// have one more container of any size.
 pub(crate) fn user_room(view: View, app: &App, partition: PartitionId) -> Option<Resources> {
-    let whole = view.cluster()[partition].capacity;
+    let usage = view.account(app.user_account).usage(partition);
+    // If loans counted, they would keep out the user's containers that cannot borrow.
+    let has_loans = usage.lent != Resources::ZERO && lends_beyond_limit(view, app);
+    let used = if has_loans { usage.all - usage.lent } else { usage.all };
+    room_under(
+        view,
+        partition,
+        used,
+        user_limit(view, app, partition, user_cap(view, app, partition)),
+    )
+}
+
+/// How many more of the request's containers are wanted, and within its user's limit.
+pub(crate) fn containers_allowed(request: Request) -> i64 {
+    let Request { view, app, partition, .. } = request;
+    let of_user = user_room(view, app, partition).map_or(0, |room| room.holds(request.size()) + 1);
+    of_user.min(request.ask.demand.count.into())
+}
+
+/// How many more of them the ceilings allow.
+pub(crate) fn containers_under_ceilings(request: Request) -> i64 {
+    let Request { view, app, partition, .. } = request;
+    let capped = view.queues_above(app).filter(|queue| view.config.queues[queue.0].ceiling < 1.0);
+    capped
+        .map(|queue| queue_room(view, queue, partition).holds(request.size()))
+        .fold(i64::MAX, i64::min)
+}
+
+/// Whether its user has more than the limit allows, by borrowing.
+pub(crate) fn is_beyond_limit(view: View, app: &App, partition: PartitionId) -> bool {
     let used = view.account(app.user_account).usage(partition).all;
-    let limit = user_limit(view, app, partition);
+    room_under(view, partition, used, user_cap(view, app, partition)).is_none()
+}
+
+fn is_only_user_at_work(view: View, app: &App, partition: PartitionId) -> bool {
+    let [of_queue, of_user] =
+        [app.queue.into(), app.user_account].map(|it| view.account(it).usage(partition));
+    of_queue.all - of_queue.masters == of_user.all - of_user.masters
+}
+
+/// The shipped file spells the factor out, so finding it there shows no choice.
+fn lends_beyond_limit(view: View, app: &App) -> bool {
+    view.queue(app).user_limit_factor == Some(SHIPPED_USER_LIMIT_FACTOR)
+        && view.config.uses(Method::Lending)
+}
+
+fn room_under(
+    view: View,
+    partition: PartitionId,
+    used: Resources,
+    limit: Resources,
+) -> Option<Resources> {
+    let whole = view.cluster()[partition].capacity;
     let within = used.fits_in(limit)
         || used.dominant_share(whole) <= view.config.charge(limit).dominant_share(whole);
     within.then(|| (limit - used).max(Resources::ZERO))
@@ -75,8 +146,7 @@ pub(crate) fn active_users(view: View, app: &App, partition: PartitionId) -> (f6
     })
 }
 
-fn user_limit(view: View, app: &App, partition: PartitionId) -> Resources {
-    let cap = user_cap(view, app, partition);
+fn user_limit(view: View, app: &App, partition: PartitionId, cap: Resources) -> Resources {
     let least_share = view.queue(app).minimum_user_share;
     if least_share >= 1.0 {
         return cap;

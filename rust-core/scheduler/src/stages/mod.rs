@@ -1,21 +1,28 @@
 //! The stages of a decision. Each reads the cluster and proposes; none changes the ledger.
 //!
 //! [`order`] says whose turn it is. [`consider`] then takes that application's asks through the
-//! others, and ends with a place for one container or with the reason why there is none.
+//! others, and ends with a place for one container, or for a whole gang, or with the reason why
+//! there is none.
 
 pub(crate) mod admit;
+pub(crate) mod altruism;
 mod copies;
-mod forecast;
+mod crowd;
+pub(crate) mod forecast;
+pub(crate) mod gang;
 pub(crate) mod gate;
+pub(crate) mod lend;
 pub(crate) mod limits;
 pub(crate) mod order;
 pub(crate) mod patience;
 pub(crate) mod place;
 pub(crate) mod reserve;
+pub(crate) mod work;
 
 use std::iter;
 
 use self::gate::Gate;
+use self::lend::Terms;
 use crate::config::{Method, Queue};
 use crate::estimator::{Estimator, Limit};
 use crate::ledger::{Account, AccountId, App, Ask, Cluster, Container, Ledger, Node};
@@ -25,6 +32,8 @@ use crate::{AskKey, Config, Locality, Millis, NodeId, PartitionId, QueueId, Reso
 
 /// How many of an application's containers stand for all of them, where a stage needs their times.
 const SAMPLED: usize = 32;
+/// A job with no grant and no task's end for this many heartbeats is stuck, or has nothing to do.
+const QUIET_HEARTBEATS: u64 = 30;
 
 /// Where one container could go.
 #[derive(Clone, Copy)]
@@ -32,11 +41,21 @@ pub(crate) struct Placement {
     pub key: AskKey,
     pub node: NodeId,
     pub locality: Locality,
+    pub loan: bool,
+}
+
+/// What to grant, all together.
+pub(crate) enum Proposal {
+    One(Placement),
+    Gang(Vec<Placement>),
 }
 
 /// A place for one container of the application's most urgent ask that can have one, or why there
 /// is none. No reason means that it wants nothing.
-pub(crate) fn consider(view: View, app: &App) -> Result<Placement, Option<Stall>> {
+pub(crate) fn consider(view: View, app: &App) -> Result<Proposal, Option<Stall>> {
+    if gang::awaited(app).is_some() {
+        return gang::propose(view, app).map_err(|waiting| Some(Stall::and(None, waiting)));
+    }
     let mut stall: Option<Stall> = None;
     let maps_first = app.workload == Workload::MapReduce && gate::puts_maps_first(view.config);
     let goes_last = |ask: &Ask| maps_first && ask.demand.role == Role::Reducer;
@@ -51,7 +70,7 @@ pub(crate) fn consider(view: View, app: &App) -> Result<Placement, Option<Stall>
         for partition in view.partitions_for(ask) {
             let request = Request::new(view, app, key, partition);
             let wait = match propose(request, stall.map(|stall| stall.main.wait)) {
-                Ok(placement) => return Ok(placement),
+                Ok(placement) => return Ok(Proposal::One(placement)),
                 Err(wait) => wait,
             };
             let waiting = Waiting { key, partition, wait };
@@ -61,7 +80,7 @@ pub(crate) fn consider(view: View, app: &App) -> Result<Placement, Option<Stall>
             }
         }
     }
-    Err(stall)
+    Err(stall.map(|stall| admit::add_idle_masters(view, app, stall)))
 }
 
 /// The stages, in order, for one ask in one partition. `so_far` is why earlier asks wait.
@@ -73,21 +92,33 @@ fn propose(request: Request, so_far: Option<Wait>) -> Result<Placement, Wait> {
     let permit = admit::check(request)?;
     let gate = gate::check(request, so_far)?;
     limits::check(request)?;
-    let Some(offer) = place::best(request, &permit, gate) else {
-        // A reducer must not reserve room, or hold its turn, against its own maps.
-        let yields_to_maps = request.role() == Role::Reducer && request.app.wants(Role::Map);
-        let is_gated = || gate != Gate::Open && place::best(request, &permit, Gate::Open).is_some();
-        return Err(match yields_to_maps || is_gated() {
-            true => Wait::MapsFirst,
-            false => reserve::obstacle(request, &permit),
-        });
-    };
+    let offer =
+        place::best(request, &permit, gate).ok_or_else(|| no_offer(request, &permit, gate))?;
     copies::check(request, offer)?;
-    patience::check(request, &permit, gate, offer).map(|offer| Placement {
+    let offer = patience::check(request, &permit, gate, offer)?;
+    work::check_successor(request)?;
+    gang::check_turn(request)?;
+    Ok(Placement {
         key: request.key,
         node: offer.node.id,
         locality: offer.locality,
+        loan: lend::is_loan(request, offer.node),
     })
+}
+
+/// Which of the stages left a request without a node.
+fn no_offer(request: Request, permit: &admit::Permit, gate: Gate) -> Wait {
+    let anywhere = |gate| place::best(Request { minds_crowds: false, ..request }, permit, gate);
+    // A reducer must not reserve room, or hold its turn, against its own maps.
+    if request.role() == Role::Reducer && request.app.wants(Role::Map) {
+        Wait::MapsFirst
+    } else if request.minds_crowds && anywhere(gate).is_some() {
+        Wait::BusyCores
+    } else if gate != Gate::Open && anywhere(Gate::Open).is_some() {
+        Wait::MapsFirst
+    } else {
+        reserve::obstacle(request, permit)
+    }
 }
 
 /// All that a stage may read.
@@ -100,6 +131,8 @@ pub(crate) struct View<'a> {
     pub recovering: bool,
     /// Queues whose room under the ceiling is kept, in this pass, for an ask that came first.
     pub barred: &'a [(QueueId, PartitionId)],
+    /// The terms on which room is on offer, once everyone has had what is their own.
+    pub lending: Option<Terms>,
 }
 
 impl<'a> View<'a> {
@@ -125,6 +158,15 @@ impl<'a> View<'a> {
         self.now >= moment + self.config.heartbeat * heartbeats
     }
 
+    pub fn is_quiet(self, app: &App) -> bool {
+        self.has_been(QUIET_HEARTBEATS, app.seen.active_at)
+    }
+
+    /// Whether it has long asked for tasks and had none.
+    pub fn is_starved(self, app: &App) -> bool {
+        app.asking && app.running_tasks() == 0 && self.is_quiet(app)
+    }
+
     /// An ask's own partition, then any that it may share. As under Capacity, only tasks without
     /// a label share.
     pub fn partitions_for(self, ask: &Ask) -> impl Iterator<Item = PartitionId> + use<'a> {
@@ -147,6 +189,8 @@ pub(crate) struct Request<'a> {
     pub partition: PartitionId,
     /// What sets the pace of its tasks.
     pub limit: Limit,
+    /// Whether it would rather wait than slow down the jobs that come before it.
+    pub minds_crowds: bool,
 }
 
 impl<'a> Request<'a> {
@@ -159,6 +203,7 @@ impl<'a> Request<'a> {
             ask,
             partition,
             limit: view.estimator.limit(app.id, key.priority, ask.demand.size),
+            minds_crowds: crowd::is_minded(view, app, ask.demand.role),
         }
     }
 
@@ -212,8 +257,15 @@ impl<'a> Request<'a> {
         self.size().fits_in(node.available_to(self.app.id, self.key))
     }
 
-    /// The node that is reserved for its application.
-    pub fn reserved_node(self) -> Option<&'a Node> {
-        self.app.reserved.map(|node| &self.view.cluster()[node])
+    /// Whether it could start on `node` now, if it may use that node at all.
+    pub fn can_start_on(self, node: &Node, gate: Gate) -> bool {
+        (self.has_room_on(node) || lend::offers(self, node))
+            && gate.allows(self, node)
+            && crowd::allows(self, node)
+    }
+
+    /// The nodes that are reserved for its application.
+    pub fn reserved_nodes(self) -> impl Iterator<Item = &'a Node> {
+        self.app.reserved.iter().map(move |&node| &self.view.cluster()[node])
     }
 }

@@ -1,21 +1,24 @@
 //! Order: who is served next?
 //!
 //! The line has the shape of the accounts: queues, then users, then applications. At each level
-//! the first in [`Rank`] goes ahead. A rank depends on what an account holds and never on what it
-//! asks, so asking more often wins nothing.
+//! the first in [`Rank`] goes ahead. Down to the user, a rank depends on what an account holds and
+//! on nothing that a job says, so neither asking more often nor a false tag wins anything. A user's
+//! jobs then pool their shares, and spend them in the order of their [work](super::work).
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::mem;
 
+use crate::config::Policy;
 use crate::ledger::{AccountId, App, Cluster, Holder, Ledger};
-use crate::{AppId, Config, MAX_RESOURCE_TYPES, Resources};
+use crate::{AppId, Config, MAX_RESOURCE_TYPES, QueueId, Resources};
 
 /// Lower goes first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Rank {
     priority: Reverse<i32>,
-    /// The bits of a float that is not negative, which sort as it does.
+    /// Its share, or in a pool the cost of its work: the bits of a float that is not negative,
+    /// which sort as it does.
     share: u64,
     arrival: u64,
 }
@@ -46,13 +49,31 @@ pub(crate) struct Line {
 impl Line {
     /// The application whose turn it is.
     pub fn head(&self, ledger: &Ledger) -> Option<AppId> {
-        let mut account = AccountId::ROOT;
-        loop {
-            (_, account) = *self.entries.get(account.0)?.children.first()?;
-            if let Holder::App(app) = ledger.accounts()[account].holder {
-                return Some(app);
+        self.head_below(ledger, AccountId::ROOT, None)
+    }
+
+    /// The first application of each user in the queue of `app`, as if that one were not in line.
+    pub fn heads_beside(&self, ledger: &Ledger, app: &App) -> impl Iterator<Item = AppId> {
+        let users = self.entries[app.queue.0].children.iter();
+        users.filter_map(|&(_, user)| self.head_below(ledger, user, Some(app.id)))
+    }
+
+    fn head_below(&self, ledger: &Ledger, account: AccountId, but: Option<AppId>) -> Option<AppId> {
+        match ledger.accounts()[account].holder {
+            Holder::App(app) => (Some(app) != but).then_some(app),
+            _ => {
+                let mut children = self.entries.get(account.0)?.children.iter();
+                children.find_map(|&(_, child)| self.head_below(ledger, child, but))
             }
         }
+    }
+
+    /// Whether anyone in line might fit in room that is reserved and idle.
+    pub fn might_borrow(&self, cluster: &Cluster) -> bool {
+        let fits = |size| {
+            cluster.partitions().any(|(id, _)| cluster.with_idle_room(id, size).next().is_some())
+        };
+        self.sizes.keys().any(|&size| fits(Resources(size)))
     }
 
     /// Whether anyone in line might fit anywhere. It ends a pass over a full cluster at once.
@@ -115,30 +136,31 @@ impl Line {
         if entry.aside {
             return None;
         }
-        let share = || account.total(|usage| usage.all).dominant_share(self.whole);
+        let share_of = |used: Resources| (used + account.reserved).dominant_share(self.whole);
+        let share = || share_of(account.total(|usage| usage.all));
+        // If masters counted, a stream of newcomers would always go ahead of a running job.
+        let tasks_share = || share_of(account.total(|usage| usage.all - usage.masters));
+        let if_fair = |queue: QueueId, share: f64| match config.queues[queue.0].policy {
+            Some(Policy::FirstCome) => 0.0,
+            _ => share,
+        };
         let first_child = || entry.children.first().map(|&(rank, _)| rank);
-        let (queue, rank, share) = match account.holder {
+        let (rank, share) = match account.holder {
             Holder::Queue(queue) => {
                 // The offset ranks idle queues by their guarantees, and those with none last.
                 let used = (share() + 1e-9) / config.queues[queue.0].guarantee.max(1e-18);
-                return Some(Rank {
-                    priority: Reverse(0),
-                    share: used.to_bits(),
-                    ..first_child()?
-                });
+                (Rank { priority: Reverse(0), ..first_child()? }, used)
             }
-            Holder::User(queue) => (queue, first_child()?, share()),
+            Holder::User(queue) => (first_child()?, if_fair(queue, share())),
+            Holder::Pool => (first_child()?, tasks_share() / account.apps.max(1) as f64),
             Holder::App(app) => {
                 entry.least?;
                 let app = &ledger.apps()[&app];
                 let rank = Rank { priority: Reverse(app.priority), share: 0, arrival: app.arrival };
-                // If its master counted, a stream of newcomers would always go ahead of it.
-                let tasks = account.total(|usage| usage.all - usage.masters);
-                (app.queue, rank, tasks.dominant_share(self.whole))
+                (rank, if app.pooled { app.cost } else { if_fair(app.queue, tasks_share()) })
             }
         };
-        let share = if config.queues[queue.0].first_come { 0.0 } else { share };
-        Some(Rank { share: f64::to_bits(share), ..rank })
+        Some(Rank { share: share.to_bits(), ..rank })
     }
 
     fn set_least(&mut self, account: AccountId, new: Option<Resources>) {

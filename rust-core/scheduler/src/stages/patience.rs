@@ -35,7 +35,7 @@ pub(crate) fn check<'a>(
         Role::Master => is_among_slowest(view, offer.node),
         role => role.is_one_task(),
     };
-    if !may_wait || app.reserved == Some(offer.node.id) {
+    if !may_wait || app.reserved.contains(&offer.node.id) {
         return Ok(offer);
     }
     let mut rivals = rivals(request, permit, offer);
@@ -45,9 +45,7 @@ pub(crate) fn check<'a>(
 
     let forecast = Forecast::new(request);
     let timed = |offer: Offer<'a>| (forecast.finish_ms(offer), offer);
-    let ready = rivals
-        .iter()
-        .filter(|rival| request.has_room_on(rival.node) && gate.allows(request, rival.node));
+    let ready = rivals.iter().filter(|rival| request.can_start_on(rival.node, gate));
     let (offer_ms, offer) = ready
         .map(|&rival| timed(rival))
         .fold(timed(offer), |best, next| if next.0 < best.0 { next } else { best });

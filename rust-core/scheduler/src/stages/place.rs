@@ -7,6 +7,7 @@
 use super::admit::Permit;
 use super::gate::Gate;
 use super::{Request, View};
+use crate::config::Method;
 use crate::estimator::Limit;
 use crate::ledger::Node;
 use crate::wait::Wait;
@@ -21,11 +22,15 @@ const REMOTE_COST: f64 = 0.4;
 const FETCH_COST: f64 = 0.1;
 /// How much each executor that an application has on a node counts against one more.
 const CROWDING_COST: f64 = 0.5;
+/// How much it counts against a node if none of its free resources are of the container's kind.
+const SHAPE_COST: f64 = 0.25;
 /// Nodes differ in speed when one is this much faster than the other.
 pub(super) const CLEARLY_FASTER: f64 = 1.25;
 
 /// The index ranks by CPU, so this many of the fastest disks are tried too where those set the pace.
 const DISKS_TRIED: usize = 256;
+/// After so many nodes, a task that minds crowds tries only those with a core to spare.
+const CROWDED_TRIED: usize = 32;
 const COMPARED_FOR_A_TASK: usize = 4;
 const COMPARED_FOR_A_LASTING_CONTAINER: usize = 32;
 
@@ -78,8 +83,7 @@ pub(crate) fn best<'a>(request: Request<'a>, permit: &Permit, gate: Gate) -> Opt
     };
     let mut best: Option<(Offer, Merit)> = None;
     let mut compare = |nodes: &mut dyn Iterator<Item = &'a Node>| {
-        let with_room =
-            nodes.filter(|node| request.has_room_on(node) && gate.allows(request, node));
+        let with_room = nodes.filter(|node| request.can_start_on(node, gate));
         let offers = with_room.filter_map(|node| Offer::at(request, permit, node));
         let mut count = 0;
         for offer in offers.take(compared) {
@@ -92,16 +96,24 @@ pub(crate) fn best<'a>(request: Request<'a>, permit: &Permit, gate: Gate) -> Opt
         (count, best.map(|(offer, _)| offer.locality))
     };
 
-    let (_, mut nearest) = compare(&mut request.reserved_node().into_iter());
+    let (_, mut nearest) = compare(&mut request.reserved_nodes());
+    if request.view.lending.is_some() {
+        (_, nearest) = compare(&mut cluster.with_idle_room(request.partition, request.size()));
+    }
     if request.limit == Limit::Disk {
         (_, nearest) =
             compare(&mut cluster.by_speed(request.partition, Limit::Disk).take(DISKS_TRIED));
     }
     let mut there_may_be_more = true;
     if request.ask.demand.relax_locality {
+        let mut with_room = cluster.with_room(request.partition, request.size());
+        let tried = if request.minds_crowds { CROWDED_TRIED } else { usize::MAX };
         let count;
-        (count, nearest) = compare(&mut cluster.with_room(request.partition, request.size()));
-        there_may_be_more = count == compared;
+        (count, nearest) = compare(&mut with_room.by_ref().take(tried));
+        there_may_be_more = count == compared || with_room.next().is_some();
+        if there_may_be_more && count < compared {
+            (_, nearest) = compare(&mut cluster.uncrowded(request.partition, request.size()));
+        }
     }
     for level in [Locality::Host, Locality::Rack] {
         let place_of = |node: &Node| {
@@ -128,7 +140,8 @@ struct Merit {
 fn merit(request: Request, permit: &Permit, offer: Offer) -> Merit {
     let Request { view, app, .. } = request;
     let mut rate = request.speed_of(offer.node).appeal(request.others_on(offer.node))
-        / offer.distance_cost(request);
+        / offer.distance_cost(request)
+        * shape(request, offer.node);
     if request.role() == Role::Executor {
         let own = offer.node.containers.iter().filter(|id| app.containers.contains(id));
         rate /= 1.0 + CROWDING_COST * own.count() as f64;
@@ -139,6 +152,17 @@ fn merit(request: Request, permit: &Permit, offer: Offer) -> Merit {
         spares_its_tasks: !is_master || permit.spares_its_tasks(offer.node),
         rate,
     }
+}
+
+/// 1 where the node's free resources are in the container's proportions, so that none is stranded.
+fn shape(request: Request, node: &Node) -> f64 {
+    let config = request.view.config;
+    let has_one_limit = !config.counts_vcores && config.resource_types.len() == 2;
+    if has_one_limit || !config.uses(Method::Shape) {
+        return 1.0;
+    }
+    let whole = request.view.cluster()[request.partition].capacity;
+    1.0 - SHAPE_COST * (1.0 - request.size().alignment(config.charge(node.free()), whole))
 }
 
 /// Whether some node of its partition is clearly faster, and none is clearly slower.

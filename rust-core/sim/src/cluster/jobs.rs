@@ -2,16 +2,13 @@
 
 use std::mem;
 
-use frugal_scheduler::{Millis, Outcome};
+use frugal_scheduler::Outcome;
 
 use super::{Cluster, Step};
 use crate::master::{Master, Order};
 use crate::records::Serial;
 use crate::report::JobState;
 use crate::scenario::{JobHappening, Role};
-
-/// From the grant of a master's container to its first call.
-const MASTER_START_UP: Millis = Millis(2000);
 
 /// A job's attempts so far.
 #[derive(Default)]
@@ -64,8 +61,9 @@ impl Cluster<'_> {
     }
 
     pub(super) fn launch_master(&mut self, container: Serial) {
-        let job = self.manager.records.history[container.0].job;
-        let registered = self.now() + MASTER_START_UP;
+        let record = &self.manager.records.history[container.0];
+        let (job, speed) = (record.job, self.scenario.nodes[record.node].speed);
+        let registered = self.now() + self.scenario.jobs[job].start_up(speed);
         let run = &mut self.runs[job];
         let master = Master::new(self.scenario, job, registered, run.master.take());
         self.active_until = self.active_until.max(master.last_timer());
@@ -115,6 +113,19 @@ impl Cluster<'_> {
             }
             self.plan_exit(node);
         }
+    }
+
+    /// Kills the loans that were recalled and ends the jobs that were refused. Tells if there were any.
+    pub(super) fn carry_out_endings(&mut self) -> bool {
+        let (recalled, refused) =
+            (mem::take(&mut self.manager.recalled), mem::take(&mut self.manager.refused));
+        let any = !recalled.is_empty() || !refused.is_empty();
+        recalled.into_iter().for_each(|container| self.kill(container));
+        for (job, reason) in refused {
+            self.jobs[job].reason = Some(reason);
+            self.finish(job, JobState::Rejected);
+        }
+        any
     }
 
     /// Ends the attempt and starts another.

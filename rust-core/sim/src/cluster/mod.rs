@@ -116,6 +116,9 @@ impl<'a> Cluster<'a> {
                 Step::WakeEngine => {}
             }
             self.manager.schedule();
+            while self.carry_out_endings() {
+                self.manager.schedule();
+            }
             for container in mem::take(&mut self.manager.new_masters) {
                 self.launch_master(container);
             }

@@ -214,7 +214,12 @@ impl<'a> Master<'a> {
         let work = group.time_of(request.task);
         let must_wait = group.role == Role::Reduce && !self.maps_are_done();
         let withheld = must_wait.then_some(work.0 as f64 * (1.0 - group.early_part));
+        let withheld = withheld.or(group.together.then_some(work.0 as f64));
         self.orders.push((serial, Order::Launch { work, withheld }));
+        let Progress { running, done, .. } = &self.groups[at];
+        if group.together && running.len() + done.len() == group.count {
+            self.orders.extend(running.keys().map(|&peer| (peer, Order::Wake)));
+        }
     }
 
     fn ask(&mut self, now: Millis, (group, task): Task, priority: i32) {

@@ -40,6 +40,9 @@ pub(crate) enum Claim {
     RunsOn(Subject, Option<RangeInclusive<f64>>, Vec<usize>),
     Holds(Subject, RangeInclusive<f64>),
     Peaks(Subject, RangeInclusive<f64>),
+    Borrows(Subject, RangeInclusive<f64>),
+    /// So many of its loans were recalled.
+    Loses(Subject, RangeInclusive<f64>),
     Waits(Subject, String),
     Rejected(Subject, String),
     Headroom(Subject, RangeInclusive<f64>),
@@ -55,13 +58,15 @@ const MILESTONES: [(&str, Milestone); 3] = [
 
 type Predicate = fn(&Scenario, Subject, &mut Words) -> Parsed<Claim>;
 
-const PREDICATES: [(&str, Predicate); 9] = [
+const PREDICATES: [(&str, Predicate); 11] = [
     ("starts", |it, who, words| it.reaches(who, Milestone::Starts, words)),
     ("last-starts", |it, who, words| it.reaches(who, Milestone::LastStarts, words)),
     ("finishes", |it, who, words| it.reaches(who, Milestone::Finishes, words)),
     ("runs", Scenario::runs_on),
     ("holds", |_, who, words| Ok(Claim::Holds(who, amount(words)?))),
     ("peaks-at", |_, who, words| Ok(Claim::Peaks(who, amount(words)?))),
+    ("borrows", |_, who, words| Ok(Claim::Borrows(who, amount(words)?))),
+    ("loses", |_, who, words| Ok(Claim::Loses(who, amount(words)?))),
     ("waits", |_, who, words| Ok(Claim::Waits(who, words.next("the reason")?))),
     ("is-rejected", |_, who, words| Ok(Claim::Rejected(who, words.next("the reason")?))),
     ("has-headroom", |_, who, words| {

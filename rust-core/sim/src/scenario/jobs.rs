@@ -1,25 +1,32 @@
 //! `job` lines, and the lines below one that say what it runs.
 
-use frugal_scheduler::{Millis, PartitionId, Place, Resources};
+use frugal_scheduler::{Millis, PartitionId, Place, Resources, Submission};
 
 use super::words::{self, Parsed, Words};
 use super::{Happening, JobHappening, Name, Scenario};
 
 /// The priorities at which MapReduce asks.
 pub(crate) const RETRY_PRIORITY: i32 = 5;
-const REDUCE_PRIORITY: i32 = 10;
-const MAP_PRIORITY: i32 = 20;
+pub(crate) const REDUCE_PRIORITY: i32 = 10;
+pub(crate) const MAP_PRIORITY: i32 = 20;
 
 const DEFAULT_MEMORY_MB: i64 = 1024;
+/// From the grant of a master's container to its first call.
+const MASTER_START_UP: Millis = Millis(2000);
 
 #[derive(Clone, Debug)]
 pub(crate) struct Job {
     pub name: Name,
+    /// The name that it is submitted under.
+    pub title: String,
     pub user: String,
     pub queue: String,
+    pub tags: Vec<String>,
     pub priority: i32,
     pub partition: PartitionId,
     pub master_size: Resources,
+    /// What its master must do, at speed 1, before its first call, if that is known.
+    pub master_work: Option<Millis>,
     /// The time between its master's calls.
     pub heartbeat: Millis,
     /// The least that its master runs.
@@ -54,8 +61,10 @@ pub(crate) struct Group {
     pub on_disk: bool,
     /// The part of a reducer's work that need not wait for the last map.
     pub early_part: f64,
-    times: Vec<Millis>,
-    sites: Vec<Site>,
+    /// Whether none can work until all run.
+    pub together: bool,
+    pub times: Vec<Millis>,
+    pub sites: Vec<Site>,
 }
 
 /// A host on its rack, or a whole rack.
@@ -80,7 +89,23 @@ impl Role {
 }
 
 impl Job {
-    pub fn application_type(&self) -> &'static str {
+    pub fn submission(&self) -> Submission {
+        Submission {
+            id: self.name.own.clone(),
+            name: self.title.clone(),
+            user: self.user.clone(),
+            queue: self.queue.clone(),
+            application_type: self.application_type().to_owned(),
+            tags: self.tags.clone(),
+        }
+    }
+
+    /// From the grant of its master's container, on a node of this speed, to the first call.
+    pub fn start_up(&self, speed: f64) -> Millis {
+        self.master_work.map_or(MASTER_START_UP, |work| Millis((work.0 as f64 / speed) as u64))
+    }
+
+    fn application_type(&self) -> &'static str {
         match self.groups.first().map(|group| group.role) {
             Some(Role::Map) => "MAPREDUCE",
             Some(Role::Executor) => "SPARK",
@@ -101,6 +126,11 @@ impl Group {
         self.times[task % self.times.len()]
     }
 
+    /// The same for all of them.
+    pub fn work_ms(&self) -> f64 {
+        (0..self.count).map(|task| self.time_of(task).0 as f64).sum()
+    }
+
     /// Where a task would run, or must.
     pub fn sites_of(&self, task: usize) -> &[Site] {
         match self.sites.len() {
@@ -115,16 +145,19 @@ impl Scenario {
         let names = Name::read(words, self.jobs.iter().map(|job| &job.name))?;
         let at = words.option("at", words::time)?.unwrap_or_default();
         let every = words.option("every", words::time)?.unwrap_or_default();
+        let title = words.option("name", words::text)?;
         let job = self.read_job(words, &names[0])?;
         for (nth, name) in (0..).zip(names) {
             let submit = Happening::Job(self.jobs.len(), JobHappening::Submit);
             self.script.push((at + every * nth, submit));
-            self.jobs.push(Job { name, ..job.clone() });
+            let title = title.clone().unwrap_or_else(|| name.own.clone());
+            self.jobs.push(Job { name, title, ..job.clone() });
         }
         Ok(())
     }
 
-    fn read_job(&mut self, words: &mut Words, name: &Name) -> Parsed<Job> {
+    /// A job without tasks. With no words, it has every default.
+    pub(super) fn read_job(&mut self, words: &mut Words, name: &Name) -> Parsed<Job> {
         let queue = words.option("queue", words::text)?;
         let queue = queue.unwrap_or_else(|| "default".to_owned());
         let defaults = self.config.find_queue(&queue);
@@ -139,6 +172,11 @@ impl Scenario {
         let heartbeat = words.option("heartbeat", words::time)?;
         Ok(Job {
             name: name.clone(),
+            title: name.own.clone(),
+            tags: words
+                .option("tags", |list| list.split(',').map(words::text).collect())?
+                .unwrap_or_default(),
+            master_work: None,
             user: words.option("user", words::text)?.unwrap_or("user".into()),
             queue,
             priority: self.allowed_priority(priority.unwrap_or(0))?,
@@ -198,6 +236,7 @@ impl Scenario {
             strict: only.is_some(),
             on_disk: words.choice("bound", &[("cpu", false), ("disk", true)])?.unwrap_or(false),
             early_part: early_part.unwrap_or(0.0).min(1.0),
+            together: words.choice("together", &[("yes", true), ("no", false)])?.unwrap_or(false),
             times: words.required("time", |list| list.split(',').map(words::time).collect())?,
             sites: only.or(near).unwrap_or_default(),
         };
@@ -210,7 +249,7 @@ impl Scenario {
     }
 
     /// The size as the ResourceManager hands it to a scheduler.
-    fn rounded(&self, asked: Resources) -> Parsed<Resources> {
+    pub(super) fn rounded(&self, asked: Resources) -> Parsed<Resources> {
         let (step, most) = (self.config.minimum_allocation, self.config.maximum_allocation);
         if !asked.fits_in(most) {
             return Err(format!(

@@ -5,6 +5,7 @@ mod claims;
 mod jobs;
 mod names;
 mod parse;
+mod replay;
 mod settings;
 mod words;
 

@@ -1,6 +1,6 @@
 //! Reads a scenario: settings, then nodes, then jobs, then whatever names them.
 
-use frugal_scheduler::{Config, Millis, PartitionId, Place, Resources};
+use frugal_scheduler::{Millis, PartitionId, Place, Resources};
 
 use super::agent;
 use super::settings::Settings;
@@ -10,7 +10,7 @@ use super::{
 };
 
 /// Hosts are numbered from 1, and racks from here.
-const FIRST_RACK: u64 = 1 << 32;
+pub(super) const FIRST_RACK: u64 = 1 << 32;
 
 #[derive(Clone, Copy)]
 enum Keyword {
@@ -57,18 +57,7 @@ pub(super) fn scenario(file: &str, text: &str) -> Result<Scenario, ScenarioError
         let read = settings.set(&mut line.words, line.number);
         read.and_then(|()| line.words.finish()).map_err(|why| bad_line(line.number, why))?;
     }
-    let (config, notices) =
-        Config::read(&settings.facts).map_err(|why| bad_file(why.to_string()))?;
-    let mut scenario = Scenario {
-        config,
-        notices,
-        node_expiry: settings.node_expiry,
-        labels: Vec::new(),
-        nodes: Vec::new(),
-        jobs: Vec::new(),
-        script: Vec::new(),
-        expectations: Vec::new(),
-    };
+    let mut scenario = settings.scenario().map_err(bad_file)?;
     for mut line in lines {
         let read = scenario.read(&mut line);
         read.map_err(|why| bad_line(line.number, why))?;

@@ -1,8 +1,9 @@
 //! `set` lines: Hadoop's own keys, read by the interpreter that the ResourceManager uses.
 
-use frugal_scheduler::Millis;
 use frugal_scheduler::config::{Facts, ResourceType, Setting};
+use frugal_scheduler::{Config, Millis};
 
+use super::Scenario;
 use super::words::{self, Parsed, Words};
 
 const SHIPPED_NODE_EXPIRY: Millis = Millis(600_000);
@@ -22,14 +23,28 @@ impl Settings {
         if !key.starts_with("yarn.") {
             return Err(format!("{key:?} is not a YARN setting"));
         }
-        self.read_as_hadoop(&key, &value)?;
-        self.facts.settings.push(Setting {
-            key,
-            value,
-            source: format!("line {line}"),
-            is_final: false,
-        });
+        self.add(Setting { key, value, source: format!("line {line}"), is_final: false })
+    }
+
+    pub fn add(&mut self, setting: Setting) -> Parsed<()> {
+        self.read_as_hadoop(&setting.key, setting.value.trim())?;
+        self.facts.settings.push(setting);
         Ok(())
+    }
+
+    /// A scenario with these settings, and nothing else yet.
+    pub fn scenario(self) -> Parsed<Scenario> {
+        let (config, notices) = Config::read(&self.facts).map_err(|why| why.to_string())?;
+        Ok(Scenario {
+            config,
+            notices,
+            node_expiry: self.node_expiry,
+            labels: Vec::new(),
+            nodes: Vec::new(),
+            jobs: Vec::new(),
+            script: Vec::new(),
+            expectations: Vec::new(),
+        })
     }
 
     /// The settings that Hadoop reads itself, before any scheduler does.
@@ -46,10 +61,8 @@ impl Settings {
             }
             "yarn.resource-types" => {
                 types.truncate(2);
-                types.extend(value.split(',').map(|name| ResourceType {
-                    name: name.trim().to_owned(),
-                    minimum: 0,
-                    maximum: i64::MAX,
+                types.extend(value.split(',').filter(|name| !name.trim().is_empty()).map(|name| {
+                    ResourceType { name: name.trim().to_owned(), minimum: 0, maximum: i64::MAX }
                 }));
             }
             _ => {}

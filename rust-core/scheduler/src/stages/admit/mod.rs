@@ -9,12 +9,12 @@
 mod needs;
 mod permit;
 
-use self::needs::may_be_gathering;
+use self::needs::{is_starting, may_be_gathering};
 pub(crate) use self::permit::Permit;
-use super::{Request, limits};
+use super::{Request, View, gang, limits};
 use crate::Resources;
 use crate::ledger::{AccountId, App};
-use crate::wait::Wait;
+use crate::wait::{Stall, Wait, Waiting};
 use crate::workload::Role;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,11 +30,50 @@ enum Standing {
 
 pub(crate) fn check(request: Request) -> Result<Permit, Wait> {
     let standing = match request.role() {
+        Role::Master if endangers_a_gang(request) => return Err(Wait::GangFirst),
         Role::Master => admit_master(request)?,
         role if request.app.may_keep(role) && is_beyond_share(request) => Standing::BeyondShare,
         _ => Standing::Free,
     };
     Permit::new(request, standing).ok_or(Wait::LastRoom)
+}
+
+fn endangers_a_gang(request: Request) -> bool {
+    let Request { view, app, .. } = request;
+    view.ledger.gangs().filter(|other| other.id != app.id).any(|other| match gang::awaited(other) {
+        Some(_) if matches!(other.wait(), Some(Wait::GangTooLarge | Wait::GangIncomplete)) => false,
+        // A second gang of one user would only wait behind the first, holding its master's room.
+        Some(_) if app.hints.gang.is_some() && is_next_of_user(app, other) => true,
+        Some(_) => gang::is_endangered_by(request, other),
+        None => app.hints.gang.is_some() && is_starting(view, other),
+    })
+}
+
+fn is_next_of_user(app: &App, gang: &App) -> bool {
+    let waits_its_turn =
+        gang.wait().is_some_and(|wait| wait.is_for_room() || wait == Wait::OtherGang);
+    gang.user_account == app.user_account && gang.priority >= app.priority && waits_its_turn
+}
+
+/// Adds to a master's reason that the masters in its way may be waiting for it, as launchers do.
+pub(super) fn add_idle_masters(view: View, app: &App, stall: Stall) -> Stall {
+    let Waiting { partition, wait, .. } = stall.main;
+    let is_kept_out = wait.is_for_room()
+        || matches!(
+            wait,
+            Wait::MasterShare | Wait::TooManyMasters | Wait::LastRoom | Wait::MastersInTheWay
+        );
+    if !is_kept_out || !app.wants(Role::Master) {
+        return stall;
+    }
+    let usage = view.account(app.queue).usage(partition);
+    let mut running =
+        view.ledger.apps().values().filter(|it| it.queue == app.queue && it.master.is_some());
+    let all_idle = usage.all == usage.masters
+        && usage.all != Resources::ZERO
+        && running.all(|other| !other.asking && view.is_quiet(other));
+    let idle = all_idle.then_some(Waiting { wait: Wait::IdleMasters, ..stall.main });
+    Stall { other: idle.or(stall.other), ..stall }
 }
 
 fn admit_master(request: Request) -> Result<Standing, Wait> {

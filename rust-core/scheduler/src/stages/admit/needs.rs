@@ -9,14 +9,11 @@ use crate::workload::Workload;
 const LAUNCH_HEARTBEATS: u64 = 60;
 /// or for this many after its own first one.
 const FIRST_ASK_HEARTBEATS: u64 = 5;
-/// After this many without activity, nothing is kept for what a job merely might ask. It may be
-/// waiting for the very application that is held back.
-const QUIET_HEARTBEATS: u64 = 30;
 /// A task is rarely more than this many times the size of its master.
 const LIKELY_TASK_IN_MASTERS: f64 = 4.0;
 
 /// Whether its master runs, and has not yet had the time to say what it needs.
-fn is_starting(view: View, app: &App) -> bool {
+pub(super) fn is_starting(view: View, app: &App) -> bool {
     let has_had_time = app.master.is_none_or(|master| match master.first_heartbeat {
         Some(first) => view.has_been(FIRST_ASK_HEARTBEATS, first),
         None => view.has_been(LAUNCH_HEARTBEATS, master.granted),
@@ -24,10 +21,11 @@ fn is_starting(view: View, app: &App) -> bool {
     !has_had_time && app.seen.largest_task == Resources::ZERO
 }
 
-/// Whether it might be collecting containers that can do nothing until it has them all.
+/// Whether it might be collecting containers that can do nothing until it has them all. A
+/// gang holds none meanwhile.
 pub(super) fn may_be_gathering(view: View, app: &App) -> bool {
     let holds_on = app.workload != Workload::MapReduce && !app.seen.a_task_succeeded;
-    holds_on && (app.asking || is_starting(view, app))
+    holds_on && app.hints.gang.is_none() && (app.asking || is_starting(view, app))
 }
 
 /// The largest task that is likely of a job that has shown only the size of its master.
@@ -38,7 +36,9 @@ pub(super) fn likely_task(view: View, master: Resources) -> Resources {
 
 /// The task that `app` is expected to need room for.
 pub(super) fn expected_task(view: View, app: &App) -> Resources {
-    let quiet = view.has_been(QUIET_HEARTBEATS, app.seen.active_at);
+    // Nothing is kept for what a quiet job merely might ask. It may be waiting for the very
+    // application that is held back.
+    let quiet = view.is_quiet(app);
     let known = app.seen.largest_task;
     if is_starting(view, app) {
         likely_task(view, view.account(app.account).total(|usage| usage.masters))

@@ -19,6 +19,8 @@ final class Answer {
   private static final int REJECTED = 4;
   private static final int WARNING = 5;
   private static final int CLASS = 6;
+  private static final int RECALLED = 7;
+  private static final int RAN = 8;
 
   /** The words before the headroom: the answer's length, and the next wake-up. */
   private static final int HEAD = 2;
@@ -29,7 +31,19 @@ final class Answer {
 
   /** Takes the engine's decisions, in their order. */
   interface Decisions {
-    void granted(long container, int app, int priority, long request, int node, NodeType locality);
+    void granted(
+        long container,
+        int app,
+        int priority,
+        long request,
+        int node,
+        NodeType locality,
+        boolean loan);
+
+    void recalled(long container, int node);
+
+    /** A line for the container log. */
+    void ran(String line);
 
     /** The reason is empty when the wait is over. */
     void reasonChanged(int app, String reason);
@@ -63,7 +77,14 @@ final class Answer {
       int tag = number();
       switch (tag) {
         case GRANTED:
-          decisions.granted(word(), number(), number(), word(), number(), LOCALITIES[number()]);
+          decisions.granted(
+              word(), number(), number(), word(), number(), LOCALITIES[number()], word() != 0);
+          break;
+        case RECALLED:
+          decisions.recalled(word(), number());
+          break;
+        case RAN:
+          decisions.ran(text());
           break;
         case REASON:
           decisions.reasonChanged(number(), text());

@@ -1,9 +1,14 @@
 package frugal.yarn;
 
+import java.util.Collections;
+import java.util.Set;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 
 /** A guaranteed container, from its grant until its node has the room back. */
 final class Booking {
+  /** A loan's allocation tags. Its node keeps them, so they outlast a restart. */
+  static final Set<String> LOAN_TAGS = Collections.singleton("frugal.loan");
+
   final RMContainer container;
   final FrugalApp app;
   final boolean master;
@@ -18,6 +23,10 @@ final class Booking {
     this.container = container;
     this.app = app;
     this.master = master;
+  }
+
+  boolean isLoan() {
+    return LOAN_TAGS.equals(container.getAllocationTags());
   }
 
   /** Whether the engine counts it against its application. */

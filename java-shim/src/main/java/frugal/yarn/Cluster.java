@@ -7,6 +7,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.NodeType;
 /** Hadoop's side of the books: the parts that keep it, and the way in for the engine's answers. */
 final class Cluster implements Answer.Decisions {
   final Events events = new Events();
+  final ContainerLog log = new ContainerLog(ContainerLog.FILE_BYTES);
   final Queues queues;
   final Asks asks;
   final Containers containers;
@@ -44,9 +45,26 @@ final class Cluster implements Answer.Decisions {
 
   @Override
   public void granted(
-      long container, int app, int priority, long request, int node, NodeType locality) {
+      long container,
+      int app,
+      int priority,
+      long request,
+      int node,
+      NodeType locality,
+      boolean loan) {
     FrugalAttempt attempt = applications.get(app).attempt();
-    containers.grant(container, attempt, attempt.key(priority, request), nodes.get(node), locality);
+    containers.grant(
+        container, attempt, attempt.key(priority, request), nodes.get(node), locality, loan);
+  }
+
+  @Override
+  public void recalled(long container, int node) {
+    containers.recall(container, nodes.get(node));
+  }
+
+  @Override
+  public void ran(String line) {
+    log.add(line);
   }
 
   @Override

@@ -45,9 +45,10 @@ final class Containers {
       FrugalAttempt attempt,
       SchedulerRequestKey key,
       FrugalNode node,
-      NodeType locality) {
+      NodeType locality,
+      boolean loan) {
     boolean master = attempt.isWaitingForAMContainer();
-    RMContainer container = attempt.grant(key, node, locality);
+    RMContainer container = attempt.grant(key, node, locality, loan);
     if (container == null) {
       LOG.warn("Gave back a grant to {}, which does not ask for {}", attempt.app.id, key);
       events.containerEnded(number, Outcome.INTERRUPTED);
@@ -59,6 +60,18 @@ final class Containers {
     node.bookings.put(
         container.getContainerId(), new Booking(number, container, attempt.app, master));
     queues.usageChanged(attempt.app.queue);
+  }
+
+  /** Ends a loan as preempted, unless it has ended or its grant was given back. */
+  void recall(long number, FrugalNode node) {
+    node.bookings.values().stream()
+        .filter(booking -> booking.number == number && !booking.ended)
+        .findAny()
+        .ifPresent(
+            booking -> {
+              LOG.info("Recalled the loan {}", booking.container.getContainerId());
+              scheduler.killContainer(booking.container);
+            });
   }
 
   /** Takes up a container that a registering node reports, if Hadoop wants it kept. */

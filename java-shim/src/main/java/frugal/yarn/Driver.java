@@ -64,6 +64,7 @@ final class Driver {
           discardEngine();
           alarm.signalAll();
         });
+    cluster.log.close();
   }
 
   void change(Runnable change) {
@@ -138,7 +139,6 @@ final class Driver {
   }
 
   int rebuilds() {
-
     lock.lock();
     try {
       return rebuilds;
@@ -204,6 +204,7 @@ final class Driver {
 
   private void replaceEngine() throws EngineException {
     engine = new Engine(settings);
+    cluster.log.writeTo(settings.config.containerLog);
     events.clear();
     cluster.describe();
     events.recovery(recovering);

@@ -54,11 +54,11 @@ final class Events {
   }
 
   final int resourceTypes = ResourceUtils.getNumberOfCountableResourceTypes();
-  private final long originMs = Time.monotonicNow();
+  private final long originMs = Time.monotonicNow() - Time.now();
   private long[] words = new long[KEPT_WORDS];
   private int length;
 
-  /** The engine's time: milliseconds on a clock that never steps back. */
+  /** The engine's time: milliseconds since 1970, on a clock that never steps once it has begun. */
   long now() {
     return Time.monotonicNow() - originMs;
   }
@@ -117,7 +117,9 @@ final class Events {
   }
 
   void appAdded(FrugalApp app) {
-    put(APP_ADDED).put(app.number).text(app.queueName()).text(app.user).text(app.type);
+    put(APP_ADDED).put(app.number).text(app.id.toString()).text(app.name).text(app.user);
+    text(app.queueName()).text(app.type).put(app.tags.size());
+    app.tags.forEach(this::text);
     put(app.priority.getPriority()).flag(app.recovered || app.isAccepted());
   }
 
@@ -168,6 +170,7 @@ final class Events {
     put(CONTAINER_RECOVERED).put(booking.number).put(node.number);
     resources(container.getResource()).put(booking.isOwned() ? booking.app.number : Native.NONE);
     key(container.getPriority(), container.getAllocationRequestId()).flag(booking.master);
+    flag(booking.isLoan());
   }
 
   void containerEnded(long container, Outcome outcome) {

@@ -1,6 +1,9 @@
 package frugal.yarn;
 
+import java.util.Collections;
 import java.util.Objects;
+import java.util.Set;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.Priority;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
@@ -14,12 +17,15 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.AppAddedSch
  */
 final class FrugalApp {
   private static final int PANICS_TO_BAR = 2;
+  private static final int LONGEST_NAME = 256;
 
   final int number;
   final ApplicationId id;
   final RMApp rmApp;
   final String user;
+  final String name;
   final String type;
+  final Set<String> tags;
   final boolean recovered;
   private final String submittedTo;
 
@@ -40,6 +46,9 @@ final class FrugalApp {
     this.rmApp = rmApp;
     this.user = event.getUser();
     this.type = Objects.toString(rmApp.getApplicationType(), "");
+    this.name = StringUtils.left(Objects.toString(rmApp.getName(), ""), LONGEST_NAME);
+    this.tags =
+        rmApp.getApplicationTags() == null ? Collections.emptySet() : rmApp.getApplicationTags();
     this.recovered = event.getIsAppRecovering();
     this.submittedTo = Objects.toString(event.getQueue(), YarnConfiguration.DEFAULT_QUEUE_NAME);
     Priority given = event.getApplicatonPriority();

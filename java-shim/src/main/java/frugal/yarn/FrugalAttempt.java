@@ -106,7 +106,7 @@ final class FrugalAttempt extends SchedulerApplicationAttempt {
   }
 
   /** Makes a container for an ask, or returns null if Hadoop does not have the rows for it. */
-  RMContainer grant(SchedulerRequestKey key, FrugalNode node, NodeType locality) {
+  RMContainer grant(SchedulerRequestKey key, FrugalNode node, NodeType locality, boolean loan) {
     writeLock.lock();
     try {
       if (isStopped || !appSchedulingInfo.checkAllocation(locality, node, key)) {
@@ -116,6 +116,10 @@ final class FrugalAttempt extends SchedulerApplicationAttempt {
       // Beside `*`, an ask that names a host has a row for that and one for its rack.
       NodeType wanted = rows.size() > 1 ? NodeType.NODE_LOCAL : NodeType.OFF_SWITCH;
       RMContainerImpl container = newContainer(key, node, rows.get(ResourceRequest.ANY));
+      if (loan) {
+        container.setAllocationTags(Booking.LOAN_TAGS);
+        container.getContainer().setAllocationTags(Booking.LOAN_TAGS);
+      }
       ContainerId id = container.getContainerId();
       container.setContainerRequest(appSchedulingInfo.allocate(locality, node, key, container));
       newlyAllocatedContainers.add(container);

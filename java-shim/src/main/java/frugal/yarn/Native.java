@@ -5,7 +5,7 @@ final class Native {
   static final String RELEASE = "0.1.0";
 
   /** What {@link #version} returns in the library that belongs to this jar. */
-  static final String VERSION = RELEASE + ", protocol 2";
+  static final String VERSION = RELEASE + ", protocol 3";
 
   /** Stands for an absent id or time. */
   static final int NONE = -1;

@@ -31,6 +31,7 @@ final class Settings {
     long[] minimumAllocation;
     long[] maximumAllocation;
     List<QueueConfig> queues;
+    String containerLog;
   }
 
   static final class QueueConfig {

@@ -25,6 +25,7 @@ public final class HeldWordCount {
   public static void main(String[] arguments) throws Exception {
     Job job = Job.getInstance();
     job.getConfiguration().set(LATCH, arguments[0]);
+    job.setMaxMapAttempts(1);
     job.setJarByClass(HeldWordCount.class);
     job.setMapperClass(HeldMapper.class);
     job.setReducerClass(IntSumReducer.class);

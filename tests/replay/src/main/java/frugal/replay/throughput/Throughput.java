@@ -1,6 +1,7 @@
 package frugal.replay.throughput;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import frugal.replay.Jvm;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -117,22 +118,13 @@ public final class Throughput implements Callable<Integer> {
 
   private Trial.Result trial(String name, String stem) throws IOException, InterruptedException {
     Path result = Path.of(stem + ".json");
-    Path log = Path.of(stem + ".log");
-    List<String> command = new ArrayList<>();
-    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.addAll(JVM_FLAGS);
+    List<String> flags = new ArrayList<>(JVM_FLAGS);
     if (profile) {
-      command.add("-XX:StartFlightRecording=settings=profile,filename=" + stem + ".jfr");
+      flags.add("-XX:StartFlightRecording=settings=profile,filename=" + stem + ".jfr");
     }
-    command.addAll(List.of("-cp", System.getProperty("java.class.path"), Trial.class.getName()));
-    command.addAll(List.of(name, result.toString()));
-    command.addAll(load.arguments());
-    Process process =
-        new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile()).start();
-    Runtime.getRuntime().addShutdownHook(new Thread(process::destroyForcibly));
-    if (process.waitFor() != 0) {
-      throw new IOException("the trial of " + name + " failed; see " + log);
-    }
+    List<String> arguments = new ArrayList<>(List.of(name, result.toString()));
+    arguments.addAll(load.arguments());
+    Jvm.run(flags, Trial.class, arguments, Path.of(stem + ".log"));
     return JSON.readValue(result.toFile(), Trial.Result.class);
   }
 

@@ -1,0 +1,94 @@
+//! What a job's tasks have come to so far, and what they came to the last time that it ran.
+
+use std::hash::{Hash, Hasher};
+
+use rustc_hash::{FxHashMap, FxHasher};
+
+use crate::{Resources, Role, Submission};
+
+const JOBS_KEPT: usize = 1024;
+/// A stretch of a name with this many digits is a date, a time or a serial number.
+const DIGITS_OF_A_STAMP: usize = 6;
+
+/// The tasks of one priority and size that seem to have succeeded.
+#[derive(Clone, Copy)]
+pub(crate) struct Tally {
+    pub role: Role,
+    pub priority: i32,
+    pub size: Resources,
+    pub tasks: u32,
+    pub total_work_ms: f64,
+}
+
+impl Tally {
+    pub(super) fn mean_work_ms(tallies: &[Self], priority: i32, size: Resources) -> Option<f64> {
+        let tally = tallies.iter().find(|it| it.priority == priority && it.size == size)?;
+        Some(tally.total_work_ms / f64::from(tally.tasks))
+    }
+}
+
+/// The last run of each job. Jobs of different users are never the same, whatever their names.
+#[derive(Default)]
+pub(super) struct LastRuns {
+    /// Each with its place among the runs so far.
+    runs: FxHashMap<u64, (u64, Vec<Tally>)>,
+    count: u64,
+}
+
+impl LastRuns {
+    pub fn of(&self, job: &Submission) -> Vec<Tally> {
+        self.runs.get(&identity(job)).map(|(_, tallies)| tallies.clone()).unwrap_or_default()
+    }
+
+    pub fn note(&mut self, job: &Submission, tallies: Vec<Tally>) {
+        self.count += 1;
+        self.runs.insert(identity(job), (self.count, tallies));
+        if self.runs.len() > JOBS_KEPT {
+            let oldest = self.runs.values().map(|&(place, _)| place).min();
+            self.runs.retain(|_, &mut (place, _)| Some(place) != oldest);
+        }
+    }
+}
+
+fn identity(job: &Submission) -> u64 {
+    let mut hasher = FxHasher::default();
+    (&job.user, &job.application_type).hash(&mut hasher);
+    let is_stamp_like = |byte: &u8| byte.is_ascii_digit() || b"-_:./ T".contains(byte);
+    let stretches = job.name.as_bytes().chunk_by(|a, b| is_stamp_like(a) == is_stamp_like(b));
+    let digits = |stretch: &[u8]| stretch.iter().filter(|byte| byte.is_ascii_digit()).count();
+    stretches.filter(|it| digits(it) < DIGITS_OF_A_STAMP).for_each(|it| it.hash(&mut hasher));
+    hasher.finish()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn job(user: &str, name: &str) -> Submission {
+        Submission { user: user.into(), name: name.into(), ..Submission::default() }
+    }
+
+    #[test]
+    fn a_job_is_known_by_its_user_and_its_name_without_dates() {
+        let nightly = identity(&job("etl", "rollup 2031-05-01T02:00"));
+        assert_eq!(nightly, identity(&job("etl", "rollup 2031-05-02T02:30")));
+        assert_ne!(nightly, identity(&job("other", "rollup 2031-05-01T02:00")));
+        assert_ne!(identity(&job("etl", "query17")), identity(&job("etl", "query18")));
+    }
+
+    #[test]
+    fn the_job_that_ran_longest_ago_is_forgotten() {
+        let tally = Tally {
+            role: Role::Map,
+            priority: 0,
+            size: Resources::ZERO,
+            tasks: 1,
+            total_work_ms: 1.0,
+        };
+        let mut runs = LastRuns::default();
+        for nth in 0..=JOBS_KEPT {
+            runs.note(&job("etl", &format!("job{nth}")), vec![tally]);
+        }
+        assert_eq!([0, 1].map(|nth| runs.of(&job("etl", &format!("job{nth}"))).len()), [0, 1]);
+    }
+}

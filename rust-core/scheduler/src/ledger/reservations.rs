@@ -1,0 +1,47 @@
+//! Room that is kept for an application, and loans that are called back.
+
+use super::{Ledger, Loan, Reservation};
+use crate::{ContainerId, Millis, NodeId};
+
+/// A master hears of a recall in one heartbeat, and asks again in the next or the one after.
+const HEARTBEATS_TO_ASK_AGAIN: u8 = 3;
+
+impl Ledger {
+    /// Reserves a node, in place of whoever had it.
+    pub fn reserve(&mut self, node: NodeId, reservation: Reservation) {
+        self.unreserve(node);
+        self.cluster.update(node, |node| node.reservation = Some(reservation));
+        self.reservers.insert(reservation.app);
+        let app = self.app_mut(reservation.app);
+        app.reserved.insert(node);
+        let account = app.account;
+        self.accounts.update_upwards(account, |account| account.reserved += reservation.size);
+    }
+
+    pub fn unreserve(&mut self, node: NodeId) {
+        let Some(reservation) = self.cluster[node].reservation else {
+            return;
+        };
+        self.cluster.update(node, |node| node.reservation = None);
+        let app = self.app_mut(reservation.app);
+        app.reserved.remove(&node);
+        let account = app.account;
+        if app.reserved.is_empty() {
+            self.reservers.remove(&reservation.app);
+        }
+        self.accounts.update_upwards(account, |account| account.reserved -= reservation.size);
+    }
+
+    /// Notes that a loan is being ended. All recalls within `occasion` count as one strike.
+    pub fn recall(&mut self, now: Millis, id: ContainerId, occasion: Millis) {
+        let container = self.containers.get_mut(&id).expect("the container is known");
+        let tenant = container.tenant.as_mut().expect("a loan has not ended");
+        tenant.loan = Loan::Recalled;
+        let recalls = &mut self.apps.get_mut(&tenant.app).expect("its owner is known").recalls;
+        recalls.awaited = HEARTBEATS_TO_ASK_AGAIN;
+        if now >= recalls.occasion_ends {
+            recalls.strikes += 1;
+            recalls.occasion_ends = now + occasion;
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! Order and node together: would one more task only slow those that come first?
+//!
+//! Where memory holds more tasks than there are cores, serving a job first gains it nothing if the
+//! jobs behind it then share its cores. So a task does not join a node whose cores are all busy,
+//! unless they are busy with jobs that come after it. Tasks that leave their cores idle, as the
+//! node's heartbeats show, keep nobody out.
+
+use std::cmp::Reverse;
+
+use super::{Request, View};
+use crate::estimator::Limit;
+use crate::ledger::{App, Node, Tenant};
+use crate::workload::Role;
+
+/// A cluster counts as shared for this many heartbeats after two jobs last met.
+const SHARED_HEARTBEATS: u64 = 300;
+/// A task is taken to use a core until it has run for long enough to show in a heartbeat.
+const UNMEASURED_HEARTBEATS: u64 = 5;
+/// The part of a node's CPU from which it has none to spare.
+const SATURATED: f64 = 0.8;
+/// A job of this many times the work of another hardly feels it.
+const FAR_LARGER: f64 = 10.0;
+
+pub(super) fn is_minded(view: View, app: &App, role: Role) -> bool {
+    // The tasks in its way may never end, and its own may be waiting for the next.
+    let may_be_stuck =
+        view.is_quiet(app) && (app.running_tasks() == 0 || !app.seen.a_task_succeeded);
+    app.pooled
+        && role.is_one_task()
+        && !may_be_stuck
+        && view.ledger.was_shared_since(view.now - view.config.heartbeat * SHARED_HEARTBEATS)
+}
+
+pub(super) fn allows(request: Request, node: &Node) -> bool {
+    !request.minds_crowds
+        || !node.is_crowded()
+        || request.limit != Limit::Cpu
+        || request.app.reserved.contains(&node.id)
+        || !is_saturated(request.view, node)
+        || !has_had_its_part(request, node)
+}
+
+fn tenants<'a>(view: View<'a>, node: &'a Node) -> impl Iterator<Item = &'a Tenant> {
+    let tenants = view.ledger.containers_on(node).filter_map(|it| it.tenant.as_ref());
+    tenants.filter(|tenant| tenant.role.is_one_task())
+}
+
+fn is_saturated(view: View, node: &Node) -> bool {
+    let new = tenants(view, node).filter(|it| !view.has_been(UNMEASURED_HEARTBEATS, it.start.at));
+    node.load.busy_vcores.is_some_and(|busy| {
+        let measured = f64::from(busy) / node.capacity.vcores().max(1) as f64;
+        measured + new.count() as f64 / node.rating.cpu.cores() >= SATURATED
+    })
+}
+
+/// Whether the tasks that come first fill the node, and its user has an equal part of those.
+fn has_had_its_part(request: Request, node: &Node) -> bool {
+    let Request { view, app, .. } = request;
+    let place = |app: &App| (Reverse(app.priority), app.cost);
+    let size = |app: &App| app.spent_ms + app.left_ms;
+    let mut users = vec![app.user_account];
+    let (mut all, mut own) = (0, 0);
+    for tenant in tenants(view, node) {
+        let other = &view.ledger.apps()[&tenant.app];
+        // Between queues the guarantees decide, and those count containers.
+        if other.queue != app.queue {
+            return false;
+        }
+        let works_alongside = match tenant.role {
+            _ if other.id == app.id && request.is_early_reducer() => tenant.role == Role::Reducer,
+            Role::Reducer => !other.has_unfinished_maps(),
+            _ => true,
+        };
+        let is_own = other.user_account == app.user_account;
+        let comes_first = if is_own {
+            place(other) <= place(app) && size(other) <= FAR_LARGER * size(app)
+        } else {
+            other.priority >= app.priority
+        };
+        if works_alongside && comes_first {
+            (all, own) = (all + 1, own + usize::from(is_own));
+            if !users.contains(&other.user_account) {
+                users.push(other.user_account);
+            }
+        }
+    }
+    all >= node.full_crowd() as usize && own * users.len() >= all
+}

@@ -1,0 +1,127 @@
+//! A trace on a cluster, as a scenario.
+
+use frugal_scheduler::config::Setting;
+use frugal_scheduler::{Millis, PartitionId, Place, Resources};
+
+use super::jobs::{MAP_PRIORITY, REDUCE_PRIORITY};
+use super::parse::FIRST_RACK;
+use super::settings::Settings;
+use super::words::{Parsed, Words};
+use super::{Group, Happening, Job, JobHappening, Name, Node, NodeHappening, Role, Scenario};
+use crate::trace::{Board, Replay, Tasks, TracedJob, usable_capacity};
+
+/// Where no configuration is given, requests are rounded to this.
+const STEP_MB: i64 = 256;
+
+impl Scenario {
+    /// Plays a trace under these of Hadoop's settings. Unless they are a `whole_configuration`,
+    /// containers may be from 256 MB to the size of the largest node.
+    pub fn of_replay(
+        replay: &Replay,
+        given: Vec<Setting>,
+        whole_configuration: bool,
+    ) -> Result<Self, String> {
+        let mut settings = Settings::new();
+        if !whole_configuration {
+            let types = &mut settings.facts.resource_types;
+            types[0].minimum = STEP_MB;
+            for board in &replay.nodes {
+                types[0].maximum = types[0].maximum.max(board.memory_mb);
+                types[1].maximum = types[1].maximum.max(board.vcores);
+            }
+        }
+        for setting in given {
+            let named = setting.to_string();
+            settings.add(setting).map_err(|why| format!("{named}: {why}"))?;
+        }
+        let mut scenario = settings.scenario()?;
+        replay.nodes.iter().for_each(|board| scenario.add_board(board));
+        for job in &replay.jobs {
+            scenario.add_traced(job).map_err(|why| format!("job {:?}: {why}", job.job.id))?;
+        }
+        Ok(scenario)
+    }
+
+    /// The sum of the speeds of the cores that its smallest tasks could use.
+    pub(crate) fn usable_capacity(&self) -> f64 {
+        let sizes = self.jobs.iter().flat_map(|job| &job.groups).map(|it| it.size.memory_mb());
+        let nodes = self.nodes.iter().map(|node| {
+            let cores = node.quota.unwrap_or(f64::INFINITY).min(node.cores.into());
+            (node.speed, cores, node.capacity.memory_mb())
+        });
+        usable_capacity(nodes, sizes.min())
+    }
+
+    fn add_board(&mut self, board: &Board) {
+        self.script.push((Millis(0), Happening::Node(self.nodes.len(), NodeHappening::Join)));
+        self.nodes.push(Node {
+            name: Name { own: board.name.clone(), family: board.name.clone() },
+            host: Place(self.nodes.len() as u64 + 1),
+            rack: Place(FIRST_RACK),
+            rack_name: String::new(),
+            partition: PartitionId::DEFAULT,
+            capacity: Resources::new(board.memory_mb, board.vcores),
+            cores: board.cores.ceil() as u32,
+            speed: board.speed,
+            quota: Some(board.cores),
+            disk_speed: 1.0,
+            hardware: board.hardware.clone(),
+        });
+    }
+
+    fn add_traced(&mut self, traced: &TracedJob) -> Parsed<()> {
+        let name = Name { own: traced.job.id.clone(), family: traced.job.id.clone() };
+        let groups = (0..).zip(&traced.tasks).map(|(nth, tasks)| self.group(nth, tasks));
+        let job = Job {
+            title: traced.job.name.clone(),
+            user: traced.job.user.clone(),
+            queue: traced.job.queue.clone(),
+            tags: traced.job.tags.clone(),
+            master_size: self.fitted(Resources::new(traced.master_mb, 1))?,
+            master_work: traced.master_work_ms,
+            runs: traced.runs_ms,
+            groups: groups.collect::<Parsed<_>>()?,
+            ..self.plain_job(name)?
+        };
+        self.script
+            .push((traced.submitted_ms, Happening::Job(self.jobs.len(), JobHappening::Submit)));
+        self.jobs.push(job);
+        Ok(())
+    }
+
+    fn plain_job(&mut self, name: Name) -> Parsed<Job> {
+        self.read_job(&mut Words::split("am=1M")?, &name)
+    }
+
+    fn group(&self, nth: i32, tasks: &Tasks) -> Parsed<Group> {
+        let (role, priority) = match tasks.role {
+            frugal_scheduler::Role::Map => (Role::Map, MAP_PRIORITY),
+            frugal_scheduler::Role::Reducer => (Role::Reduce, REDUCE_PRIORITY),
+            frugal_scheduler::Role::Executor => (Role::Executor, nth),
+            _ => (Role::Task, nth),
+        };
+        Ok(Group {
+            role,
+            priority,
+            count: tasks.work_ms.len(),
+            size: self.fitted(Resources::new(tasks.memory_mb, tasks.vcores))?,
+            delay: tasks.delay_ms,
+            strict: false,
+            on_disk: false,
+            early_part: tasks.early_part,
+            together: false,
+            times: tasks.work_ms.clone(),
+            sites: Vec::new(),
+        })
+    }
+
+    fn fitted(&self, asked: Resources) -> Parsed<Resources> {
+        let largest_mb = self.nodes.iter().map(|node| node.capacity.memory_mb()).max().unwrap_or(0);
+        match asked.memory_mb() {
+            mb if mb > largest_mb => Err(format!(
+                "it has a container of {mb} MB, and the cluster's largest node has {largest_mb} MB"
+            )),
+            _ => self.rounded(asked),
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! Jobs that ran somewhere, read from the files that they left.
+
+mod boards;
+mod container_log;
+mod spark;
+mod swim;
+mod text;
+
+use std::path::Path;
+
+use frugal_scheduler::{Millis, Role, Submission};
+use serde::Serialize;
+
+pub use self::boards::Board;
+pub(crate) use self::boards::usable_capacity;
+use self::text::{Fault, Lines};
+use crate::ScenarioError;
+
+/// What a file for `frugal simulate` holds.
+pub enum Input {
+    /// A scenario's text.
+    Scenario(String),
+    /// A trace's jobs.
+    Trace(Vec<TracedJob>),
+}
+
+/// Jobs on a cluster. As JSON, it is what the replay harness runs.
+#[derive(Serialize)]
+pub struct Replay {
+    /// The nodes.
+    pub nodes: Vec<Board>,
+    /// The jobs, in the order of submission and from time 0.
+    pub jobs: Vec<TracedJob>,
+}
+
+/// One job of a trace.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct TracedJob {
+    /// Whose it is, and what it is called.
+    pub job: Submission,
+    /// When it was submitted.
+    pub submitted_ms: Millis,
+    /// The size of its master.
+    pub master_mb: i64,
+    /// What its master did before its first call, at speed 1, if that is known.
+    pub master_work_ms: Option<Millis>,
+    /// The least that its master runs after that.
+    pub runs_ms: Millis,
+    /// Its maps and then its reducers, or its other containers.
+    pub tasks: Vec<Tasks>,
+}
+
+/// Containers of one role and size.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Tasks {
+    /// What they are for.
+    pub role: Role,
+    /// The memory of each.
+    pub memory_mb: i64,
+    /// The vcores of each.
+    pub vcores: i64,
+    /// How long after the master's first call they are asked for.
+    pub delay_ms: Millis,
+    /// The part of a reducer's work that need not wait for the last map.
+    pub early_part: f64,
+    /// The time of each on a free core of speed 1.
+    pub work_ms: Vec<Millis>,
+}
+
+impl Tasks {
+    fn new(role: Role, memory_mb: i64, work_ms: Vec<Millis>) -> Self {
+        Self { role, memory_mb, vcores: 1, delay_ms: Millis(0), early_part: 0.0, work_ms }
+    }
+}
+
+impl Input {
+    /// Reads files and tells their format by their content. Container logs are read as one, since
+    /// a job's lines may be in two; a scenario must come alone.
+    pub fn read(paths: &[impl AsRef<Path>]) -> Result<Self, ScenarioError> {
+        let (mut jobs, mut records) = (Vec::new(), Vec::new());
+        for path in paths {
+            let text = text::read(path.as_ref())?;
+            let lines = Lines::of(&text);
+            let read = if spark::recognises(lines.clone()) {
+                spark::read(lines).map(|job| jobs.push(job))
+            } else if container_log::recognises(lines.clone()) {
+                container_log::read(lines).map(|more| records.extend(more))
+            } else if swim::recognises(lines.clone()) {
+                swim::read(lines).map(|more| jobs.extend(more))
+            } else if paths.len() == 1 {
+                return Ok(Self::Scenario(text));
+            } else {
+                Err(Fault::File("it is no SWIM trace, Spark event log or container log".into()))
+            };
+            read.map_err(|fault| fault.in_file(path.as_ref()))?;
+        }
+        jobs.extend(container_log::jobs(records));
+        jobs.sort_by_key(|job| job.submitted_ms);
+        Ok(Self::Trace(jobs))
+    }
+}
+
+impl Replay {
+    /// Moves the jobs' times to start at 0.
+    pub fn new(nodes: Vec<Board>, mut jobs: Vec<TracedJob>) -> Self {
+        let first = jobs.iter().map(|job| job.submitted_ms).min().unwrap_or_default();
+        jobs.iter_mut().for_each(|job| job.submitted_ms = job.submitted_ms - first);
+        Self { nodes, jobs }
+    }
+
+    /// Stretches the gaps between jobs so that their work is this part of the usable CPU.
+    pub fn set_load(&mut self, load: f64) {
+        let tasks = || self.jobs.iter().flat_map(|job| &job.tasks);
+        let work_ms: f64 = tasks().flat_map(|it| &it.work_ms).map(|it| it.0 as f64).sum();
+        let nodes = self.nodes.iter().map(|it| (it.speed, it.cores, it.memory_mb));
+        let span_ms =
+            work_ms / (load * usable_capacity(nodes, tasks().map(|it| it.memory_mb).min()));
+        let last_ms = self.jobs.last().map_or(1, |job| job.submitted_ms.0.max(1)) as f64;
+        for job in &mut self.jobs {
+            job.submitted_ms = Millis((job.submitted_ms.0 as f64 / last_ms * span_ms) as u64);
+        }
+    }
+}

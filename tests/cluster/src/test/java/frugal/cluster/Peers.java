@@ -1,0 +1,72 @@
+package frugal.cluster;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** A barrier program in YARN's distributed shell. */
+final class Peers {
+  private static final int STEPS = 3;
+
+  private final Cluster cluster;
+  private final Path meeting;
+  private final int count;
+  final Child client;
+
+  /** A job that is {@code held} has a peer too few at its barriers, until {@link #release}. */
+  Peers(Cluster cluster, String name, int count, int memoryMb, boolean held, String... options)
+      throws IOException {
+    this.cluster = cluster;
+    this.count = count;
+    meeting = cluster.files().path("data/" + name);
+    for (int step = 1; step <= STEPS; step++) {
+      Files.createDirectories(meeting.resolve(String.valueOf(step)));
+    }
+    Path jar;
+    try (Stream<Path> jars = Files.list(cluster.files().path("hadoop/lib"))) {
+      jar = jars.filter(it -> it.toString().contains("distributedshell")).findAny().orElseThrow();
+    }
+    Path script = Files.writeString(meeting.resolve("barrier.sh"), Resources.text("barrier.sh"));
+    String line =
+        "org.apache.hadoop.yarn.applications.distributedshell.Client -jar %s -appname %s"
+            + " -master_memory 512 -container_memory %d -num_containers %d -shell_script %s"
+            + " -shell_env MEETING=%s -shell_env PEERS=%d";
+    var arguments =
+        new ArrayList<>(
+            List.of(
+                line.formatted(
+                        jar, name, memoryMb, count, script, meeting, held ? count + 1 : count)
+                    .split(" ")));
+    arguments.addAll(List.of(options));
+    client = cluster.submit(name, jar, arguments.toArray(String[]::new));
+  }
+
+  /** How many containers have reached the first barrier. */
+  long arrived() throws IOException {
+    try (Stream<Path> files = Files.list(meeting.resolve("1"))) {
+      return files.filter(it -> it.getFileName().toString().startsWith("container")).count();
+    }
+  }
+
+  void awaitAllArrived() throws IOException {
+    cluster.await(client, "start all its peers", () -> arrived() == count);
+  }
+
+  void release() throws IOException {
+    for (int step = 1; step <= STEPS; step++) {
+      Files.createFile(meeting.resolve(step + "/released"));
+    }
+  }
+
+  /** Waits for its success. The distributed shell fails if it loses a container. */
+  void finish() throws IOException {
+    cluster.await(client, "finish", () -> !client.isAlive());
+    client.requireSuccess();
+    assertEquals(count, arrived());
+  }
+}

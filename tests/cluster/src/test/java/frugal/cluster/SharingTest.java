@@ -1,0 +1,105 @@
+package frugal.cluster;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import com.google.gson.JsonElement;
+import frugal.cluster.Job.Role;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+/** Loans and gangs, on a cluster of 3,584 MB. */
+class SharingTest {
+  private static final String QUEUES = "yarn.scheduler.capacity.root.";
+  private static final String MASTER_SHARE = "yarn.scheduler.capacity.maximum-am-resource-percent";
+  private static final int GANG = 6;
+
+  @Test
+  void onlyBorrowedMapsAreRecalledWhenASecondQueueWakes() throws IOException {
+    Setup setup = Probe.setup("loans", Hadoop.V3_4_2);
+    setup.capacityScheduler.putAll(
+        Map.of(
+            MASTER_SHARE,
+            "1",
+            QUEUES + "queues",
+            "default,other",
+            QUEUES + "default.capacity",
+            "50",
+            QUEUES + "other.capacity",
+            "50"));
+    try (Cluster cluster = Cluster.start(setup)) {
+      Peers shell = new Peers(cluster, "shell", 1, 512, true);
+      shell.awaitAllArrived();
+      try (var words = new HeldJob(cluster, "words")) {
+        // Its user's limit covers the shell, this job's master and one map. Three more are lent.
+        cluster.await(shell.client, "see the cluster fill", () -> words.maps().size() == 4);
+
+        new Peers(cluster, "other", 2, 512, false, "-queue", "other").finish();
+
+        shell.release();
+        shell.finish();
+        Job job = words.finish();
+        long recalls =
+            cluster.resourceManager().log().stream()
+                .filter(it -> it.contains("Recalled the loan"))
+                .count();
+        assertTrue(recalls >= 3 && job.runs(Role.MAP).size() > HeldJob.MAPS, job::toString);
+      }
+      new Probe(cluster).awaitIdle();
+    }
+  }
+
+  @Test
+  void twoGangsThatDeadlockUnderFairBothFinish() throws IOException {
+    Setup fair = new Setup("fair-gangs", Hadoop.V3_4_2);
+    fair.yarnSite.putAll(
+        Map.of(
+            "yarn.resourcemanager.scheduler.class",
+                "org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FairScheduler",
+            "yarn.scheduler.increment-allocation-mb", "256",
+            "yarn.scheduler.fair.user-as-default-queue", "false"));
+    try (Cluster cluster = Cluster.start(fair)) {
+      List<Peers> gangs = twoGangsMeetFreeRoom(cluster, 2 * GANG);
+      // The ten places are all taken, by peers that wait for others.
+      cluster.await(
+          gangs.get(0).client,
+          "share the room",
+          () -> gangs.get(0).arrived() + gangs.get(1).arrived() == 10);
+      assertEquals(List.of(5L, 5L), List.of(gangs.get(0).arrived(), gangs.get(1).arrived()));
+    }
+
+    Setup frugal = Probe.setup("gangs", Hadoop.V3_4_2);
+    frugal.capacityScheduler.put(MASTER_SHARE, "0.5");
+    try (Cluster cluster = Cluster.start(frugal)) {
+      // The second master waits, since it would take the last room.
+      for (Peers gang : twoGangsMeetFreeRoom(cluster, GANG + 1)) {
+        gang.finish();
+      }
+      new Probe(cluster).awaitIdle();
+    }
+  }
+
+  /** Both are asking when a job that left room only for their masters ends. */
+  private static List<Peers> twoGangsMeetFreeRoom(Cluster cluster, int asked) throws IOException {
+    Peers blocker = new Peers(cluster, "blocker", 4, 512, true);
+    blocker.awaitAllArrived();
+    List<Peers> gangs = new ArrayList<>();
+    for (String name : List.of("left", "right")) {
+      gangs.add(
+          new Peers(cluster, name, GANG, 256, false, "-application_tags", "frugal.gang=" + GANG));
+    }
+    cluster.await(blocker.client, "see both gangs ask", () -> pendingContainers(cluster) >= asked);
+    blocker.release();
+    blocker.finish();
+    return gangs;
+  }
+
+  private static int pendingContainers(Cluster cluster) throws IOException {
+    JsonElement pending =
+        cluster.ask("metrics").getAsJsonObject("clusterMetrics").get("containersPending");
+    return pending.getAsInt();
+  }
+}

@@ -1,0 +1,72 @@
+package frugal.replay.trace;
+
+import com.fasterxml.jackson.annotation.JsonAlias;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import frugal.replay.Job;
+import frugal.replay.NodeSpec;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+
+/** Nodes and jobs, as {@code frugal simulate --export} writes them. */
+record Workload(List<Board> nodes, List<Traced> jobs) {
+  static final ObjectMapper JSON =
+      new ObjectMapper().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
+
+  private static final String WEIGHT = "frugal.weight=";
+
+  record Board(String name, @JsonAlias("memory_mb") int memoryMb, double cores, double speed) {
+    NodeSpec spec(int index) {
+      return new NodeSpec("node" + index, memoryMb, (int) Math.max(1, Math.round(cores)), speed, 0);
+    }
+  }
+
+  record Submission(String name, String user, String type, List<String> tags) {}
+
+  record Tasks(
+      String role,
+      @JsonAlias("memory_mb") int memoryMb,
+      @JsonAlias("work_ms") List<Double> workMs) {}
+
+  record Traced(
+      Submission job,
+      @JsonAlias("submitted_ms") double submittedMs,
+      @JsonAlias("master_mb") int masterMb,
+      @JsonAlias("runs_ms") double runsMs,
+      List<Tasks> tasks) {
+    double weight() {
+      return job.tags.stream()
+          .filter(tag -> tag.startsWith(WEIGHT))
+          .mapToDouble(tag -> Double.parseDouble(tag.substring(WEIGHT.length())))
+          .findAny()
+          .orElse(1);
+    }
+
+    Job toJob() {
+      Job.Tasks others = together(tasks.stream().filter(it -> !it.role.equals("reducer")).toList());
+      Job.Tasks reducers =
+          together(tasks.stream().filter(it -> it.role.equals("reducer")).toList());
+      Job made;
+      if (tasks.isEmpty()) {
+        made = Job.masterOnly(job.name, runsMs / 1000);
+      } else if (job.type.equalsIgnoreCase("MAPREDUCE")) {
+        made = Job.mapReduce(job.name, others, reducers);
+      } else {
+        made = Job.plain(job.name, others);
+      }
+      return made.user(job.user).masterMb(masterMb).tags(job.tags.toArray(String[]::new));
+    }
+
+    /** A scripted master has one size for each role, and asks for all at once. */
+    private static Job.Tasks together(List<Tasks> groups) {
+      List<Double> workMs = groups.stream().flatMap(it -> it.workMs.stream()).toList();
+      int memoryMb = groups.stream().mapToInt(Tasks::memoryMb).max().orElse(0);
+      return new Job.Tasks(workMs.size(), memoryMb, task -> workMs.get(task) / 1000);
+    }
+  }
+
+  static Workload read(Path file) throws IOException {
+    return JSON.readValue(file.toFile(), Workload.class);
+  }
+}
