@@ -59,6 +59,7 @@ setups:
     about: Frugal with its agent, the job's settings untouched
     scheduler: frugal.yarn.FrugalScheduler
     agent: true
+    yarn: { yarn.scheduler.frugal.container-log: /tmp/containers.jsonl }
   frugal-no-agent:
     like: frugal
     about: Frugal without the agent
@@ -79,7 +80,7 @@ setups:
 
 # What `best-native` stands for in a results folder that has no runs of any candidate.
 best-native:
-  five: { terasort: fair-fast, wordcount: fair-fast }
+  five: { terasort: fair-fast, wordcount: fair-fast-early }
   equal: { terasort: capacity, wordcount: capacity }
   thirteen: { terasort: fair-fast, wordcount: fair-fast }
 

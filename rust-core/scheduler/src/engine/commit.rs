@@ -4,7 +4,7 @@ use super::Engine;
 use crate::ledger::{AccountId, Reservation};
 use crate::stages::forecast::Forecast;
 use crate::stages::reserve::{self, Turn};
-use crate::stages::{Placement, Proposal, Request, lend, limits};
+use crate::stages::{Placement, Proposal, Request, gang, lend, limits};
 use crate::wait::{Stall, Wait, Waiting};
 use crate::{AppId, ContainerId, Decision, Grant, NodeId, Resources};
 
@@ -97,10 +97,11 @@ impl Engine {
                 let request = Request::new(view, app, waiting.key, waiting.partition);
                 self.recall(lend::recalls_for_ceiling(request, queue));
             }
-            Wait::GangTooLarge if view.has_been(HEARTBEATS_TO_REFUSE, app.stalled_since) => {
-                if !self.endings.contains(&Decision::Refuse(id)) {
-                    self.endings.push(Decision::Refuse(id));
-                }
+            Wait::GangTooLarge
+                if view.has_been(HEARTBEATS_TO_REFUSE, app.stalled_since)
+                    && !self.endings.contains(&Decision::Refuse(id)) =>
+            {
+                self.endings.push(Decision::Refuse(id));
             }
             _ => {}
         }
@@ -110,7 +111,8 @@ impl Engine {
     /// the others there would meet the same limit.
     fn pass_over(&mut self, app: AppId, waiting: Waiting) -> AccountId {
         let (view, app) = (self.view(), &self.ledger.apps()[&app]);
-        let size = app.asks[&waiting.key].demand.size;
+        let together = gang::awaited(app).unwrap_or(1);
+        let size = app.asks[&waiting.key].demand.size.scaled(together.into());
         let has_nodes = self.ledger.cluster().partitions();
         let one_partition =
             has_nodes.filter(|(_, nodes)| nodes.capacity != Resources::ZERO).count() == 1;

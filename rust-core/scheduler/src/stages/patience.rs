@@ -56,7 +56,7 @@ pub(crate) fn check<'a>(
     }
 
     // A grant made later reaches the application only with its next heartbeat.
-    let horizon_ms = MARGIN * offer_ms - view.config.heartbeat.as_f64();
+    let horizon_ms = margin(request) * offer_ms - view.config.heartbeat.as_f64();
     let mut to_do =
         f64::from(ask.demand.count) + (work_ahead_ms(request) / forecast.work_ms).ceil();
     let mut fastest = None;
@@ -73,12 +73,17 @@ pub(crate) fn check<'a>(
     Ok(offer)
 }
 
+/// A reducer loses little by waiting while its job's maps still run.
+fn margin(request: Request) -> f64 {
+    if request.is_early_reducer() { 1.0 } else { MARGIN }
+}
+
 /// The other nodes that could beat `offer` if they were idle; none if even then they could not
 /// take all the remaining tasks.
 fn rivals<'a>(request: Request<'a>, permit: &Permit, offer: Offer) -> Vec<Offer<'a>> {
     let offered = request.speed_of(offer.node);
     let crowd = f64::from(request.others_on(offer.node) + 1);
-    let to_beat = offered.rate(crowd) / offer.distance_cost(request) / MARGIN;
+    let to_beat = offered.rate(crowd) / offer.distance_cost(request) / margin(request);
     let is_safe = |node| request.role() != Role::Master || permit.spares_its_tasks(node);
     let mut looked_at = 0;
     let fastest = request.view.cluster().by_speed(request.partition, request.limit);
