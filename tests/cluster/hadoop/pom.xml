@@ -71,11 +71,6 @@
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-mapreduce-client-jobclient</artifactId>
     </dependency>
-    <dependency>
-      <groupId>org.apache.hadoop</groupId>
-      <artifactId>hadoop-yarn-applications-distributedshell</artifactId>
-      <version>${release}</version>
-    </dependency>
   </dependencies>
 
   <build>
@@ -106,6 +101,19 @@
             </goals>
             <configuration>
               <artifact>org.apache.hadoop:hadoop-mapreduce-examples:${examples}</artifact>
+              <stripVersion>true</stripVersion>
+              <outputDirectory>${into}</outputDirectory>
+            </configuration>
+          </execution>
+          <!-- The tests run it on this release only. -->
+          <execution>
+            <id>shell</id>
+            <phase>validate</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <artifact>org.apache.hadoop:hadoop-yarn-applications-distributedshell:3.4.2</artifact>
               <stripVersion>true</stripVersion>
               <outputDirectory>${into}</outputDirectory>
             </configuration>

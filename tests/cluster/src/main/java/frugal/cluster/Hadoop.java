@@ -46,7 +46,9 @@ enum Hadoop {
   }
 
   boolean isFetched() throws IOException {
-    return Files.exists(classPathFile()) && jars().stream().allMatch(Files::exists);
+    return Files.exists(classPathFile())
+        && Files.exists(distributedShell())
+        && jars().stream().allMatch(Files::exists);
   }
 
   /** Makes this release ready to run. Only the first call needs the network. */
@@ -85,6 +87,10 @@ enum Hadoop {
 
   Path examples() {
     return folder().resolve("hadoop-mapreduce-examples.jar");
+  }
+
+  Path distributedShell() {
+    return folder().resolve("hadoop-yarn-applications-distributedshell.jar");
   }
 
   private Path classPathFile() {

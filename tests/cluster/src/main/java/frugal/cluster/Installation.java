@@ -49,6 +49,7 @@ final class Installation implements Closeable {
     Files.createSymbolicLink(path("hadoop/jdk"), Path.of(System.getProperty("java.home")));
     Files.createSymbolicLink(path("hadoop/pages"), setup.hadoop.pages());
     Files.createSymbolicLink(path("hadoop/examples.jar"), setup.hadoop.examples());
+    Files.createSymbolicLink(path("hadoop/shell.jar"), setup.hadoop.distributedShell());
     for (Path jar : setup.hadoop.jars()) {
       Files.createSymbolicLink(path("hadoop/lib").resolve(jar.getFileName()), jar);
     }

@@ -9,7 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** A barrier program in YARN's distributed shell. */
+/** A barrier program in YARN's distributed shell, whose containers have 512 MB each. */
 final class Peers {
   private static final int STEPS = 3;
 
@@ -19,7 +19,7 @@ final class Peers {
   final Child client;
 
   /** A job that is {@code held} has a peer too few at its barriers, until {@link #release}. */
-  Peers(Cluster cluster, String name, int count, int memoryMb, boolean held, String... options)
+  Peers(Cluster cluster, String name, int count, boolean held, String... options)
       throws IOException {
     this.cluster = cluster;
     this.count = count;
@@ -27,23 +27,26 @@ final class Peers {
     for (int step = 1; step <= STEPS; step++) {
       Files.createDirectories(meeting.resolve(String.valueOf(step)));
     }
-    Path jar;
-    try (Stream<Path> jars = Files.list(cluster.files().path("hadoop/lib"))) {
-      jar = jars.filter(it -> it.toString().contains("distributedshell")).findAny().orElseThrow();
-    }
+    Path jar = cluster.files().path("hadoop/shell.jar");
     Path script = Files.writeString(meeting.resolve("barrier.sh"), Resources.text("barrier.sh"));
     String line =
         "org.apache.hadoop.yarn.applications.distributedshell.Client -jar %s -appname %s"
-            + " -master_memory 512 -container_memory %d -num_containers %d -shell_script %s"
+            + " -master_memory 512 -container_memory 512 -num_containers %d -shell_script %s"
             + " -shell_env MEETING=%s -shell_env PEERS=%d";
     var arguments =
         new ArrayList<>(
             List.of(
                 line.formatted(
-                        jar, name, memoryMb, count, script, meeting, held ? count + 1 : count)
+                        jar, name, count, script, meeting, held ? count + 1 : count)
                     .split(" ")));
     arguments.addAll(List.of(options));
     client = cluster.submit(name, jar, arguments.toArray(String[]::new));
+  }
+
+  /** The shell's master takes no JVM options, and needs the cluster's to resolve its hosts. */
+  static Cluster startCluster(Setup setup) throws IOException {
+    setup.yarnSite.put("yarn.nodemanager.admin-env.JAVA_TOOL_OPTIONS", "${cluster.java-options}");
+    return Cluster.start(setup);
   }
 
   /** How many containers have reached the first barrier. */
