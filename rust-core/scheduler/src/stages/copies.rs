@@ -8,7 +8,10 @@
 use super::Request;
 use super::forecast::Forecast;
 use super::place::Offer;
+use crate::estimator::Estimator;
+use crate::ledger::{Container, Node};
 use crate::wait::Wait;
+use crate::{Millis, Role};
 
 /// A copy should need at most this part of the time that the original has left.
 const MARGIN: f64 = 0.5;
@@ -24,8 +27,15 @@ pub(super) fn check(request: Request, offer: Offer) -> Result<(), Wait> {
     let aged = maps.filter_map(|(node, map)| Some((view.now - map.tenant?.start.at, node, map)));
     let oldest = aged.clone().map(|(age, ..)| age).max().unwrap_or_default();
     let originals = aged.filter(|&(age, ..)| age * 2 >= oldest);
+    let forecast = Forecast::new(request);
+    // Reducers are sure to need the room, and a copy of a map that is on time is only a bet.
+    let is_worth_a_bet = |&(_, node, map): &(Millis, &Node, &Container)| {
+        let done_ms = |tenant| Estimator::done_ms(view.now, node, &tenant, request.limit);
+        !app.wants(Role::Reducer) || map.tenant.map(done_ms) > Some(forecast.work_ms)
+    };
+    let originals = originals.filter(is_worth_a_bet);
     let left = originals.map(|(_, node, map)| view.estimator.time_left_ms(view.now, node, map));
-    match Forecast::new(request).finish_ms(offer) <= MARGIN * left.fold(0.0, f64::max) {
+    match forecast.finish_ms(offer) <= MARGIN * left.fold(0.0, f64::max) {
         true => Ok(()),
         false => Err(Wait::NeedlessCopy),
     }
