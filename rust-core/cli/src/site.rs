@@ -34,6 +34,11 @@ impl Site {
     /// What a ResourceManager with this folder would tell its scheduler.
     pub fn scheduler_settings(folder: &Path) -> Result<Vec<Setting>, String> {
         let mut site = Self::read(folder)?;
+        let fair = site.get("yarn.scheduler.fair.allocation.file");
+        let fair = folder.join(fair.as_deref().unwrap_or("fair-scheduler.xml"));
+        if fair.is_file() {
+            return Err(format!("{}: Frugal reads no Fair Scheduler file", fair.display()));
+        }
         for file in ["resource-types.xml", "capacity-scheduler.xml"].map(|name| folder.join(name)) {
             if file.exists() {
                 site.read_file(&file, 0)?;

@@ -86,6 +86,9 @@ fn a_trace_runs_under_the_operators_queues_and_nodes_and_is_drawn() {
     assert!(status == 0 && printed.contains("Nodes: 1."), "{printed}");
     let picture = fs::read_to_string(svg).unwrap();
     assert!(picture.contains("server:8041") && picture.contains("&lt;b&gt;"));
+
+    fs::write(file("fair-scheduler.xml"), "<allocations/>").unwrap();
+    assert!(frugal(&arguments, TRACE).1.contains("no Fair Scheduler file"));
 }
 
 #[test]

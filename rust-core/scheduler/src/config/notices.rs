@@ -48,7 +48,7 @@ fn reason(key: &str, setting: &Setting) -> Option<&'static str> {
     } else if key.starts_with("yarn.scheduler.frugal.") {
         Some("this version of Frugal has no such setting")
     } else if key == "yarn.resourcemanager.scheduler.monitor.enable" && setting.is("true") {
-        Some("Frugal starts no scheduling monitor, so nothing is preempted")
+        Some("Frugal starts no scheduling monitor, so nothing but a loan is preempted")
     } else if key == STORE && setting.is("memory") {
         Some("Frugal's queues cannot be changed through the REST API")
     } else {
