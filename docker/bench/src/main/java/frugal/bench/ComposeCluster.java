@@ -204,7 +204,15 @@ final class ComposeCluster implements Cluster {
   }
 
   private JsonNode nodes() throws IOException {
-    return Json.MAPPER.readTree(master.exec("frugal", "nodes", "--json").output());
+    try {
+      return Json.MAPPER.readTree(master.exec("frugal", "nodes", "--json").output());
+    } catch (BenchException e) {
+      // Nodes can join some seconds before the ResourceManager calls itself active.
+      if (e.getMessage().contains("is not active")) {
+        return Json.MAPPER.createObjectNode();
+      }
+      throw e;
+    }
   }
 
   /** Whether the output of {@code frugal nodes --json} gives each of these workers its quota. */

@@ -36,8 +36,7 @@ final class Peers {
     var arguments =
         new ArrayList<>(
             List.of(
-                line.formatted(
-                        jar, name, count, script, meeting, held ? count + 1 : count)
+                line.formatted(jar, name, count, script, meeting, held ? count + 1 : count)
                     .split(" ")));
     arguments.addAll(List.of(options));
     client = cluster.submit(name, jar, arguments.toArray(String[]::new));

@@ -97,8 +97,7 @@ class SharingTest {
     blocker.awaitAllArrived();
     List<Peers> gangs = new ArrayList<>();
     for (String name : List.of("left", "right")) {
-      gangs.add(
-          new Peers(cluster, name, GANG, false, "-application_tags", "frugal.gang=" + GANG));
+      gangs.add(new Peers(cluster, name, GANG, false, "-application_tags", "frugal.gang=" + GANG));
     }
     cluster.await(blocker.client, "see both gangs ask", () -> pendingContainers(cluster) >= asked);
     blocker.release();
