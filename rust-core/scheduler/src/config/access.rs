@@ -9,7 +9,7 @@ const STAY: &str = "keep the stock scheduler";
 
 /// Refuses when the queues in force may not be the ones in the settings.
 pub(super) fn check_origin(facts: &Facts, settings: &Settings) -> Result<(), ConfigError> {
-    if let Some(file) = &facts.fair_allocation_file {
+    if let Some(file) = facts.fair_file.as_ref().map(|file| &file.source) {
         return Err(ConfigError::new(
             format!("The Fair Scheduler allocation file {file}"),
             "may hold access rules and limits, and Frugal does not read it",
@@ -31,19 +31,8 @@ pub(super) fn check_origin(facts: &Facts, settings: &Settings) -> Result<(), Con
     }
 }
 
-/// Refuses when the Capacity Scheduler would keep somebody from a node or a queue.
-pub(super) fn check_rules(
-    facts: &Facts,
-    settings: &Settings,
-    config: &Config,
-) -> Result<(), ConfigError> {
-    if let Some(label) = facts.exclusive_labels.first() {
-        return Err(ConfigError::new(
-            format!("The node label {label:?} (from the ResourceManager's label store)"),
-            "is exclusive, and Frugal does not apply queues' capacities by label",
-            format!("Remove it and add it again with exclusive=false, or {STAY}"),
-        ));
-    }
+/// Refuses when the Capacity Scheduler would keep somebody from a queue.
+pub(super) fn check_rules(settings: &Settings, config: &Config) -> Result<(), ConfigError> {
     if !settings.is_on("yarn.acl.enable") {
         return Ok(());
     }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use thiserror::Error;
 
 /// One of Hadoop's settings, with its variables already expanded.
@@ -38,10 +38,19 @@ pub struct Facts {
     pub settings: Vec<Setting>,
     /// Memory, vcores, then the cluster's own types.
     pub resource_types: Vec<ResourceType>,
-    /// Where a Fair Scheduler allocation file was found, if one was.
-    pub fair_allocation_file: Option<String>,
-    /// The node labels that are exclusive.
-    pub exclusive_labels: Vec<String>,
+    /// The Fair Scheduler's allocation file, with its includes resolved, if there is one.
+    pub fair_file: Option<File>,
+    /// The file that `yarn.scheduler.capacity.mapping-rule-json-file` names, if it names one.
+    pub mapping_file: Option<File>,
+}
+
+/// A file that the settings refer to.
+#[derive(Clone, Debug, Deserialize, PartialEq, Eq)]
+pub struct File {
+    /// Where it was found.
+    pub source: String,
+    /// What it holds.
+    pub text: String,
 }
 
 impl Default for Facts {
@@ -55,19 +64,31 @@ impl Default for Facts {
         Self {
             settings: Vec::new(),
             resource_types: resource_types.into(),
-            fair_allocation_file: None,
-            exclusive_labels: Vec::new(),
+            fair_file: None,
+            mapping_file: None,
         }
     }
 }
 
-/// A setting that Frugal runs without.
+/// A setting that Frugal runs without, or that does not act as under the stock scheduler.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Notice {
     /// The setting.
     pub setting: Setting,
-    /// Why it has no effect.
+    /// What becomes of it.
+    pub effect: Effect,
+    /// Why it has no effect, or what happens instead.
     pub reason: &'static str,
+}
+
+/// What becomes of a setting.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Effect {
+    /// Frugal runs without it.
+    NotApplied,
+    /// It acts differently.
+    Differs,
 }
 
 /// Why Frugal will not run with a configuration.
@@ -102,6 +123,10 @@ impl fmt::Display for Setting {
 
 impl fmt::Display for Notice {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} is not applied: {}.", self.setting, self.reason)
+        let effect = match self.effect {
+            Effect::NotApplied => "is not applied",
+            Effect::Differs => "acts differently",
+        };
+        write!(f, "{} {effect}: {}.", self.setting, self.reason)
     }
 }

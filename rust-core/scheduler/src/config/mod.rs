@@ -15,7 +15,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-pub use self::facts::{ConfigError, Facts, Notice, ResourceType, Setting};
+pub use self::facts::{ConfigError, Effect, Facts, File, Notice, ResourceType, Setting};
 pub use self::frugal::{FetchThreshold, Method};
 use self::settings::Settings;
 use crate::{Millis, QueueId, Resources};
@@ -126,7 +126,7 @@ impl Config {
             node_classes: frugal::node_classes(&settings)?,
             container_log: frugal::container_log(&settings)?,
         };
-        access::check_rules(facts, &settings, &config)?;
+        access::check_rules(&settings, &config)?;
         Ok((config, notices::list(&settings)))
     }
 

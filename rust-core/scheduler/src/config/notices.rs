@@ -2,7 +2,7 @@
 
 use super::access::STORE;
 use super::settings::{CAPACITY, Settings};
-use super::{Notice, Setting};
+use super::{Effect, Notice, Setting};
 
 /// Properties, of the cluster or of any queue, with the value that Hadoop ships or assumes.
 const SHIPPED: &[(&str, &str)] = &[
@@ -30,7 +30,11 @@ const SHIPPED: &[(&str, &str)] = &[
 
 pub(super) fn list(settings: &Settings) -> Vec<Notice> {
     let notice = |(key, setting): (&str, &Setting)| {
-        reason(key, setting).map(|reason| Notice { setting: setting.clone(), reason })
+        reason(key, setting).map(|reason| Notice {
+            setting: setting.clone(),
+            effect: Effect::NotApplied,
+            reason,
+        })
     };
     settings.left_over().filter_map(notice).collect()
 }

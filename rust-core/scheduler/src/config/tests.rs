@@ -268,12 +268,10 @@ fn rules_kept_elsewhere_are_refused() {
     let store = facts(&["yarn.scheduler.configuration.store.class=zk"]);
     assert_refused(&store, &["store.class", "site.xml", "set it to file"]);
     let fair = Facts {
-        fair_allocation_file: Some("/etc/hadoop/fair-scheduler.xml".to_owned()),
+        fair_file: Some(File { source: "/etc/hadoop/fair-scheduler.xml".into(), text: "".into() }),
         ..Facts::default()
     };
     assert_refused(&fair, &["/etc/hadoop/fair-scheduler.xml", "move it away"]);
-    let labels = Facts { exclusive_labels: vec!["gpu".to_owned()], ..Facts::default() };
-    assert_refused(&labels, &["gpu", "exclusive=false"]);
 }
 
 #[test]

@@ -13,7 +13,6 @@ import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.yarn.api.records.NodeLabel;
 import org.apache.hadoop.yarn.api.records.ResourceInformation;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.exceptions.YarnException;
@@ -100,8 +99,12 @@ final class Facts {
     JsonObject facts = new JsonObject();
     facts.add("settings", all);
     facts.add("resource_types", resourceTypes());
-    facts.addProperty("fair_allocation_file", fairAllocationFile);
-    facts.add("exclusive_labels", exclusiveLabels());
+    if (fairAllocationFile != null) {
+      JsonObject file = new JsonObject();
+      file.addProperty("source", fairAllocationFile);
+      file.addProperty("text", "");
+      facts.add("fair_file", file);
+    }
     return facts.toString();
   }
 
@@ -116,15 +119,5 @@ final class Facts {
       types.add(type);
     }
     return types;
-  }
-
-  private JsonArray exclusiveLabels() {
-    JsonArray names = new JsonArray();
-    for (NodeLabel label : context.getNodeLabelManager().getClusterNodeLabels()) {
-      if (label.isExclusive()) {
-        names.add(label.getName());
-      }
-    }
-    return names;
   }
 }

@@ -1,7 +1,5 @@
 package frugal.yarn;
 
-import static org.apache.commons.text.StringEscapeUtils.escapeJava;
-
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -16,13 +14,9 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
 import org.apache.hadoop.yarn.server.resourcemanager.nodelabels.RMNodeLabelsManager;
 import org.apache.hadoop.yarn.util.resource.Resources;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** The queue tree and the partitions, and the metrics of the room that they leave free. */
 final class Queues {
-  private static final Logger LOG = LoggerFactory.getLogger(Queues.class);
-
   private final Configuration conf;
   private final RMContext context;
   private final Events events;
@@ -110,11 +104,6 @@ final class Queues {
   private void declare(Partition partition) {
     partition.exclusive = isExclusive(partition.name);
     events.partitionDeclared(partition);
-    if (partition.exclusive) {
-      LOG.warn(
-          "The label {} is exclusive. Frugal will refuse a refresh or a restart while it exists.",
-          escapeJava(partition.name));
-    }
   }
 
   private boolean isExclusive(String label) {

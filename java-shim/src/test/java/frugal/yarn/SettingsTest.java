@@ -12,14 +12,12 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Collections;
 import org.apache.commons.io.IOUtils;
-import org.apache.hadoop.yarn.api.records.NodeLabel;
 import org.apache.hadoop.yarn.api.records.QueueInfo;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.proto.YarnServiceProtos.SchedulerResourceTypes;
 import org.apache.hadoop.yarn.server.resourcemanager.MockAM;
-import org.apache.hadoop.yarn.server.resourcemanager.nodelabels.RMNodeLabelsManager;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
 import org.apache.hadoop.yarn.util.resource.DominantResourceCalculator;
 import org.apache.hadoop.yarn.util.resource.ResourceUtils;
@@ -150,18 +148,6 @@ class SettingsTest extends Rig {
   void aConfigurationStoreStopsTheStart() {
     conf.set(YarnConfiguration.SCHEDULER_CONFIGURATION_STORE_CLASS, "leveldb");
     assertContains(refusal(), YarnConfiguration.SCHEDULER_CONFIGURATION_STORE_CLASS);
-  }
-
-  @Test
-  void anExclusiveLabelInTheStoreStopsTheStart() throws Exception {
-    conf.setBoolean(YarnConfiguration.NODE_LABELS_ENABLED, true);
-    conf.set(YarnConfiguration.FS_NODE_LABELS_STORE_ROOT_DIR, confDir.toUri() + "labels");
-    try (RMNodeLabelsManager stored = new RMNodeLabelsManager()) {
-      stored.init(conf);
-      stored.start();
-      stored.addToCluserNodeLabels(Arrays.asList(NodeLabel.newInstance("gpu", true)));
-    }
-    assertContains(refusal(), "\"gpu\"", "exclusive");
   }
 
   @Test
