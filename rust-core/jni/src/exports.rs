@@ -114,22 +114,19 @@ pub fn suspect<'local>(env: EnvUnowned<'local>, _: JClass<'local>, handle: jlong
     })
 }
 
-/// The engine's books, and what its own audit finds, as JSON.
+/// A report on a topic. The request and the answer are JSON.
 #[jni_mangle("frugal.yarn.Native")]
-pub fn books<'local>(env: EnvUnowned<'local>, _: JClass<'local>, handle: jlong) -> JString<'local> {
+pub fn report<'local>(
+    env: EnvUnowned<'local>,
+    _: JClass<'local>,
+    handle: jlong,
+    topic: JString<'local>,
+    request: JString<'local>,
+) -> JString<'local> {
     guarded(env, |env| {
+        let (topic, request) = (topic.try_to_string(env)?, request.try_to_string(env)?);
         // SAFETY: the module's contract.
-        let books = unsafe { instance(handle) }?.lock().session.books();
-        Ok(JString::from_str(env, books)?)
-    })
-}
-
-/// The node report, as JSON.
-#[jni_mangle("frugal.yarn.Native")]
-pub fn nodes<'local>(env: EnvUnowned<'local>, _: JClass<'local>, handle: jlong) -> JString<'local> {
-    guarded(env, |env| {
-        // SAFETY: the module's contract.
-        let report = unsafe { instance(handle) }?.lock().session.nodes()?;
+        let report = unsafe { instance(handle) }?.lock().session.report(&topic, &request)?;
         Ok(JString::from_str(env, report)?)
     })
 }

@@ -22,6 +22,8 @@ pub enum Failure {
     Panic(String),
     #[error("the engine is closed")]
     Closed,
+    #[error("{0}")]
+    Report(String),
     #[error("malformed batch: {0}")]
     Batch(#[from] Malformed),
     #[error("malformed argument: {0}")]

@@ -11,5 +11,6 @@
 mod agent;
 mod exports;
 mod guard;
+mod rules;
 mod session;
 mod wire;

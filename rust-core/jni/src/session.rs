@@ -14,7 +14,7 @@ pub fn configure(facts: &str) -> Result<String, Failure> {
     Ok(json!({ "config": config, "notices": notices }).to_string())
 }
 
-fn read(facts: &str) -> Result<(Config, Vec<Notice>), Failure> {
+pub fn read(facts: &str) -> Result<(Config, Vec<Notice>), Failure> {
     Ok(Config::read(&serde_json::from_str::<Facts>(facts)?)?)
 }
 
@@ -104,11 +104,16 @@ impl Session {
         self.engine.suspect()
     }
 
-    pub fn nodes(&self) -> Result<String, Failure> {
-        Ok(format!(r#"{{"nodes":{}}}"#, serde_json::to_string(&self.engine.nodes())?))
-    }
-
-    pub fn books(&self) -> String {
-        json!({ "problems": self.engine.audit(), "books": self.engine.books() }).to_string()
+    /// Answers a question that is not part of scheduling. The request and the answer are JSON.
+    pub fn report(&mut self, topic: &str, request: &str) -> Result<String, Failure> {
+        let engine = &mut self.engine;
+        let report = match topic {
+            "books" => json!({ "problems": engine.audit(), "books": engine.books() }),
+            "nodes" => json!({ "nodes": engine.nodes() }),
+            "queues" => json!({ "queues": engine.queues() }),
+            "learning" => return engine.learning(request).map_err(Failure::Report),
+            _ => return Err(Failure::Report(format!("there is no report on {topic:?}"))),
+        };
+        Ok(report.to_string())
     }
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use thiserror::Error;
 
-use crate::{AppId, AskKey, ContainerId, Hardware, NodeId, PartitionId, Place, Resources};
+use crate::{AppId, AskKey, Config, ContainerId, Hardware, NodeId, PartitionId, Place, Resources};
 
 /// Something that happened in the cluster. Sizes are as Hadoop holds them, already rounded.
 #[derive(Clone, Debug, PartialEq)]
@@ -37,6 +37,8 @@ pub enum Event {
     AppAdded { app: AppId, submission: Box<Submission>, priority: i32, recovered: bool },
     /// An application's priority changed. Higher is served first.
     AppPrioritised { app: AppId, priority: i32 },
+    /// An application goes on in another leaf queue, with all that it holds.
+    AppMoved { app: AppId, queue: String },
     /// An application's master called `allocate`, and has had every earlier grant.
     AppHeartbeat { app: AppId },
     /// An attempt ended: its asks and blacklist are void. Its containers end by their own events.
@@ -76,6 +78,9 @@ pub enum Event {
     /// A container's room is free. If it had not ended, it ends as interrupted.
     ContainerVacated { container: ContainerId },
 
+    /// The queues are now these. Every application's must still be a leaf, and the settings that
+    /// are not about queues must be the same.
+    Requeued { config: Box<Config> },
     /// While `recovering`, nodes are still reporting what they run, and nothing is granted.
     Recovery { recovering: bool },
     /// Panics, for tests of what the host does then. The panic is blamed on `app`.
@@ -88,6 +93,7 @@ impl Event {
         match *self {
             Self::AppAdded { app, .. }
             | Self::AppPrioritised { app, .. }
+            | Self::AppMoved { app, .. }
             | Self::AppHeartbeat { app }
             | Self::AttemptEnded { app }
             | Self::AppRemoved { app }

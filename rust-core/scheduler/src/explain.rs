@@ -51,6 +51,19 @@ fn cause(view: View, app: &App, size: Resources, waiting: Waiting) -> String {
             ),
             None => format!("the cluster has no healthy {node}"),
         },
+        Wait::QueueRunsEnough(full) => {
+            let full = &view.config.queues[full.0];
+            format!(
+                "queue {} may run only {} applications at once (max-parallel-apps, maxRunningApps)",
+                full.path,
+                full.max_running.unwrap_or_default(),
+            )
+        }
+        Wait::UserRunsEnough => format!(
+            "user {:?} may run only {} applications at once (max-parallel-apps, maxRunningApps)",
+            app.submission.user,
+            view.config.max_running_of(&app.submission.user).unwrap_or_default(),
+        ),
         Wait::MasterShare => format!(
             "application masters have reached their {} of queue {path}, or its user's part of \
              that (maximum-am-resource-percent)",
@@ -94,11 +107,11 @@ fn cause(view: View, app: &App, size: Resources, waiting: Waiting) -> String {
             "every {node} with room has its cores busy with tasks that come first, and one more \
              would only slow those"
         ),
-        Wait::QueueCeiling(full) => {
-            let full = &view.config.queues[full.0];
-            let share = percent(full.ceiling);
-            format!("queue {} may use only {share} of the cluster (maximum-capacity)", full.path)
-        }
+        Wait::QueueCeiling(full) => format!(
+            "queue {} may use only {} (maximum-capacity, maxResources)",
+            view.config.queues[full.0].path,
+            amounts(view.config, view.config.charge(view.bounds(full, waiting.partition).ceiling)),
+        ),
         Wait::UserLimit => format!(
             "user {:?} is at the limit for one user in queue {path} (user-limit-factor, \
              minimum-user-limit-percent)",

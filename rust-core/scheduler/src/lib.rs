@@ -74,6 +74,7 @@ mod ids;
 mod index;
 mod journal;
 mod ledger;
+mod queue_report;
 mod resources;
 mod stages;
 mod time;

@@ -15,6 +15,10 @@ pub enum Wait {
         largest_mb: i64,
     },
 
+    /// This queue runs as many applications as it may.
+    QueueRunsEnough(QueueId),
+    /// Its user runs as many applications as they may.
+    UserRunsEnough,
     /// Application masters have reached the share that the operator gave them.
     MasterShare,
     /// Application masters would take more than half of what the queue or the user may use.
@@ -71,6 +75,8 @@ impl Wait {
         match self {
             Self::Recovery => "recovery",
             Self::TooLarge { .. } => "too-large",
+            Self::QueueRunsEnough(_) => "queue-runs-enough",
+            Self::UserRunsEnough => "user-runs-enough",
             Self::MasterShare => "master-share",
             Self::TooManyMasters => "too-many-masters",
             Self::OthersStarting => "others-starting",

@@ -129,9 +129,11 @@ impl Proposal<'_> {
         let line = |leaf| iter::successors(Some(leaf), |id: &QueueId| config.queues[id.0].parent);
         let queue_of = |container: &Container| self.records.apps[&container.job].queue;
         // A ceiling of 100% is none, even while a node that shrank holds more than its size.
-        for id in line(self.app.queue).filter(|id| config.queues[id.0].ceiling < 1.0) {
+        let (label, whole) = self.partition();
+        let bounds = config.bounds(label, whole);
+        for id in line(self.app.queue).filter(|id| bounds[id.0].ceiling != whole) {
             let used = self.used(|it| line(queue_of(it)).any(|above| above == id));
-            let fits = size.fits_in(self.share(config.queues[id.0].ceiling) - used);
+            let fits = size.fits_in(self.share(bounds[id.0].ceiling, 1.0) - used);
             require(fits, "that passes a queue's ceiling")?;
         }
 
@@ -140,7 +142,7 @@ impl Proposal<'_> {
         if self.ask.master && leaf.master_share.is_ceiling {
             // As in the Capacity Scheduler, the first master starts whatever its size.
             let masters = self.used(|it| in_leaf(it) && it.role == Role::Master);
-            let limit = self.share(leaf.ceiling * leaf.master_share.share);
+            let limit = self.share(bounds[self.app.queue.0].ceiling, leaf.master_share.share);
             let fits = masters == Resources::ZERO || size.fits_in(limit - masters);
             require(fits, "that passes the share for masters")?;
         }
@@ -156,7 +158,7 @@ impl Proposal<'_> {
             let counts = |it: &Container| !(lends && it.loan) && user(it.job) == user(self.job);
             let used = self.used(|it| in_leaf(it) && counts(it));
             let least = self.scenario.jobs[self.job].master_size.max(size).memory_mb();
-            let limit = self.share(leaf.guarantee * factor).memory_mb();
+            let limit = self.share(bounds[self.app.queue.0].guarantee, factor).memory_mb();
             let limit = limit.max((least as f64 * factor.max(1.0)) as i64);
             require(used.memory_mb() <= limit, "its user is over the limit")?;
         }
@@ -174,11 +176,17 @@ impl Proposal<'_> {
         charge(&self.scenario.config, sum(counted.map(|it| it.size)))
     }
 
-    /// A share of the node's partition, rounded up to whole minimum allocations.
-    fn share(&self, share: f64) -> Resources {
+    /// The label and the size of the node's partition.
+    fn partition(&self) -> (&str, Resources) {
         let nodes = self.records.nodes.iter();
         let nodes = nodes.filter(|(node, _)| self.is_in_partition(**node));
-        let mut total = sum(nodes.map(|(_, node)| node.capacity));
+        let position = (self.scenario.nodes[self.node].partition.0 as usize).checked_sub(1);
+        let label = position.map_or("", |at| &self.scenario.labels[at]);
+        (label, sum(nodes.map(|(_, node)| node.capacity)))
+    }
+
+    /// A share of `total`, rounded up to whole minimum allocations.
+    fn share(&self, mut total: Resources, share: f64) -> Resources {
         let steps = self.scenario.config.minimum_allocation.0;
         for (amount, step) in total.0.iter_mut().zip(steps.map(|step| step.max(1))) {
             *amount = (*amount as f64 * share / step as f64).ceil() as i64 * step;

@@ -2,12 +2,13 @@
 
 use frugal_node::post;
 use frugal_scheduler::{
-    AppId, AskKey, ContainerId, Event, Millis, NodeId, Outcome, Owner, PartitionId, Place,
+    AppId, AskKey, Config, ContainerId, Event, Millis, NodeId, Outcome, Owner, PartitionId, Place,
     Resources, Submission,
 };
 use thiserror::Error;
 
 use super::{NONE, WORD_BYTES};
+use crate::session;
 
 const CLOCK: i64 = 1;
 const PARTITION_DECLARED: i64 = 2;
@@ -29,6 +30,8 @@ const CONTAINER_VACATED: i64 = 17;
 const RECOVERY: i64 = 18;
 const PANIC: i64 = 19;
 const NODE_PROBED: i64 = 20;
+const APP_MOVED: i64 = 21;
+const REQUEUED: i64 = 22;
 
 /// One entry of a batch.
 #[derive(Debug, PartialEq)]
@@ -51,6 +54,8 @@ pub enum Malformed {
     Text,
     #[error("a text is not a node's facts")]
     Post,
+    #[error("a text is not a sound set of settings")]
+    Settings,
 }
 
 type Read<T> = Result<T, Malformed>;
@@ -76,8 +81,9 @@ impl<'words> Batch<'words> {
         let event = match self.word()? {
             CLOCK => return Ok(Record::Clock(Millis(self.number()?))),
             tag @ (PARTITION_DECLARED..=NODE_REMOVED | NODE_PROBED) => self.node_event(tag)?,
-            tag @ APP_ADDED..=BLACKLISTED => self.app_event(tag)?,
+            tag @ (APP_ADDED..=BLACKLISTED | APP_MOVED) => self.app_event(tag)?,
             tag @ CONTAINER_RECOVERED..=CONTAINER_VACATED => self.container_event(tag)?,
+            REQUEUED => Event::Requeued { config: Box::new(self.config()?) },
             RECOVERY => Event::Recovery { recovering: self.flag()? },
             PANIC => Event::Panic { app: self.optional()?.map(AppId) },
             tag => return Err(Malformed::Tag(tag)),
@@ -131,6 +137,7 @@ impl<'words> Batch<'words> {
                 recovered: self.flag()?,
             },
             APP_PRIORITISED => Event::AppPrioritised { app, priority: self.number()? },
+            APP_MOVED => Event::AppMoved { app, queue: self.text()? },
             APP_HEARTBEAT => Event::AppHeartbeat { app },
             ATTEMPT_ENDED => Event::AttemptEnded { app },
             APP_REMOVED => Event::AppRemoved { app },
@@ -241,6 +248,10 @@ impl<'words> Batch<'words> {
             application_type: self.text()?,
             tags: (0..self.number::<usize>()?).map(|_| self.text()).collect::<Read<_>>()?,
         })
+    }
+
+    fn config(&mut self) -> Read<Config> {
+        Ok(session::read(&self.text()?).map_err(|_| Malformed::Settings)?.0)
     }
 
     fn key(&mut self) -> Read<AskKey> {

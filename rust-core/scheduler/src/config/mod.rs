@@ -45,6 +45,37 @@ pub struct Config {
     pub node_classes: BTreeMap<String, String>,
     /// The file for the record of what ran, if one is kept.
     pub container_log: Option<String>,
+    /// How queues take back what is due to them, if the operator turned that on.
+    pub preemption: Option<Preemption>,
+}
+
+/// What one queue is promised of one partition, and what it may never pass there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Bounds {
+    /// Siblings share in proportion to this, beyond it too.
+    pub guarantee: Resources,
+    /// The whole partition for a queue without a ceiling.
+    pub ceiling: Resources,
+}
+
+/// The cluster's terms of preemption.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Preemption {
+    /// The time from a container's warning to its end.
+    pub warning: Millis,
+    /// The part of a partition, from 0 to 1, that must be in use before anything there is preempted.
+    pub least_use: f64,
+}
+
+/// What a leaf queue may preempt for.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Claim {
+    /// It may while it has less than this part, from 0 to 1, of its share of the moment,
+    pub share: f64,
+    /// or less than this, as far as that is within the same share,
+    pub size: Resources,
+    /// once it has been so for this long.
+    pub after: Millis,
 }
 
 /// One queue of the tree.
@@ -76,6 +107,22 @@ pub struct Queue {
     pub default_label: Option<String>,
     /// The priority of an application that names none.
     pub default_priority: i32,
+    /// Among siblings that are all within their guarantees, or all beyond, higher goes first.
+    pub priority: i32,
+    /// The most applications that run at once at or below it.
+    pub max_running: Option<usize>,
+    /// The users whose share and limit in this leaf are a multiple of other users'.
+    pub user_weights: BTreeMap<String, f64>,
+    /// Whether containers in this leaf may be preempted.
+    pub preemptable: bool,
+    /// What this leaf may preempt for; any one is enough.
+    pub claims: Vec<Claim>,
+}
+
+impl Queue {
+    pub(crate) fn user_weight(&self, user: &str) -> f64 {
+        self.user_weights.get(user).copied().unwrap_or(1.0)
+    }
 }
 
 /// One of the Capacity Scheduler's ordering policies.
@@ -125,6 +172,7 @@ impl Config {
             disabled: frugal::disabled(&settings)?,
             node_classes: frugal::node_classes(&settings)?,
             container_log: frugal::container_log(&settings)?,
+            preemption: None,
         };
         access::check_rules(&settings, &config)?;
         Ok((config, notices::list(&settings)))
@@ -142,6 +190,20 @@ impl Config {
             (&[id], _) | (_, &[id]) => Some(id),
             _ => None,
         }
+    }
+
+    /// The bounds of every queue, in order, in the partition with this label and capacity.
+    pub fn bounds(&self, _label: &str, capacity: Resources) -> Vec<Bounds> {
+        let of = |queue: &Queue| Bounds {
+            guarantee: capacity.scaled(queue.guarantee),
+            ceiling: capacity.scaled(queue.ceiling),
+        };
+        self.queues.iter().map(of).collect()
+    }
+
+    /// The most applications that this user runs at once, over all queues.
+    pub fn max_running_of(&self, _user: &str) -> Option<usize> {
+        None
     }
 
     pub(crate) fn uses(&self, method: Method) -> bool {

@@ -1,6 +1,6 @@
 //! The queue tree, from the Capacity Scheduler's settings.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::settings::{Settings, global_key, queue_key};
 use super::{ConfigError, MasterShare, Policy, Queue, Setting, shares};
@@ -29,6 +29,11 @@ pub(super) fn read(settings: &Settings) -> Result<Vec<Queue>, ConfigError> {
         accessible_labels: vec![EVERY_LABEL.to_owned()],
         default_label: None,
         default_priority: 0,
+        priority: 0,
+        max_running: None,
+        user_weights: BTreeMap::new(),
+        preemptable: true,
+        claims: Vec::new(),
     };
     read_limits(settings, &mut defaults, global_key)?;
     // The shipped file spells the share out, so finding it there shows no choice.

@@ -27,7 +27,7 @@ impl Engine {
                 decisions.extend(placements.into_iter().map(|it| self.book_grant(app, it)));
             }
         }
-        self.line.renew(&self.config, &self.ledger, self.ledger.apps()[&app].account);
+        self.rank_again(app);
         self.agenda.keep_open(app);
     }
 

@@ -6,7 +6,7 @@ use crate::hints::Hints;
 use crate::ledger::{App, Container, Demand, Load, Node, Status, Usage};
 use crate::{
     AppId, AskKey, ContainerId, ContainerRecord, Event, Millis, NodeId, Outcome, Owner,
-    PartitionId, QueueId, Refusal, Resources, Submission,
+    PartitionId, Refusal, Resources, Submission,
 };
 
 /// A node gets no container once it has missed this many heartbeats.
@@ -80,6 +80,7 @@ impl Engine {
                 self.stir(app)?;
                 self.ledger.set_priority(app, priority);
             }
+            Event::AppMoved { app, queue } => self.move_app(app, &queue)?,
             Event::AppHeartbeat { app } => {
                 self.app(app)?;
                 self.ledger.note_heartbeat(now, app);
@@ -113,6 +114,7 @@ impl Engine {
             Event::ContainerEnded { container, outcome } => self.end(container, outcome)?,
             Event::ContainerVacated { container } => self.vacate(container)?,
 
+            Event::Requeued { config } => self.replace_queues(*config)?,
             Event::Recovery { recovering } => {
                 self.recovering = recovering;
                 self.agenda.stir_parked();
@@ -194,7 +196,7 @@ impl Engine {
         if self.app(id).is_ok() {
             return Err(Refusal::Taken("application"));
         }
-        let queue = self.queue_for(&job.queue, recovered).map_err(Refusal::Rejected)?;
+        let queue = self.queue_for(&job.queue, recovered)?;
         let hints = match Hints::read(&job.tags) {
             Err(why) if !recovered => return Err(Refusal::Rejected(why)),
             hints => hints.unwrap_or_default(),
@@ -208,29 +210,6 @@ impl Engine {
             self.ledger.assume_begun(id);
         }
         Ok(())
-    }
-
-    /// The leaf queue that takes a submission, or the words to reject it with.
-    fn queue_for(&self, name: &str, recovered: bool) -> Result<QueueId, String> {
-        let id = self.config.find_queue(name).ok_or_else(|| {
-            format!(
-                "There is no queue {name:?}, or several have that name and it needs its full path."
-            )
-        })?;
-        let queue = &self.config.queues[id.0];
-        let path = &queue.path;
-        if !self.config.is_leaf(id) {
-            Err(format!("Queue {path} has child queues. Submit to one of those."))
-        } else if recovered {
-            Ok(id)
-        } else if queue.stopped {
-            Err(format!("Queue {path} is stopped, and takes no new applications."))
-        } else if self.view().account(id).apps >= queue.max_applications {
-            let most = queue.max_applications;
-            Err(format!("Queue {path} already has its {most} applications (maximum-applications)."))
-        } else {
-            Ok(id)
-        }
     }
 
     fn ask(&mut self, id: AppId, key: AskKey, demand: Demand) -> Result<(), Refusal> {
@@ -304,7 +283,7 @@ impl Engine {
             self.estimator.observe_success(self.now, &container, &mut self.ledger);
         }
         self.ledger.end(self.now, id, outcome);
-        if tenant.lasting {
+        if tenant.lasting || self.ledger.apps()[&tenant.app].containers.is_empty() {
             self.agenda.stir_parked();
         }
         self.stir(tenant.app)
@@ -325,7 +304,7 @@ impl Engine {
         self.ledger.cluster().get(id).ok_or(Refusal::Unknown("node"))
     }
 
-    fn app(&self, id: AppId) -> Result<&App, Refusal> {
+    pub(super) fn app(&self, id: AppId) -> Result<&App, Refusal> {
         self.ledger.apps().get(&id).ok_or(Refusal::Unknown("application"))
     }
 

@@ -2,7 +2,9 @@
 
 mod commit;
 mod intake;
+mod learning;
 mod pass;
+mod queues;
 
 use std::mem;
 
@@ -139,7 +141,7 @@ impl Engine {
         self.ledger.books()
     }
 
-    fn view(&self) -> View<'_> {
+    pub(crate) fn view(&self) -> View<'_> {
         View {
             now: self.now,
             config: &self.config,

@@ -62,7 +62,7 @@ impl Engine {
             self.ledger.set_status(node, Status::Silent);
         }
         self.classes.review(self.ledger.cluster(), decisions);
-        self.line.rescale(self.ledger.cluster().capacity());
+        self.line.rescale(&self.config, &self.ledger);
         for app in self.ledger.apps().values().filter(|app| app.wants_anything()) {
             self.agenda.stir(app.id);
         }

@@ -60,10 +60,14 @@ impl Usage {
 pub(crate) struct Account {
     pub holder: Holder,
     pub parent: Option<AccountId>,
+    /// For a user, how many times another's share it is due.
+    pub weight: f64,
     /// How many applications are at or below it.
     pub apps: usize,
     /// How many of them ask for containers other than a master's.
     pub asking: usize,
+    /// How many of them have a container.
+    pub running: usize,
     /// A leaf queue's users, by name.
     pub users: FxHashMap<String, AccountId>,
     /// The room that is being gathered for them. It counts towards their place in line.
@@ -81,8 +85,10 @@ impl Account {
         Self {
             holder,
             parent,
+            weight: 1.0,
             apps: 0,
             asking: 0,
+            running: 0,
             users: FxHashMap::default(),
             reserved: Resources::ZERO,
             gangs_spent_ms: 0.0,
@@ -100,6 +106,16 @@ impl Account {
     pub fn total(&self, part: impl Fn(&Usage) -> Resources) -> Resources {
         let parts = self.by_partition.iter().map(|(_, usage)| part(usage));
         parts.fold(Resources::ZERO, |sum, part| sum + part)
+    }
+
+    /// Adds what an application's former account held.
+    pub(super) fn take_over(&mut self, former: &Self) {
+        self.asking += former.asking;
+        self.running += former.running;
+        self.reserved += former.reserved;
+        for (partition, usage) in &former.by_partition {
+            self.usage_mut(*partition).add(usage);
+        }
     }
 
     pub(super) fn usage_mut(&mut self, partition: PartitionId) -> &mut Usage {
@@ -139,6 +155,7 @@ impl Accounts {
     /// Opens an application's account, and its user's if that is new. Returns them in that order.
     pub(super) fn open(
         &mut self,
+        config: &Config,
         app: AppId,
         queue: QueueId,
         user: &str,
@@ -147,6 +164,7 @@ impl Accounts {
         let known = self.all[queue.0].users.get(user).copied();
         let user_account = known.unwrap_or_else(|| {
             let account = self.insert(Holder::User(queue), queue.into());
+            self.all[account.0].weight = config.queues[queue.0].user_weight(user).max(1e-9);
             self.all[queue.0].users.insert(user.to_owned(), account);
             account
         });
@@ -178,8 +196,8 @@ impl Accounts {
         }
     }
 
-    pub(super) fn add_gang_time(&mut self, user: AccountId, spent_ms: f64) {
-        self.all[user.0].gangs_spent_ms += spent_ms;
+    pub(super) fn get_mut(&mut self, account: AccountId) -> &mut Account {
+        &mut self.all[account.0]
     }
 
     pub(super) fn fade_gang_times(&mut self, factor: f64) {

@@ -165,12 +165,13 @@ impl Ledger {
                 sums.entry((account, partition)).or_default().add(&container.usage());
             }
         }
-        let mut counts: FxHashMap<AccountId, (usize, usize)> = FxHashMap::default();
+        let mut counts: FxHashMap<AccountId, (usize, usize, usize)> = FxHashMap::default();
         for app in self.apps.values() {
             for account in self.accounts.upwards(app.account) {
-                let (apps, asking) = counts.entry(account).or_default();
+                let (apps, asking, running) = counts.entry(account).or_default();
                 *apps += 1;
                 *asking += usize::from(app.asking);
+                *running += usize::from(!app.containers.is_empty());
             }
         }
         let mut reserved: FxHashMap<AccountId, Resources> = FxHashMap::default();
@@ -185,7 +186,7 @@ impl Ledger {
             let held = reserved.get(&id).copied().unwrap_or_default();
             check(held == account.reserved, &account.holder, "miscounts its reservations");
             let counted = counts.get(&id).copied().unwrap_or_default();
-            let counts_agree = counted == (account.apps, account.asking);
+            let counts_agree = counted == (account.apps, account.asking, account.running);
             check(counts_agree, &account.holder, "miscounts its applications");
             for (partition, _) in self.cluster.partitions() {
                 let sum = sums.get(&(id, partition)).copied().unwrap_or_default();

@@ -70,8 +70,10 @@ impl Ledger {
         app.master.take_if(|master| master.container == id);
         app.seen.a_task_succeeded |= tenant.role.is_one_task() && outcome == Outcome::Succeeded;
         app.seen.active_at = now;
+        let was_last = app.containers.is_empty();
         let (account, partition) = (app.account, self.cluster[before.node].partition);
         self.accounts.update_upwards(account, |account| {
+            account.running -= usize::from(was_last);
             account.usage_mut(partition).subtract(&usage);
         });
         if tenant.role == Role::Map {
@@ -87,7 +89,7 @@ impl Ledger {
         let app = self.apps.get_mut(&tenant.app).expect("the application is known");
         app.spent_ms += spent_ms;
         if app.hints.gang.is_some() {
-            self.accounts.add_gang_time(app.user_account, spent_ms);
+            self.accounts.get_mut(app.user_account).gangs_spent_ms += spent_ms;
         }
     }
 
@@ -180,6 +182,7 @@ impl Ledger {
         }
         let partition = self.cluster[node].partition;
         self.accounts.update_upwards(app.account, |account| {
+            account.running += usize::from(app.containers.len() == 1);
             account.usage_mut(partition).add(&usage);
         });
     }

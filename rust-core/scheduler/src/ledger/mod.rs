@@ -11,8 +11,10 @@ mod cluster;
 mod container;
 mod node;
 mod partition;
+mod requeue;
 mod reservations;
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::mem;
 
@@ -27,7 +29,7 @@ pub(crate) use container::{Container, Loan, Tenant};
 pub(crate) use node::{Load, Mark, Node, Reservation, Status};
 pub(crate) use partition::Partition;
 
-use crate::config::Method;
+use crate::config::{Bounds, Method};
 use crate::estimator::Rating;
 use crate::hints::Hints;
 use crate::wait::{Stall, Wait};
@@ -39,6 +41,8 @@ use crate::{
 
 pub(crate) struct Ledger {
     cluster: Cluster,
+    /// Each queue's, by partition. They are worked out again once nodes or queues have changed.
+    bounds: OnceCell<FxHashMap<PartitionId, Vec<Bounds>>>,
     accounts: Accounts,
     apps: FxHashMap<AppId, App>,
     containers: FxHashMap<ContainerId, Container>,
@@ -68,6 +72,7 @@ impl Ledger {
     pub fn new(config: &Config) -> Self {
         Self {
             cluster: Cluster::default(),
+            bounds: OnceCell::new(),
             accounts: Accounts::new(config),
             apps: FxHashMap::default(),
             containers: FxHashMap::default(),
@@ -86,6 +91,14 @@ impl Ledger {
 
     pub fn cluster(&self) -> &Cluster {
         &self.cluster
+    }
+
+    pub fn bounds(&self, config: &Config, partition: PartitionId) -> &[Bounds] {
+        let all = self.bounds.get_or_init(|| {
+            let partitions = self.cluster.partitions();
+            partitions.map(|(id, it)| (id, config.bounds(&it.name, it.capacity))).collect()
+        });
+        &all[&partition]
     }
 
     pub fn accounts(&self) -> &Accounts {
@@ -143,10 +156,12 @@ impl Ledger {
 /// Nodes.
 impl Ledger {
     pub fn declare_partition(&mut self, id: PartitionId, name: String, exclusive: bool) {
+        self.bounds.take();
         self.cluster.declare(id, name, exclusive);
     }
 
     pub fn add_node(&mut self, node: Node) {
+        self.bounds.take();
         self.cluster.insert(node);
     }
 
@@ -164,6 +179,7 @@ impl Ledger {
         }
         node.partition = partition;
         node.capacity = capacity;
+        self.bounds.take();
         self.cluster.insert(node);
     }
 
@@ -184,8 +200,17 @@ impl Ledger {
     /// Forgets a node that has no containers left.
     pub fn remove_node(&mut self, id: NodeId) {
         self.unreserve(id);
+        self.bounds.take();
         self.cluster.remove(id);
     }
+}
+
+/// Whether a job shares a [pool](Holder::Pool) with its user's others.
+fn is_pooled(config: &Config, queue: QueueId, workload: Workload, hints: Hints) -> bool {
+    config.uses(Method::Msjo)
+        && config.queues[queue.0].policy.is_none()
+        && workload != Workload::Executors
+        && hints.gang.is_none()
 }
 
 /// Applications and their asks.
@@ -203,11 +228,9 @@ impl Ledger {
         hints.gang.take_if(|_| !config.uses(Method::Gangs));
         self.gangs.extend(hints.gang.map(|_| id));
         let workload = Workload::of(&submission.application_type);
-        let pooled = config.uses(Method::Msjo)
-            && config.queues[queue.0].policy.is_none()
-            && workload != Workload::Executors
-            && hints.gang.is_none();
-        let (account, user_account) = self.accounts.open(id, queue, &submission.user, pooled);
+        let pooled = is_pooled(config, queue, workload, hints);
+        let (account, user_account) =
+            self.accounts.open(config, id, queue, &submission.user, pooled);
         self.sequence += 1;
         let app = App {
             id,

@@ -34,9 +34,8 @@ pub(crate) fn check_together(request: Request, total: Resources) -> Result<(), W
         return Err(Wait::UserLimit);
     }
     let is_full = |&queue: &QueueId| {
-        // Under a ceiling of the whole cluster, the nodes are the limit.
-        let lacks_room = view.config.queues[queue.0].ceiling < 1.0
-            && !total.fits_in(queue_room(view, queue, partition));
+        let lacks_room =
+            is_capped(view, queue, partition) && !total.fits_in(queue_room(view, queue, partition));
         lacks_room || (app.reserved.is_empty() && view.barred.contains(&(queue, partition)))
     };
     view.queues_above(app).find(is_full).map_or(Ok(()), |queue| Err(Wait::QueueCeiling(queue)))
@@ -53,7 +52,12 @@ pub(crate) fn will_have_room(
 }
 
 pub(crate) fn ceiling(view: View, queue: QueueId, partition: PartitionId) -> Resources {
-    view.cluster()[partition].capacity.scaled(view.config.queues[queue.0].ceiling)
+    view.bounds(queue, partition).ceiling
+}
+
+/// Under a ceiling of the whole partition, the nodes are the limit.
+pub(crate) fn is_capped(view: View, queue: QueueId, partition: PartitionId) -> bool {
+    ceiling(view, queue, partition) != view.cluster()[partition].capacity
 }
 
 /// What is left under the lowest of the ceilings above an application.
@@ -91,7 +95,7 @@ pub(crate) fn containers_allowed(request: Request) -> i64 {
 /// How many more of them the ceilings allow.
 pub(crate) fn containers_under_ceilings(request: Request) -> i64 {
     let Request { view, app, partition, .. } = request;
-    let capped = view.queues_above(app).filter(|queue| view.config.queues[queue.0].ceiling < 1.0);
+    let capped = view.queues_above(app).filter(|&queue| is_capped(view, queue, partition));
     capped
         .map(|queue| queue_room(view, queue, partition).holds(request.size()))
         .fold(i64::MAX, i64::min)
@@ -129,20 +133,27 @@ fn room_under(
 
 /// The most that one user may have, however few others there are.
 pub(crate) fn user_cap(view: View, app: &App, partition: PartitionId) -> Resources {
-    let queue = view.queue(app);
-    let cap = match queue.user_limit_factor {
-        Some(factor) if queue.guarantee > 0.0 => guarantee(view, app, partition).scaled(factor),
+    let is_promised = view.bounds(app.queue, partition).guarantee != Resources::ZERO;
+    let cap = match view.queue(app).user_limit_factor {
+        Some(factor) if is_promised => {
+            guarantee(view, app, partition).scaled(factor * user_weight(view, app))
+        }
         _ => ceiling(view, app.queue, partition),
     };
     cap.min(view.cluster()[partition].capacity).rounded_up(view.config.minimum_allocation)
 }
 
-/// How many of the queue's users ask for tasks, counting this application's, and what they use.
+pub(crate) fn user_weight(view: View, app: &App) -> f64 {
+    view.queue(app).user_weight(&app.submission.user)
+}
+
+/// The weight of the queue's users that ask for tasks, counting this application's, and what they
+/// use.
 pub(crate) fn active_users(view: View, app: &App, partition: PartitionId) -> (f64, Resources) {
-    let users = view.account(app.queue).users.values();
-    let active = users.filter(|&&user| user == app.user_account || view.account(user).asking > 0);
-    active.fold((0.0, Resources::ZERO), |(count, used), &user| {
-        (count + 1.0, used + view.account(user).usage(partition).all)
+    let users = view.account(app.queue).users.iter();
+    let active = users.filter(|&(_, &it)| it == app.user_account || view.account(it).asking > 0);
+    active.fold((0.0, Resources::ZERO), |(weight, used), (name, &user)| {
+        (weight + view.queue(app).user_weight(name), used + view.account(user).usage(partition).all)
     })
 }
 
@@ -156,10 +167,9 @@ fn user_limit(view: View, app: &App, partition: PartitionId, cap: Resources) -> 
     let in_queue = view.account(app.queue).usage(partition).all + step;
     let equal_part = (used_by_them + step).scaled(1.0 / users);
     let least_part = in_queue.max(guarantee(view, app, partition)).scaled(least_share);
-    equal_part.max(least_part).rounded_up(step).min(cap)
+    equal_part.max(least_part).scaled(user_weight(view, app)).rounded_up(step).min(cap)
 }
 
 fn guarantee(view: View, app: &App, partition: PartitionId) -> Resources {
-    let whole = view.cluster()[partition].capacity;
-    whole.scaled(view.queue(app).guarantee).max(view.config.minimum_allocation)
+    view.bounds(app.queue, partition).guarantee.max(view.config.minimum_allocation)
 }

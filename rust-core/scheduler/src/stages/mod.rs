@@ -23,7 +23,7 @@ use std::iter;
 
 use self::gate::Gate;
 use self::lend::Terms;
-use crate::config::{Method, Queue};
+use crate::config::{Bounds, Method, Queue};
 use crate::estimator::{Estimator, Limit};
 use crate::ledger::{Account, AccountId, App, Ask, Cluster, Container, Ledger, Node};
 use crate::wait::{Stall, Wait, Waiting};
@@ -146,6 +146,10 @@ impl<'a> View<'a> {
 
     pub fn queue(self, app: &App) -> &'a Queue {
         &self.config.queues[app.queue.0]
+    }
+
+    pub fn bounds(self, queue: QueueId, partition: PartitionId) -> Bounds {
+        self.ledger.bounds(self.config, partition)[queue.0]
     }
 
     /// An application's queue and those above it.

@@ -16,7 +16,7 @@ use crate::{AppId, Config, MAX_RESOURCE_TYPES, QueueId, Resources};
 /// Lower goes first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Rank {
-    priority: Reverse<i32>,
+    priority: Reverse<i64>,
     /// Its share, or in a pool the cost of its work: the bits of a float that is not negative,
     /// which sort as it does.
     share: u64,
@@ -44,6 +44,8 @@ pub(crate) struct Line {
     /// What shares are measured against. It follows the cluster only when all ranks are renewed,
     /// so that any two of them can be compared.
     whole: Resources,
+    /// Each queue's guarantee over all partitions, as a share of that.
+    guarantees: Vec<f64>,
 }
 
 impl Line {
@@ -110,8 +112,14 @@ impl Line {
     }
 
     /// Measures shares against a new size of cluster. Every application must then join again.
-    pub fn rescale(&mut self, whole: Resources) {
-        self.whole = whole;
+    pub fn rescale(&mut self, config: &Config, ledger: &Ledger) {
+        self.whole = ledger.cluster().capacity();
+        let guarantee = |queue: usize| {
+            let parts = ledger.cluster().partitions().map(|(id, _)| ledger.bounds(config, id));
+            let sum = parts.fold(Resources::ZERO, |sum, bounds| sum + bounds[queue].guarantee);
+            config.charge(sum).dominant_share(self.whole)
+        };
+        self.guarantees = (0..config.queues.len()).map(guarantee).collect();
     }
 
     /// Ranks an account again, and all those above it.
@@ -148,15 +156,18 @@ impl Line {
         let (rank, share) = match account.holder {
             Holder::Queue(queue) => {
                 // The offset ranks idle queues by their guarantees, and those with none last.
-                let used = (share() + 1e-9) / config.queues[queue.0].guarantee.max(1e-18);
-                (Rank { priority: Reverse(0), ..first_child()? }, used)
+                let used = (share() + 1e-9) / self.guarantees.get(queue.0)?.max(1e-18);
+                let within = i64::from(used < 1.0) << i32::BITS;
+                let priority = Reverse(within + i64::from(config.queues[queue.0].priority));
+                (Rank { priority, ..first_child()? }, used)
             }
-            Holder::User(queue) => (first_child()?, if_fair(queue, share())),
+            Holder::User(queue) => (first_child()?, if_fair(queue, share() / account.weight)),
             Holder::Pool => (first_child()?, tasks_share() / account.apps.max(1) as f64),
             Holder::App(app) => {
                 entry.least?;
                 let app = &ledger.apps()[&app];
-                let rank = Rank { priority: Reverse(app.priority), share: 0, arrival: app.arrival };
+                let rank =
+                    Rank { priority: Reverse(app.priority.into()), share: 0, arrival: app.arrival };
                 (rank, if app.pooled { app.cost } else { if_fair(app.queue, tasks_share()) })
             }
         };

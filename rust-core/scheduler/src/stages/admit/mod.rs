@@ -12,10 +12,10 @@ mod permit;
 use self::needs::{is_starting, may_be_gathering};
 pub(crate) use self::permit::Permit;
 use super::{Request, View, gang, limits};
-use crate::Resources;
 use crate::ledger::{AccountId, App};
 use crate::wait::{Stall, Wait, Waiting};
 use crate::workload::Role;
+use crate::{QueueId, Resources};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Standing {
@@ -29,6 +29,9 @@ enum Standing {
 }
 
 pub(crate) fn check(request: Request) -> Result<Permit, Wait> {
+    if request.app.containers.is_empty() {
+        check_running(request.view, request.app)?;
+    }
     let standing = match request.role() {
         Role::Master if endangers_a_gang(request) => return Err(Wait::GangFirst),
         Role::Master => admit_master(request)?,
@@ -36,6 +39,24 @@ pub(crate) fn check(request: Request) -> Result<Permit, Wait> {
         _ => Standing::Free,
     };
     Permit::new(request, standing).ok_or(Wait::LastRoom)
+}
+
+/// The operator's limits on how many applications run at once.
+fn check_running(view: View, app: &App) -> Result<(), Wait> {
+    let is_full = |&queue: &QueueId| {
+        let most = view.config.queues[queue.0].max_running;
+        most.is_some_and(|most| view.account(queue).running >= most)
+    };
+    if let Some(queue) = view.queues_above(app).find(is_full) {
+        return Err(Wait::QueueRunsEnough(queue));
+    }
+    let user = &app.submission.user;
+    let queues = (0..view.config.queues.len()).map(|at| view.account(QueueId(at)));
+    let running = queues.filter_map(|it| it.users.get(user)).map(|&it| view.account(it).running);
+    match view.config.max_running_of(user) {
+        Some(most) if running.sum::<usize>() >= most => Err(Wait::UserRunsEnough),
+        _ => Ok(()),
+    }
 }
 
 fn endangers_a_gang(request: Request) -> bool {
@@ -116,16 +137,17 @@ fn admit_master(request: Request) -> Result<Standing, Wait> {
 fn fits_share(request: Request, in_queue: Resources, of_user: Resources) -> bool {
     let Request { view, app, partition, .. } = request;
     let queue = view.queue(app);
-    let share_of = |part: f64| {
-        let whole = view.cluster()[partition].capacity;
+    let bounds = view.bounds(app.queue, partition);
+    let share_of = |whole: Resources, part: f64| {
         whole.scaled(part * queue.master_share.share).rounded_up(view.config.minimum_allocation)
     };
     let user_part = queue.user_limit_factor.map_or(1.0, |factor| {
         let (users, _) = limits::active_users(view, app, partition);
-        factor * queue.minimum_user_share.max(1.0 / users)
+        factor * limits::user_weight(view, app) * queue.minimum_user_share.max(1.0 / users)
     });
-    in_queue.fits_in(share_of(queue.ceiling))
-        && of_user.fits_in(share_of(queue.guarantee * user_part))
+    let user_base = queue.user_limit_factor.map_or(bounds.ceiling, |_| bounds.guarantee);
+    in_queue.fits_in(share_of(bounds.ceiling, 1.0))
+        && of_user.fits_in(share_of(user_base, user_part))
 }
 
 /// Whether a running application's master, with the older ones of its queue, is over the share.

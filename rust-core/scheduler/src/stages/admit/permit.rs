@@ -84,7 +84,7 @@ impl<'a> Permit<'a> {
         let (size, largest) = (self.request.size(), view.config.largest_charge());
         let keeps = |room: Resources, wanted: Resources| wanted.min(room).fits_in(room - size);
         let mut capped =
-            view.queues_above(app).filter(|queue| view.config.queues[queue.0].ceiling < 1.0);
+            view.queues_above(app).filter(|&queue| limits::is_capped(view, queue, partition));
         let queues_do = capped.all(|queue| {
             let ceiling = limits::ceiling(view, queue, partition);
             let usage = view.account(queue).usage(partition);

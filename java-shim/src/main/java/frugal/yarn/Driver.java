@@ -25,6 +25,7 @@ final class Driver {
   private final RMContext context;
   private final Cluster cluster;
   private final Events events;
+  private final Learning learning;
 
   private Settings settings;
 
@@ -39,13 +40,14 @@ final class Driver {
   private long wakeMs = Long.MAX_VALUE;
   private long timerSleepsUntilMs = Long.MAX_VALUE;
 
-  Driver(WriteLock lock, RMContext context, Cluster cluster, Settings settings)
+  Driver(WriteLock lock, RMContext context, Cluster cluster, Learning learning, Settings settings)
       throws EngineException {
     this.lock = lock;
     this.alarm = lock.newCondition();
     this.context = context;
     this.cluster = cluster;
     this.events = cluster.events;
+    this.learning = learning;
     this.settings = settings;
     replaceEngine();
   }
@@ -55,9 +57,11 @@ final class Driver {
     Thread timer = new Thread(this::keepTime, "Frugal timer");
     timer.setDaemon(true);
     timer.start();
+    learning.start(this);
   }
 
   void stop() {
+    learning.stop();
     change(
         () -> {
           stopped = true;
@@ -109,6 +113,19 @@ final class Driver {
     }
   }
 
+  /**
+   * Goes on under settings that differ only in their queues, with the same engine. It may be called
+   * within a change.
+   */
+  void requeue(Settings next) {
+    change(
+        () -> {
+          cluster.queues.configure(next);
+          settings = next;
+          events.requeued(next);
+        });
+  }
+
   List<String> audit() {
     lock.lock();
     try {
@@ -116,7 +133,7 @@ final class Driver {
       if (engine == null) {
         return Collections.singletonList("There is no engine: it is stopped, or awaits a rebuild");
       }
-      return Audit.compare(cluster, settings, engine.books());
+      return Audit.compare(cluster, settings, engine.report("books", ""));
     } catch (EngineException e) {
       return Collections.singletonList("The engine cannot show its books: " + e.getMessage());
     } finally {
@@ -124,14 +141,14 @@ final class Driver {
     }
   }
 
-  /** The engine's node report, or null if it cannot give one now. */
-  String nodeReport() {
+  /** The engine's report on a topic, or null if it cannot give one now. Both texts are JSON. */
+  String report(String topic, String request) {
     lock.lock();
     try {
       settle(null);
-      return engine == null ? null : engine.nodes();
+      return engine == null ? null : engine.report(topic, request);
     } catch (EngineException e) {
-      LOG.error("Frugal's engine cannot report on its nodes: {}", e.getMessage());
+      LOG.error("Frugal's engine cannot report on {}: {}", topic, e.getMessage());
       return null;
     } finally {
       lock.unlock();
@@ -208,6 +225,7 @@ final class Driver {
     events.clear();
     cluster.describe();
     events.recovery(recovering);
+    learning.teach(engine, settings);
   }
 
   private void discardEngine() {

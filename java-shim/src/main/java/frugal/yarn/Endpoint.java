@@ -66,7 +66,7 @@ public final class Endpoint extends HttpServlet {
       if (!path(request).equals(NODES)) {
         throw notFound();
       }
-      String report = scheduler().nodeReport();
+      String report = scheduler().driver().report("nodes", "");
       if (report == null) {
         throw new Refusal(SC_SERVICE_UNAVAILABLE, "Frugal is rebuilding its engine");
       }

@@ -35,12 +35,8 @@ final class Engine {
     }
   }
 
-  synchronized String books() throws EngineException {
-    return Native.books(handle);
-  }
-
-  synchronized String nodes() throws EngineException {
-    return Native.nodes(handle);
+  synchronized String report(String topic, String request) throws EngineException {
+    return Native.report(handle, topic, request);
   }
 
   synchronized void close() {

@@ -36,6 +36,8 @@ final class Events {
   private static final int RECOVERY = 18;
   private static final int PANIC = 19;
   private static final int NODE_PROBED = 20;
+  private static final int APP_MOVED = 21;
+  private static final int REQUEUED = 22;
 
   /** A rebuild's batch describes the whole cluster. A buffer that grew beyond this is not kept. */
   private static final int KEPT_WORDS = 1 << 14;
@@ -129,6 +131,13 @@ final class Events {
     }
   }
 
+  /** The application's queue is already the new one. */
+  void appMoved(FrugalApp app) {
+    if (begin(APP_MOVED, app)) {
+      text(app.queueName());
+    }
+  }
+
   void appHeartbeat(FrugalApp app) {
     begin(APP_HEARTBEAT, app);
   }
@@ -179,6 +188,10 @@ final class Events {
 
   void containerVacated(long container) {
     put(CONTAINER_VACATED).put(container);
+  }
+
+  void requeued(Settings settings) {
+    put(REQUEUED).text(settings.facts);
   }
 
   void recovery(boolean recovering) {

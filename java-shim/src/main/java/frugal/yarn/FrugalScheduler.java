@@ -67,6 +67,8 @@ public final class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, 
   private volatile Settings settings;
   private Cluster cluster;
   private Driver driver;
+  private Allocations allocations;
+  private Dashboards dashboards;
 
   public FrugalScheduler() {
     super(FrugalScheduler.class.getName());
@@ -85,7 +87,9 @@ public final class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, 
     adopt(new Settings(facts));
     applications = new ConcurrentHashMap<>();
     cluster = new Cluster(this, rmContext, settings);
-    driver = new Driver(writeLock, rmContext, cluster, settings);
+    driver = new Driver(writeLock, rmContext, cluster, new Learning(conf), settings);
+    allocations = new Allocations(this, cluster, driver);
+    dashboards = new Dashboards(this, rmContext, conf);
 
     // Hadoop's fallback page works only for FIFO. This one shows the metrics and the live jobs.
     if (conf.getTrimmed(YarnConfiguration.YARN_HTTP_WEBAPP_SCHEDULER_PAGE, "").isEmpty()) {
@@ -100,12 +104,16 @@ public final class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, 
     adopt(new Settings(facts));
     driver.start();
     Endpoint.install(rmContext.getResourceManager());
+    dashboards.start();
     super.serviceStart();
     LOG.info("Frugal {} is the scheduler", Native.RELEASE);
   }
 
   @Override
   protected void serviceStop() throws Exception {
+    if (dashboards != null) {
+      dashboards.stop();
+    }
     if (driver != null) {
       driver.stop();
     }
@@ -224,52 +232,14 @@ public final class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, 
       List<String> blacklistAdditions,
       List<String> blacklistRemovals,
       ContainerUpdates updates) {
-    FrugalAttempt attempt = currentAttempt(id);
-    if (attempt == null) {
-      LOG.warn("{} called allocate, but is not a current attempt", id);
-      return EMPTY_ALLOCATION;
-    }
-    driver.change(
-        () -> {
-          if (attempt.isStopped()) {
-            return;
-          }
-          if (!attempt.isWaitingForAMContainer()) {
-            cluster.events.appHeartbeat(attempt.app);
-          }
-          release(attempt, emptyIfNull(releases));
-          cluster.asks.update(attempt, emptyIfNull(asks));
-          cluster.asks.updateBlacklist(
-              attempt, emptyIfNull(blacklistAdditions), emptyIfNull(blacklistRemovals));
-          if (updates != null) {
-            attempt.refuse(updates);
-          }
-          if (!emptyIfNull(schedulingRequests).isEmpty()) {
-            attempt.complain("scheduling requests, which Frugal rejects");
-          }
-        },
-        attempt);
-    // Hadoop discards the answer to the call that asks for the master's container, and calls again.
-    boolean discarded = attempt.isWaitingForAMContainer() && !emptyIfNull(asks).isEmpty();
-    return discarded || attempt.isStopped()
-        ? EMPTY_ALLOCATION
-        : attempt.collect(emptyIfNull(schedulingRequests));
+    return allocations
+        .answer(
+            id, asks, schedulingRequests, releases, blacklistAdditions, blacklistRemovals, updates)
+        .orElse(EMPTY_ALLOCATION);
   }
 
-  private static <T> List<T> emptyIfNull(List<T> list) {
-    return list == null ? Collections.emptyList() : list;
-  }
-
-  /** Hadoop does not check whose containers these are if the application keeps its containers. */
-  private void release(FrugalAttempt attempt, List<ContainerId> ids) {
-    for (ContainerId id : ids) {
-      ApplicationAttemptId holder = id == null ? null : id.getApplicationAttemptId();
-      if (holder != null && attempt.app.id.equals(holder.getApplicationId())) {
-        releaseContainers(Collections.singletonList(id), attempt);
-      } else {
-        attempt.complain("a release of a container that is not its own, which was ignored");
-      }
-    }
+  void release(FrugalAttempt attempt, ContainerId id) {
+    releaseContainers(Collections.singletonList(id), attempt);
   }
 
   @Override
@@ -427,8 +397,12 @@ public final class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, 
     return known;
   }
 
-  String nodeReport() {
-    return driver.nodeReport();
+  Driver driver() {
+    return driver;
+  }
+
+  Queues queues() {
+    return cluster.queues;
   }
 
   ClusterNodeTracker<FrugalNode> tracker() {

@@ -5,7 +5,7 @@ final class Native {
   static final String RELEASE = "0.1.0";
 
   /** What {@link #version} returns in the library that belongs to this jar. */
-  static final String VERSION = RELEASE + ", protocol 3";
+  static final String VERSION = RELEASE + ", protocol 4";
 
   /** Stands for an absent id or time. */
   static final int NONE = -1;
@@ -28,9 +28,8 @@ final class Native {
   /** After a panic, the application that the engine was working for. */
   static native long suspect(long handle) throws EngineException;
 
-  static native String books(long handle) throws EngineException;
-
-  static native String nodes(long handle) throws EngineException;
+  /** A report on one of the topics in {@code session.rs}. The request and the answer are JSON. */
+  static native String report(long handle, String topic, String request) throws EngineException;
 
   static native void close(long handle) throws EngineException;
 

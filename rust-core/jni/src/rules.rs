@@ -1,0 +1,1 @@
+//! The native methods for the operator's queue rules, which need no engine.

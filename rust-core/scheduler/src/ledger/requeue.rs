@@ -1,0 +1,27 @@
+//! Opens the accounts anew, for another queue tree or an application that has moved.
+
+use std::mem;
+
+use super::{Accounts, App, Ledger, is_pooled};
+use crate::{Config, Millis, QueueId};
+
+impl Ledger {
+    /// Puts each application in `queue_of` it, with all that it holds. Reasons name queues by
+    /// position, so they are dropped.
+    pub fn requeue(&mut self, config: &Config, now: Millis, queue_of: impl Fn(&App) -> QueueId) {
+        self.bounds.take();
+        let old = mem::replace(&mut self.accounts, Accounts::new(config));
+        for id in Vec::from_iter(self.apps.keys().copied()) {
+            self.set_stall(now, id, None);
+            let app = self.apps.get_mut(&id).expect("the application is known");
+            let (own, of_user) = (&old[app.account], &old[app.user_account]);
+            app.queue = queue_of(app);
+            app.pooled = is_pooled(config, app.queue, app.workload, app.hints);
+            (app.account, app.user_account) =
+                self.accounts.open(config, id, app.queue, &app.submission.user, app.pooled);
+            self.accounts.update_upwards(app.account, |account| account.take_over(own));
+            let user = self.accounts.get_mut(app.user_account);
+            user.gangs_spent_ms = user.gangs_spent_ms.max(of_user.gangs_spent_ms);
+        }
+    }
+}
