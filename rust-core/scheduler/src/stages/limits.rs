@@ -157,7 +157,12 @@ pub(crate) fn active_users(view: View, app: &App, partition: PartitionId) -> (f6
     })
 }
 
-fn user_limit(view: View, app: &App, partition: PartitionId, cap: Resources) -> Resources {
+pub(crate) fn user_limit(
+    view: View,
+    app: &App,
+    partition: PartitionId,
+    cap: Resources,
+) -> Resources {
     let least_share = view.queue(app).minimum_user_share;
     if least_share >= 1.0 {
         return cap;

@@ -15,7 +15,7 @@ use super::{Request, View, gang, limits};
 use crate::ledger::{AccountId, App};
 use crate::wait::{Stall, Wait, Waiting};
 use crate::workload::Role;
-use crate::{QueueId, Resources};
+use crate::{PartitionId, QueueId, Resources};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Standing {
@@ -136,18 +136,24 @@ fn admit_master(request: Request) -> Result<Standing, Wait> {
 /// works them out.
 fn fits_share(request: Request, in_queue: Resources, of_user: Resources) -> bool {
     let Request { view, app, partition, .. } = request;
+    in_queue.fits_in(masters_limit(view, app.queue, partition))
+        && of_user.fits_in(user_masters_limit(view, app, partition))
+}
+
+pub(crate) fn masters_limit(view: View, queue: QueueId, partition: PartitionId) -> Resources {
+    let share = view.config.queues[queue.0].master_share.share;
+    view.bounds(queue, partition).ceiling.scaled(share).rounded_up(view.config.minimum_allocation)
+}
+
+pub(crate) fn user_masters_limit(view: View, app: &App, partition: PartitionId) -> Resources {
     let queue = view.queue(app);
-    let bounds = view.bounds(app.queue, partition);
-    let share_of = |whole: Resources, part: f64| {
-        whole.scaled(part * queue.master_share.share).rounded_up(view.config.minimum_allocation)
+    let Some(factor) = queue.user_limit_factor else {
+        return masters_limit(view, app.queue, partition);
     };
-    let user_part = queue.user_limit_factor.map_or(1.0, |factor| {
-        let (users, _) = limits::active_users(view, app, partition);
-        factor * limits::user_weight(view, app) * queue.minimum_user_share.max(1.0 / users)
-    });
-    let user_base = queue.user_limit_factor.map_or(bounds.ceiling, |_| bounds.guarantee);
-    in_queue.fits_in(share_of(bounds.ceiling, 1.0))
-        && of_user.fits_in(share_of(user_base, user_part))
+    let (users, _) = limits::active_users(view, app, partition);
+    let part = factor * limits::user_weight(view, app) * queue.minimum_user_share.max(1.0 / users);
+    let guarantee = view.bounds(app.queue, partition).guarantee;
+    guarantee.scaled(part * queue.master_share.share).rounded_up(view.config.minimum_allocation)
 }
 
 /// Whether a running application's master, with the older ones of its queue, is over the share.
