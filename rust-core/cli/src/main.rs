@@ -1,6 +1,11 @@
 //! The `frugal` command. It exits with 0 on success, 1 when it found or met a problem, and 2 on
 //! wrong usage.
 
+mod check;
+mod finding;
+mod install;
+mod layers;
+mod layout;
 mod manager;
 mod nodes;
 mod probe;
@@ -10,7 +15,6 @@ mod terminal;
 mod timeline;
 
 use std::error::Error;
-use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -25,6 +29,12 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Put Frugal into a Hadoop installation, and turn it on
+    Install(install::Install),
+    /// Turn Frugal off, and take it out of a Hadoop installation
+    Uninstall(install::Uninstall),
+    /// Find what in a Hadoop configuration will fail, hang, be killed or waste the cluster
+    Check(check::Check),
     /// List the nodes of a running cluster, with their index, class, speed and load
     Nodes(nodes::Nodes),
     /// Show the hardware that the node agent would find on this machine
@@ -34,28 +44,21 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let outcome = match Arguments::parse().command {
-        Command::Nodes(nodes) => nodes.report().and_then(show),
-        Command::Probe(probe) => probe.report().and_then(show),
-        Command::Simulate(simulate) => simulate.report().and_then(|(report, passed)| {
-            show(report).map(|success| if passed { success } else { ExitCode::FAILURE })
-        }),
-    };
-    outcome.unwrap_or_else(|error| {
-        eprintln!("frugal: {error}");
+    run(Arguments::parse().command).unwrap_or_else(|error| {
+        eprintln!("frugal: {}", terminal::plain(&error.to_string()));
         ExitCode::FAILURE
     })
 }
 
-fn show(report: String) -> Result<ExitCode, Box<dyn Error>> {
-    print(&report)?;
-    Ok(ExitCode::SUCCESS)
-}
-
-/// A reader that has seen enough, such as `head`, is no error.
-fn print(text: &str) -> io::Result<()> {
-    match io::stdout().write_all(text.as_bytes()) {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        written => written,
-    }
+fn run(command: Command) -> Result<ExitCode, Box<dyn Error>> {
+    let (report, passed) = match command {
+        Command::Install(install) => (install.run()?, true),
+        Command::Uninstall(uninstall) => (uninstall.run()?, true),
+        Command::Check(check) => check.report()?,
+        Command::Nodes(nodes) => (nodes.report()?, true),
+        Command::Probe(probe) => (probe.report()?, true),
+        Command::Simulate(simulate) => simulate.report()?,
+    };
+    terminal::print(&report)?;
+    Ok(if passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

@@ -31,10 +31,8 @@ struct Report {
 
 impl Nodes {
     pub fn report(&self) -> Result<String, Box<dyn Error>> {
-        let report: Report =
-            serde_json::from_str(&self.manager.get("nodes")?).map_err(|error| {
-                terminal::plain(&format!("the answer is not Frugal's node report: {error}"))
-            })?;
+        let report: Report = serde_json::from_str(&self.manager.get("nodes")?)
+            .map_err(|error| format!("the answer is not Frugal's node report: {error}"))?;
         if self.json {
             return Ok(serde_json::to_string_pretty(&report)? + "\n");
         }

@@ -1,7 +1,7 @@
 //! `frugal probe`: what the node agent would find on this machine.
 
 use std::error::Error;
-use std::path::{self, PathBuf};
+use std::path::{self, Path, PathBuf};
 
 use clap::Args;
 use frugal_scheduler::{Cores, Disk, Hardware};
@@ -23,15 +23,19 @@ pub struct Probe {
 
 impl Probe {
     pub fn report(&self) -> Result<String, Box<dyn Error>> {
-        if !["proc", "sys"].iter().any(|name| self.root.join(name).is_dir()) {
-            return Err(format!("{} holds neither proc/ nor sys/", self.root.display()).into());
-        }
         let folders: Result<Vec<_>, _> = self.folders.iter().map(path::absolute).collect();
-        let hardware = frugal_node::probe(&self.root, &folders?);
+        let hardware = machine(&self.root, &folders?)?;
         Ok(match self.json {
             true => serde_json::to_string_pretty(&hardware)? + "\n",
             false => describe(&hardware),
         })
+    }
+}
+
+pub fn machine(root: &Path, folders: &[PathBuf]) -> Result<Hardware, String> {
+    match ["proc", "sys"].iter().any(|name| root.join(name).is_dir()) {
+        true => Ok(frugal_node::probe(root, folders)),
+        false => Err(format!("{} holds neither proc/ nor sys/", root.display())),
     }
 }
 

@@ -6,11 +6,11 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use frugal_scheduler::config::Setting;
+use frugal_scheduler::config::{Facts, Setting};
 use frugal_sim::trace::{Board, Input, Replay, TracedJob};
 use frugal_sim::{JobState, Report, Scenario, Summary, Times};
 
-use crate::site::Site;
+use crate::site::{Reader, Site};
 use crate::{terminal, timeline};
 
 const HEADINGS: [&str; 8] =
@@ -123,7 +123,13 @@ impl WhatIf {
         if let Some(file) = &self.export {
             write(file, &serde_json::to_string(&replay)?)?;
         }
-        let mut settings = self.conf.as_deref().map_or(Ok(Vec::new()), Site::scheduler_settings)?;
+        let facts = self.conf.as_deref().map(|folder| Site::read(folder, Reader::Manager)?.facts());
+        let Facts { mut settings, fair_file, .. } = facts.transpose()?.unwrap_or_default();
+        if let Some(file) = fair_file {
+            return Err(
+                format!("{}: a simulation reads no Fair Scheduler file", file.source).into()
+            );
+        }
         settings.extend(self.set.iter().cloned());
         Ok(Scenario::of_replay(&replay, settings, self.conf.is_some())?)
     }

@@ -1,5 +1,15 @@
 //! Text for a terminal.
 
+use std::io::{self, Write};
+
+/// A reader that has seen enough, such as `head`, is no error.
+pub fn print(text: &str) -> io::Result<()> {
+    match io::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => written,
+    }
+}
+
 /// Text from elsewhere, with whatever could move the cursor or reorder the line spelled out.
 pub fn plain(text: &str) -> String {
     let spell = |c: char| match c {

@@ -1,21 +1,26 @@
 //! Finds the active ResourceManager, and reads from Frugal's endpoint there.
 
+mod kerberos;
+mod trust;
+
 use std::env;
+use std::error::Error;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
-use ureq::Agent;
-use ureq::http::Uri;
-use ureq::tls::{RootCerts, TlsConfig};
+use ureq::http::{Response, StatusCode, Uri, header};
+use ureq::tls::TlsConfig;
+use ureq::{Agent, Body};
 
-use crate::site::Site;
-use crate::terminal;
+use self::trust::Trust;
+use crate::site::{Reader, Site};
 
 const ENDPOINT: &str = "/frugal/v1";
 const CONNECT_WITHIN: Duration = Duration::from_secs(5);
 const ANSWER_WITHIN: Duration = Duration::from_secs(30);
 const LONGEST_ANSWER_BYTES: u64 = 256 << 20;
+const MOST_REDIRECTS: usize = 3;
 
 #[derive(Args)]
 pub struct Manager {
@@ -26,20 +31,24 @@ pub struct Manager {
 
 impl Manager {
     /// Asks each ResourceManager in turn. The error says what each of them did.
-    pub fn get(&self, resource: &str) -> Result<String, String> {
+    pub fn get(&self, resource: &str) -> Result<String, Box<dyn Error>> {
         let origins = match &self.rm {
             Some(origin) => vec![origin.clone()],
-            None => origins(&Site::read(&conf_dir()?)?)?,
+            None => origins(&Site::read(&conf_dir()?, Reader::Node)?)?,
         };
-        let agent = agent();
+        let trust = match origins.iter().any(|origin| origin.starts_with("https:")) {
+            true => Trust::gather(conf_dir().ok().as_deref()),
+            false => Trust::default(),
+        };
+        let client = Client::new(trust);
         let mut failures = Vec::new();
         for origin in origins {
-            match fetch(&agent, &format!("{origin}{ENDPOINT}/{resource}")) {
+            match client.fetch(origin.clone(), resource) {
                 Ok(answer) => return Ok(answer),
                 Err(what) => failures.push(format!("the ResourceManager at {origin} {what}")),
             }
         }
-        Err(terminal::plain(&failures.join("; ")))
+        Err(failures.join("; ").into())
     }
 }
 
@@ -66,9 +75,9 @@ fn origins(site: &Site) -> Result<Vec<String>, String> {
         Some("HTTPS_ONLY") => ("https", "webapp.https.address", 8090),
         _ => ("http", "webapp.address", 8088),
     };
-    let suffixes = match (get("ha.enabled"), get("ha.rm-ids")) {
-        (Some(enabled), Some(ids)) if enabled.eq_ignore_ascii_case("true") => {
-            ids.split(',').map(|id| format!(".{}", id.trim())).collect()
+    let suffixes = match site.list("yarn.resourcemanager.ha.rm-ids") {
+        ids if !ids.is_empty() && site.is_on("yarn.resourcemanager.ha.enabled") => {
+            ids.iter().map(|id| format!(".{id}")).collect()
         }
         _ => vec![String::new()],
     };
@@ -77,42 +86,97 @@ fn origins(site: &Site) -> Result<Vec<String>, String> {
             let host = get(&format!("hostname{suffix}"));
             format!("{}:{port}", host.as_deref().unwrap_or("0.0.0.0"))
         });
-        origin(&format!("{scheme}://{address}"))
+        origin(&format!("{scheme}://{}", String::from_iter(address.split_whitespace())))
     });
     origins.collect()
 }
 
-/// Like Hadoop's own commands, it ignores the environment's proxy.
-#[expect(deprecated, reason = "ring lacks post-quantum key exchange, but builds on a small board")]
-fn agent() -> Agent {
-    let tls = TlsConfig::builder()
-        .root_certs(RootCerts::PlatformVerifier)
-        .unversioned_rustls_crypto_provider(rustls::crypto::ring::default_provider().into());
-    let config = Agent::config_builder()
-        .proxy(None)
-        .tls_config(tls.build())
-        .http_status_as_error(false)
-        .timeout_connect(Some(CONNECT_WITHIN))
-        .timeout_global(Some(ANSWER_WITHIN));
-    config.build().into()
+/// Each of its errors continues a sentence about the ResourceManager.
+struct Client {
+    agent: Agent,
+    trust: Trust,
 }
 
-/// The error continues a sentence about the ResourceManager.
-fn fetch(agent: &Agent, url: &str) -> Result<String, String> {
-    // Hadoop's simple login takes the caller's word for who it is.
-    let user = env::var("HADOOP_USER_NAME").or_else(|_| env::var("USER"));
-    let request = agent.get(url).query_pairs(user.map(|user| ("user.name", user)));
-    let mut response = request.call().map_err(|error| format!("does not answer ({error})"))?;
+impl Client {
+    /// Like Hadoop's own commands, it ignores the environment's proxy.
+    #[expect(
+        deprecated,
+        reason = "ring lacks post-quantum key exchange, but builds on a small board"
+    )]
+    fn new(trust: Trust) -> Self {
+        let tls = TlsConfig::builder()
+            .root_certs(trust.roots())
+            .unversioned_rustls_crypto_provider(rustls::crypto::ring::default_provider().into());
+        let config = Agent::config_builder()
+            .proxy(None)
+            .tls_config(tls.build())
+            .http_status_as_error(false)
+            // A standby redirects, but a Kerberos token is good for one host only.
+            .max_redirects(0)
+            .timeout_connect(Some(CONNECT_WITHIN))
+            .timeout_global(Some(ANSWER_WITHIN));
+        Self { agent: config.build().into(), trust }
+    }
+
+    fn fetch(&self, mut at: String, resource: &str) -> Result<String, String> {
+        for _ in 0..=MOST_REDIRECTS {
+            let response = self.log_in(&format!("{at}{ENDPOINT}/{resource}"))?;
+            let location = response.headers().get(header::LOCATION);
+            let Some(location) = location.filter(|_| response.status().is_redirection()) else {
+                return answer(response);
+            };
+            let next = origin(location.to_str().unwrap_or_default());
+            let next = next.map_err(|_| "is a standby, and knows of no active one")?;
+            if at.starts_with("https:") && !next.starts_with("https:") {
+                return Err(format!("redirects to {next}, which is not encrypted"));
+            }
+            at = next;
+        }
+        Err("keeps redirecting, so none seems to be active".into())
+    }
+
+    /// Asks under the caller's name, and again with a Kerberos token if that is wanted.
+    fn log_in(&self, url: &str) -> Result<Response<Body>, String> {
+        // Hadoop's simple login takes the caller's word for who it is.
+        let user = env::var("HADOOP_USER_NAME").or_else(|_| env::var("USER"));
+        let named = self.agent.get(url).query_pairs(user.map(|user| ("user.name", user)));
+        let response = named.call().map_err(|error| self.explain(&error))?;
+        let mut schemes = response.headers().get_all(header::WWW_AUTHENTICATE).iter();
+        let negotiates = schemes.any(|it| it.as_bytes().starts_with(b"Negotiate"));
+        if response.status() != StatusCode::UNAUTHORIZED || !negotiates {
+            return Ok(response);
+        }
+        let request = self.agent.get(url);
+        let token = kerberos::token(request.uri_ref().and_then(Uri::host).unwrap_or_default());
+        let token = token.map_err(|why| format!("wants a Kerberos login, but {why}"))?;
+        let request = request.header(header::AUTHORIZATION, format!("Negotiate {token}"));
+        let response = request.call().map_err(|error| self.explain(&error))?;
+        match response.status() {
+            StatusCode::UNAUTHORIZED => Err("refused your Kerberos ticket".into()),
+            _ => Ok(response),
+        }
+    }
+
+    fn explain(&self, error: &ureq::Error) -> String {
+        let cause = match error {
+            ureq::Error::Io(error) => error.get_ref().and_then(|it| it.downcast_ref()),
+            _ => None,
+        };
+        match cause {
+            Some(rustls::Error::InvalidCertificate(fault)) => self.trust.explain(fault),
+            _ => format!("does not answer ({error})"),
+        }
+    }
+}
+
+fn answer(mut response: Response<Body>) -> Result<String, String> {
     let body = response.body_mut().with_config().limit(LONGEST_ANSWER_BYTES);
     let body = body.lossy_utf8(true).read_to_string();
     let body = body.map_err(|error| format!("broke off its answer ({error})"))?;
     match response.status().as_u16() {
         200 => Ok(body),
         404 => Err("runs another scheduler, or another version of Frugal".into()),
-        401 => Err(format!(
-            "wants a login. Name yourself in HADOOP_USER_NAME or, under Kerberos, \
-             run: curl --negotiate -u : {url}"
-        )),
+        401 => Err("wants a login. Name yourself in HADOOP_USER_NAME".into()),
         status => Err(format!("answered {status}: {:.200}", body.trim())),
     }
 }
@@ -140,7 +204,7 @@ mod tests {
         for (name, text) in files {
             fs::write(folder.path().join(name), text).unwrap();
         }
-        origins(&Site::read(folder.path())?)
+        origins(&Site::read(folder.path(), Reader::Node).map_err(|it| it.to_string())?)
     }
 
     #[test]
@@ -179,10 +243,10 @@ mod tests {
     #[test]
     fn a_broken_configuration_is_named() {
         for (site, cause) in [
-            (file(&[], "<property>"), "yarn-site.xml: expected 'property'"),
+            (file(&[], "<property>"), "yarn-site.xml:1: It is not well-formed"),
             (file(&[], r#"<xi:include href="yarn-site.xml"/>"#), "includes itself"),
-            (file(&[], r#"<xi:include href="absent.xml"/>"#), "absent.xml: No such file"),
-            (file(&[("rm.hostname", "${a b}")], ""), "${a b}:8088\" is not an address"),
+            (file(&[], r#"<xi:include href="absent.xml"/>"#), "absent.xml, which is absent"),
+            (file(&[("rm.hostname", "${ab}")], ""), "${ab}:8088\" is not an address"),
         ] {
             let error = found(&[("yarn-site.xml", site)]).unwrap_err();
             assert!(error.contains(cause), "{error}");

@@ -1,7 +1,8 @@
 //! `frugal simulate`, as a user runs it.
 
 use std::fs;
-use std::process::Command;
+
+use crate::frugal_in;
 
 const SCENARIO: &str = "node pi memory=4G\njob grep\n  maps 3 time=10s\n";
 
@@ -9,10 +10,7 @@ const SCENARIO: &str = "node pi memory=4G\njob grep\n  maps 3 time=10s\n";
 fn frugal(arguments: &[&str], file_text: &str) -> (i32, String) {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("mine.scenario"), file_text).unwrap();
-    let mut command = Command::new(env!("CARGO_BIN_EXE_frugal"));
-    let output = command.args(arguments).current_dir(&folder).output().unwrap();
-    let printed = String::from_utf8([output.stdout, output.stderr].concat());
-    (output.status.code().unwrap(), printed.unwrap())
+    frugal_in(folder.path(), arguments, &[])
 }
 
 #[test]

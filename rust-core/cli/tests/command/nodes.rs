@@ -2,19 +2,15 @@
 
 use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
-use std::process::Command;
 use std::{fs, thread};
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-/// Runs the command with no environment but `variables`, and returns its exit code and output.
+use crate::frugal_in;
+
 fn frugal(arguments: &[&str], variables: &[(&str, &str)]) -> (i32, String) {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_frugal"));
-    command.args(arguments).env_clear().envs(variables.iter().copied());
-    let output = command.output().unwrap();
-    let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
-    (output.status.code().unwrap(), text)
+    frugal_in(".".as_ref(), arguments, variables)
 }
 
 /// The address of a server that gives this answer to everything. With no status, it hangs up.
@@ -35,7 +31,7 @@ fn server(status: &str, body: &str) -> String {
     address
 }
 
-fn active(node: &str) -> String {
+pub fn report(node: &str) -> String {
     let part = |value, source| json!({ "value": value, "source": source });
     let node = json!({
         "name": node, "memory_mb": 3072, "vcores": 4, "used_memory_mb": 1024, "tasks": 2,
@@ -45,7 +41,11 @@ fn active(node: &str) -> String {
         "speed": { "one_task": 0.6, "capacity": 2.0 },
         "hardware": { "throttled": true, "celsius": 83.2 },
     });
-    server("200 OK", &json!({ "nodes": [node] }).to_string())
+    json!({ "nodes": [node] }).to_string()
+}
+
+fn active(node: &str) -> String {
+    server("200 OK", &report(node))
 }
 
 #[test]
@@ -86,7 +86,12 @@ fn a_failure_names_its_cause() {
     for (status, body, cause) in [
         ("", "", "does not answer"),
         ("404 Not Found", "<html>", "runs another scheduler"),
-        ("401 Unauthorized", "", "curl --negotiate"),
+        ("401 Unauthorized", "", "HADOOP_USER_NAME"),
+        (
+            "307 Standby\r\nLocation: /frugal/v1/nodes?next.fresh.interval=1",
+            "",
+            "knows of no active one",
+        ),
         ("503 Unavailable", "not\u{7} active", "answered 503: not\\u{7} active"),
         ("200 OK", "<html>", "is not Frugal's node report"),
     ] {
@@ -96,6 +101,16 @@ fn a_failure_names_its_cause() {
     let (code, error) = frugal(&["nodes"], &[]);
     assert!(code == 1 && error.contains("Set HADOOP_CONF_DIR"), "{error}");
     assert_eq!(frugal(&["nodes", "--rm", "no address"], &[]).0, 2);
+}
+
+#[test]
+fn a_kerberos_login_without_a_ticket_says_what_is_missing() {
+    let manager = server("401 Unauthorized\r\nWWW-Authenticate: Negotiate", "");
+    let no_ticket = [("KRB5CCNAME", "FILE:/no/such/cache"), ("KRB5_CONFIG", "/dev/null")];
+    let (code, error) = frugal(&["nodes", "--rm", &manager], &no_ticket);
+    let has_advice =
+        ["Run kinit", "Install the MIT Kerberos client"].iter().any(|it| error.contains(it));
+    assert!(code == 1 && error.contains("wants a Kerberos login") && has_advice, "{error}");
 }
 
 #[test]

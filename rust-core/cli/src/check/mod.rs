@@ -1,0 +1,165 @@
+//! `frugal check`: what in a configuration will fail to load, hang, be killed or waste the cluster.
+
+mod daemons;
+mod files;
+mod machine;
+mod release;
+mod scheduler;
+mod sizes;
+mod spelling;
+
+use std::error::Error;
+use std::fs;
+use std::path::PathBuf;
+
+use clap::Args;
+use frugal_scheduler::{Config, Hardware};
+use frugal_sim::trace::Board;
+use serde::Serialize;
+
+use crate::finding::{Finding, Level};
+use crate::site::{Reader, Site};
+use crate::{probe, terminal};
+
+#[derive(Args)]
+pub struct Check {
+    /// The folder that holds yarn-site.xml
+    #[arg(value_name = "CONF_DIR")]
+    folder: PathBuf,
+    /// The output of `frugal nodes --json` [default: every node is like this one]
+    #[arg(long, value_name = "FILE")]
+    cluster: Option<PathBuf>,
+    /// The folder that holds this node's proc/ and sys/
+    #[arg(long, value_name = "DIR", default_value = "/")]
+    root: PathBuf,
+    /// Where Hadoop is installed [default: around CONF_DIR, or else HADOOP_HOME]
+    #[arg(long, value_name = "DIR")]
+    hadoop_home: Option<PathBuf>,
+    /// List the settings in force for one reader, in place of the findings
+    #[arg(long, value_name = "READER")]
+    settings: Option<Reader>,
+    /// Print the report as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+/// All that is known of the cluster.
+struct Cluster {
+    manager: Site,
+    node: Site,
+    job: Site,
+    /// The scheduler's reading, or the shipped one if it refuses the folder.
+    config: Config,
+    machine: Hardware,
+    nodes: Option<Vec<Board>>,
+    /// The hosts in the `workers` file.
+    workers: Vec<String>,
+}
+
+#[derive(Default, Serialize)]
+struct Report {
+    hadoop: Option<String>,
+    findings: Vec<Finding>,
+}
+
+#[derive(Serialize)]
+struct Listed {
+    key: String,
+    value: String,
+    source: String,
+    #[serde(rename = "final")]
+    is_final: bool,
+}
+
+impl Check {
+    /// What to print, and whether it is free of errors.
+    pub fn report(&self) -> Result<(String, bool), Box<dyn Error>> {
+        if let Some(reader) = self.settings {
+            return Ok((self.list(&Site::read(&self.folder, reader)?)?, true));
+        }
+        let mut report = self.examine()?;
+        report.findings.sort();
+        report.findings.dedup();
+        let text = match self.json {
+            true => serde_json::to_string_pretty(&report)? + "\n",
+            false => report.describe(),
+        };
+        Ok((text, report.count(Level::Error) == 0))
+    }
+
+    fn examine(&self) -> Result<Report, Box<dyn Error>> {
+        let (machine, mut report) = (probe::machine(&self.root, &[])?, Report::default());
+        let nodes = self.cluster.as_deref().map(Board::read).transpose()?;
+        let found = &mut report.findings;
+        let written = files::read(&self.folder, found);
+        let readers = [Reader::Manager, Reader::Node, Reader::Job];
+        let [manager, node, job] = match readers.map(|it| Site::read(&self.folder, it)) {
+            [Ok(manager), Ok(node), Ok(job)] => [manager, node, job],
+            sites => {
+                found.extend(sites.into_iter().filter_map(Result::err).map(|it| *it));
+                return Ok(report);
+            }
+        };
+        let config = scheduler::check(&manager, found);
+        let cluster =
+            Cluster { manager, node, job, config, machine, nodes, workers: self.workers() };
+        files::check(&cluster, &written, found);
+        spelling::check(&written, found);
+        daemons::check(&cluster, found);
+        sizes::check(&cluster, found);
+        machine::check(&cluster, found);
+        report.hadoop = release::check(&cluster, self.hadoop_home.as_deref(), found)?;
+        Ok(report)
+    }
+
+    fn workers(&self) -> Vec<String> {
+        let text = fs::read_to_string(self.folder.join("workers")).unwrap_or_default();
+        let lines = text.lines().filter_map(|line| line.split('#').next());
+        lines.flat_map(str::split_whitespace).map(String::from).collect()
+    }
+
+    fn list(&self, site: &Site) -> serde_json::Result<String> {
+        let listed = site.settings().map(|it| Listed {
+            value: if is_secret(&it.key) { "<redacted>".into() } else { it.value },
+            key: it.key,
+            source: it.source,
+            is_final: it.is_final,
+        });
+        if self.json {
+            return Ok(serde_json::to_string_pretty(&Vec::from_iter(listed))? + "\n");
+        }
+        Ok(terminal::table(
+            listed.map(|it| {
+                [it.key, it.source + if it.is_final { " (final)" } else { "" }, it.value]
+            }),
+        ))
+    }
+}
+
+/// Reports get pasted into bug reports.
+fn is_secret(key: &str) -> bool {
+    let words = ["password", "secret", "credential", "token", ".key", "zk.auth"];
+    words.iter().any(|word| key.to_lowercase().contains(word))
+}
+
+impl Report {
+    fn count(&self, level: Level) -> usize {
+        self.findings.iter().filter(|it| it.level == level).count()
+    }
+
+    fn describe(&self) -> String {
+        let word = |level| format!("{level:?}").to_lowercase();
+        let mut lines = Vec::new();
+        for Finding { level, place, problem, fix, .. } in &self.findings {
+            lines.extend([format!("{}: {place}", word(*level)), format!("  {problem}.")]);
+            lines.extend(fix.iter().map(|fix| format!("  Fix: {fix}.")));
+            lines.push(String::new());
+        }
+        let counts = [Level::Error, Level::Warning, Level::Note].map(|level| {
+            let count = self.count(level);
+            format!("{count} {}{}", word(level), if count == 1 { "" } else { "s" })
+        });
+        lines.push(counts.join(", ") + ".");
+        lines.iter().map(|line| terminal::plain(line) + "\n").collect()
+    }
+}

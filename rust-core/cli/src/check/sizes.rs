@@ -1,0 +1,301 @@
+//! The containers of a MapReduce job that sets no size of its own, against heaps, limits and nodes.
+
+use super::Cluster;
+use crate::finding::{Finding, Level, Outcome, Place};
+use crate::site::Site;
+
+const SORT_KEY: &str = "mapreduce.task.io.sort.mb";
+const MINIMUM_KEY: &str = "yarn.scheduler.minimum-allocation-mb";
+const MAXIMUM_KEY: &str = "yarn.scheduler.maximum-allocation-mb";
+const VIRTUAL_KEY: &str = "yarn.nodemanager.vmem-check-enabled";
+const ENFORCED_KEY: &str = "yarn.nodemanager.resource.memory.enforced";
+const RATIO_KEY: &str = "yarn.nodemanager.vmem-pmem-ratio";
+
+const SHIPPED_TASK_MB: i64 = 1024;
+const SHIPPED_HEAP_SHARE: f64 = 0.8;
+/// A heap over this share of its container leaves too little for the rest of the JVM.
+const TIGHT_HEAP_SHARE: f64 = 0.9;
+const LARGEST_SORT_MB: i64 = 2047;
+/// What a 64-bit JVM 17 maps besides its heap, before it has run anything.
+const JVM_MAPS_MB: i64 = 1750;
+/// Rounding is waste when it takes this share of a container.
+const WASTED_SHARE: f64 = 0.2;
+const SMALLEST_STEP_MB: i64 = 64;
+
+/// One of a job's three kinds of container.
+struct Container {
+    name: &'static str,
+    size_key: String,
+    asked_mb: i64,
+    /// After the scheduler has rounded it up.
+    granted_mb: i64,
+    heap_key: &'static str,
+    /// Hadoop derives it from the size where no option gives it.
+    heap_mb: Option<i64>,
+    vcores_key: &'static str,
+}
+
+pub fn check(cluster: &Cluster, found: &mut Vec<Finding>) {
+    let containers = containers(cluster);
+    for container in &containers {
+        found.extend(heap(cluster, container));
+        found.extend(limits(cluster, container));
+        found.extend(vcores(cluster, container));
+    }
+    let [master, map, reducer] = &containers;
+    found.extend(sort_buffer(cluster, map));
+    found.extend(single_node(cluster, master, [map, reducer]));
+    found.extend(rounding(cluster, &containers));
+    found.extend(virtual_memory(cluster, &containers));
+}
+
+fn containers(cluster: &Cluster) -> [Container; 3] {
+    let job = &cluster.job;
+    let describe =
+        |name, prefix: &str, older_key: &str, heap_keys: [&'static str; 3], vcores_key| {
+            let [admin, own, shared] = heap_keys;
+            let heap_of = |key: &'static str| Some((key, largest_heap_mb(&job.get(key)?)?));
+            let heap =
+                heap_of(if job.is_set(own) { own } else { shared }).or_else(|| heap_of(admin));
+            let keys =
+                [format!("{prefix}.resource.memory-mb"), format!("{prefix}.resource.memory")];
+            let size_key = keys.into_iter().find(|key| job.is_set(key)).unwrap_or(older_key.into());
+            let from_heap = heap.map(|(_, mb)| (mb as f64 / heap_share(job)).ceil() as i64);
+            let asked_mb = job.get(&size_key).and_then(|it| megabytes(&it)).filter(|&mb| mb > 0);
+            let asked_mb = asked_mb.or(from_heap).unwrap_or(SHIPPED_TASK_MB).min(i32::MAX.into());
+            Container {
+                name,
+                size_key,
+                asked_mb,
+                granted_mb: cluster.round_up(asked_mb),
+                heap_key: heap.map_or(own, |(key, _)| key),
+                heap_mb: heap.map(|(_, mb)| mb),
+                vcores_key,
+            }
+        };
+    let (options, shared) = ("yarn.app.mapreduce.am.command-opts", "mapred.child.java.opts");
+    [
+        describe(
+            "application master",
+            "yarn.app.mapreduce.am",
+            "yarn.app.mapreduce.am.resource.mb",
+            ["yarn.app.mapreduce.am.admin-command-opts", options, options],
+            "yarn.app.mapreduce.am.resource.cpu-vcores",
+        ),
+        describe(
+            "map",
+            "mapreduce.map",
+            "mapreduce.map.memory.mb",
+            ["mapreduce.admin.map.child.java.opts", "mapreduce.map.java.opts", shared],
+            "mapreduce.map.cpu.vcores",
+        ),
+        describe(
+            "reducer",
+            "mapreduce.reduce",
+            "mapreduce.reduce.memory.mb",
+            ["mapreduce.admin.reduce.child.java.opts", "mapreduce.reduce.java.opts", shared],
+            "mapreduce.reduce.cpu.vcores",
+        ),
+    ]
+}
+
+fn heap_share(job: &Site) -> f64 {
+    let share = job.number("mapreduce.job.heap.memory-mb.ratio");
+    share.filter(|it| (0.01..=1.0).contains(it)).unwrap_or(SHIPPED_HEAP_SHARE)
+}
+
+/// The last `-Xmx` among a JVM's options.
+fn largest_heap_mb(options: &str) -> Option<i64> {
+    let size = options.split_whitespace().rev().find_map(|it| it.strip_prefix("-Xmx"))?;
+    scaled(&size.to_lowercase(), &[("k", 1 << 10), ("m", 1 << 20), ("g", 1 << 30), ("", 1)])
+}
+
+/// An amount of memory in YARN's units.
+fn megabytes(size: &str) -> Option<i64> {
+    let units = [("Mi", 1 << 20), ("Gi", 1 << 30), ("M", 1_000_000), ("G", 1_000_000_000)];
+    scaled(size, &units).or_else(|| crate::site::integer(size))
+}
+
+fn scaled(size: &str, bytes_by_unit: &[(&str, i64)]) -> Option<i64> {
+    bytes_by_unit.iter().find_map(|(unit, bytes)| {
+        let count: i64 = size.strip_suffix(unit)?.trim().parse().ok()?;
+        Some(count.checked_mul(*bytes)? >> 20)
+    })
+}
+
+impl Cluster {
+    fn step_mb(&self) -> i64 {
+        self.config.minimum_allocation.memory_mb().max(1)
+    }
+
+    fn round_up(&self, mb: i64) -> i64 {
+        let mb = mb.max(self.config.minimum_allocation.memory_mb());
+        mb.saturating_add(self.step_mb() - 1) / self.step_mb() * self.step_mb()
+    }
+}
+
+impl Container {
+    /// Where its size comes from.
+    fn place(&self, job: &Site) -> Place {
+        let is_derived = !job.is_set(&self.size_key) && self.name != "application master";
+        job.place(if is_derived && self.heap_mb.is_some() { self.heap_key } else { &self.size_key })
+    }
+
+    fn heap_in_force_mb(&self, job: &Site) -> i64 {
+        self.heap_mb.unwrap_or((self.asked_mb as f64 * heap_share(job)).ceil() as i64)
+    }
+
+    fn size(&self) -> String {
+        match self.granted_mb == self.asked_mb {
+            true => format!("{} MB", self.asked_mb),
+            false => format!("{} MB ({} MB, rounded up)", self.granted_mb, self.asked_mb),
+        }
+    }
+}
+
+fn heap(Cluster { job, .. }: &Cluster, container: &Container) -> Option<Finding> {
+    let Container { name, granted_mb, asked_mb, heap_key, .. } = *container;
+    let heap_mb =
+        container.heap_mb.filter(|&mb| mb as f64 > TIGHT_HEAP_SHARE * granted_mb as f64)?;
+    let whose = if job.is_set(heap_key) { "a" } else { "Hadoop's default" };
+    let (level, what) = match heap_mb >= granted_mb {
+        true => (Level::Error, "so it outgrows the container as the heap fills, and can be killed"),
+        false => (Level::Warning, "which leaves too little for the rest of the JVM"),
+    };
+    let size = container.size();
+    let problem =
+        format!("Each {name} has {whose} heap of {heap_mb} MB in a container of {size}, {what}");
+    let fix = format!("Set -Xmx{}m here", (asked_mb as f64 * SHIPPED_HEAP_SHARE) as i64);
+    Some(job.place(heap_key).finding(level, Outcome::Killed, problem).fix(fix))
+}
+
+fn limits(cluster: &Cluster, container: &Container) -> Option<Finding> {
+    let (name, size, place) = (container.name, container.size(), container.place(&cluster.job));
+    let maximum_mb = cluster.config.maximum_allocation.memory_mb();
+    let lower = |mb| format!("Set {} to at most {mb}, with a heap to match", container.size_key);
+    if container.asked_mb > maximum_mb {
+        let problem = format!(
+            "Each {name} asks for {} MB, and the largest container is {maximum_mb} MB, so the job fails",
+            container.asked_mb
+        );
+        let fix = format!("{}; or raise {MAXIMUM_KEY}", lower(maximum_mb));
+        return Some(place.finding(cluster.for_jobs(), Outcome::Fails, problem).fix(fix));
+    }
+    let node_mb = cluster.largest_node_mb()?;
+    let fits_mb = node_mb / cluster.step_mb() * cluster.step_mb();
+    (container.granted_mb.min(maximum_mb) > node_mb && fits_mb > 0).then(|| {
+        let problem = format!(
+            "Each {name} takes {size}, and no node offers over {node_mb} MB, so none starts"
+        );
+        // A larger limit of the operator's own suggests larger nodes elsewhere.
+        let is_sure = cluster.nodes.is_some() || !cluster.manager.is_set(MAXIMUM_KEY);
+        let level = if is_sure { cluster.for_jobs() } else { Level::Warning };
+        let or = if cluster.nodes.is_some() {
+            ""
+        } else {
+            "; or, if other nodes are larger, give --cluster"
+        };
+        place.finding(level, Outcome::Hangs, problem).fix(lower(fits_mb) + or)
+    })
+}
+
+fn vcores(cluster: &Cluster, container: &Container) -> Option<Finding> {
+    let (asked, most) =
+        (cluster.job.integer(container.vcores_key)?, cluster.config.maximum_allocation.0[1]);
+    (asked > most).then(|| {
+        let problem =
+            format!("A container may have {most} vcores and not {asked}, so the job fails");
+        let finding = cluster.job.place(container.vcores_key).error(Outcome::Fails, problem);
+        finding.fix("Lower it, or raise yarn.scheduler.maximum-allocation-vcores")
+    })
+}
+
+fn sort_buffer(Cluster { job, .. }: &Cluster, map: &Container) -> Option<Finding> {
+    let (sort_mb, heap_mb) = (job.integer(SORT_KEY)?, map.heap_in_force_mb(job));
+    let (level, problem) = if !(1..=LARGEST_SORT_MB).contains(&sort_mb) {
+        (Level::Error, format!("A map fails unless it is from 1 to {LARGEST_SORT_MB}"))
+    } else {
+        // The buffer is one array, and must fit the old generation: two thirds of the heap.
+        let level = if sort_mb >= heap_mb { Level::Error } else { Level::Warning };
+        let problem = format!(
+            "A sort buffer of {sort_mb} MB runs a map's heap of {heap_mb} MB out of memory"
+        );
+        (3 * sort_mb > 2 * heap_mb).then_some((level, problem))?
+    };
+    let fix = format!("Set it to {}", (heap_mb * 2 / 5).clamp(1, LARGEST_SORT_MB));
+    Some(job.place(SORT_KEY).finding(level, Outcome::Fails, problem).fix(fix))
+}
+
+fn single_node(cluster: &Cluster, master: &Container, tasks: [&Container; 2]) -> Option<Finding> {
+    let count = cluster.nodes.as_ref().map_or(cluster.workers.len(), Vec::len);
+    let node_mb = cluster.largest_node_mb().filter(|_| count == 1)?;
+    let task = tasks.into_iter().rev().max_by_key(|it| it.granted_mb)?;
+    let fit_alone = master.granted_mb.max(task.granted_mb) <= node_mb;
+    (fit_alone && master.granted_mb + task.granted_mb > node_mb).then(|| {
+        let problem = format!(
+            "The only node offers {node_mb} MB. Beside an application master of {}, no {} of {} can start",
+            master.size(),
+            task.name,
+            task.size()
+        );
+        let fix = format!("Lower both, and {MINIMUM_KEY} if need be, until they fit together");
+        master.place(&cluster.job).finding(cluster.for_jobs(), Outcome::Hangs, problem).fix(fix)
+    })
+}
+
+fn rounding(cluster: &Cluster, containers: &[Container; 3]) -> Option<Finding> {
+    let node_mb = cluster.largest_node_mb()?;
+    let chosen = containers.iter().rev().filter(|it| {
+        cluster.job.is_set(&it.size_key)
+            && it.asked_mb as f64 <= (1.0 - WASTED_SHARE) * it.granted_mb as f64
+            && node_mb / it.granted_mb < node_mb / it.asked_mb
+    });
+    let Container { name, asked_mb, granted_mb, .. } =
+        chosen.max_by_key(|it| node_mb / it.asked_mb - node_mb / it.granted_mb)?;
+    let problem = format!(
+        "Each {name} of {asked_mb} MB is rounded up to {granted_mb} MB, so a node of {node_mb} MB holds {} and not {}",
+        node_mb / granted_mb,
+        node_mb / asked_mb
+    );
+    let divisor = containers.iter().fold(0, |it, container| common_divisor(it, container.asked_mb));
+    let fix =
+        format!("Set it to {}", divisor.max(SMALLEST_STEP_MB).min(cluster.step_mb() / 2).max(1));
+    Some(cluster.manager.place(MINIMUM_KEY).warning(Outcome::Waste, problem).fix(fix))
+}
+
+fn common_divisor(a: i64, b: i64) -> i64 {
+    if b == 0 { a } else { common_divisor(b, a % b) }
+}
+
+fn virtual_memory(
+    Cluster { node, job, .. }: &Cluster,
+    containers: &[Container; 3],
+) -> Option<Finding> {
+    let ratio = node.number(RATIO_KEY)?;
+    if ratio < 1.0 {
+        let finding =
+            node.place(RATIO_KEY).error(Outcome::Fails, "Below 1, a NodeManager will not start");
+        return Some(finding.fix("Set it to 1 or more"));
+    }
+    let limit_mb = |it: &Container| (ratio * it.granted_mb as f64) as i64;
+    let maps_mb = |it: &Container| it.heap_in_force_mb(job) + JVM_MAPS_MB;
+    let worst = containers.iter().rev().max_by_key(|it| maps_mb(it) - limit_mb(it))?;
+    // While memory is left to cgroups, even if none is in use, a NodeManager skips both its checks.
+    let is_skipped =
+        node.is_on(ENFORCED_KEY) && !node.is_on("yarn.nodemanager.elastic-memory-control.enabled");
+    let is_hopeless = limit_mb(worst) < JVM_MAPS_MB;
+    (node.is_on(VIRTUAL_KEY) && limit_mb(worst) < maps_mb(worst) && (is_hopeless || !is_skipped)).then(|| {
+        let mut problem = format!(
+            "A {} MB {} may map {} MB, and its 64-bit JVM maps about {} MB, so the check kills it with exit -103",
+            worst.granted_mb,
+            worst.name,
+            limit_mb(worst),
+            maps_mb(worst)
+        );
+        if is_skipped {
+            problem += &format!(". Hadoop 3.3.6 to 3.5.0 skip the check only as long as {ENFORCED_KEY} is true");
+        }
+        let level = if is_skipped { Level::Warning } else { Level::Error };
+        node.place(VIRTUAL_KEY).finding(level, Outcome::Killed, problem).fix("Set it to false")
+    })
+}

@@ -1,0 +1,255 @@
+//! `frugal install` and `frugal uninstall`.
+
+mod document;
+mod plan;
+mod settings;
+
+use std::collections::BTreeSet;
+use std::error::Error;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use clap::Args;
+use frugal_scheduler::Config;
+
+use self::document::Past;
+use self::plan::Plan;
+use self::settings::Edits;
+use crate::layers::{
+    AGENT, AGENT_KEY, FRAMEWORK_KEY, MANIFEST_KEY, NAME, SCHEDULER, SCHEDULER_KEY, SERVICES_KEY,
+};
+use crate::layout::{JAR, LIBRARY, Layout};
+use crate::site::{Reader, Site, file};
+use crate::terminal;
+
+#[derive(Args)]
+pub struct Install {
+    #[command(flatten)]
+    target: Target,
+    /// The folder that holds frugal-yarn.jar and libfrugal.so [default: this command's]
+    #[arg(long, value_name = "DIR")]
+    from: Option<PathBuf>,
+    /// Do not turn on the node agent
+    #[arg(long)]
+    no_agent: bool,
+    /// Turn on the MapReduce hooks for every job that is submitted with this configuration
+    #[arg(long)]
+    hooks: bool,
+}
+
+#[derive(Args)]
+pub struct Uninstall {
+    #[command(flatten)]
+    target: Target,
+}
+
+#[derive(Args)]
+struct Target {
+    /// An unpacked Apache release, or Bigtop's /usr/lib/hadoop
+    #[arg(value_name = "HADOOP_HOME")]
+    home: PathBuf,
+    /// The configuration folder [default: the installation's own]
+    #[arg(long, value_name = "CONF_DIR")]
+    conf: Option<PathBuf>,
+    /// Show the changes, and make none
+    #[arg(long)]
+    dry_run: bool,
+}
+
+impl Install {
+    pub fn run(&self) -> Result<String, Box<dyn Error>> {
+        let layout = self.target.layout()?;
+        let [manager, node, job] = sites(&layout.conf)?;
+        let mut edits = Edits::default();
+        edits.set(&manager, SCHEDULER_KEY, SCHEDULER)?;
+        let caution = refusal(&manager)?;
+        let has_manifest = node.is_on(MANIFEST_KEY);
+        let adds_agent = !self.no_agent && !has_manifest;
+        if adds_agent {
+            edits.join(&node, SERVICES_KEY)?;
+            edits.set(&node, AGENT_KEY, AGENT)?;
+        }
+        if self.hooks {
+            edits.set(&job, FRAMEWORK_KEY, NAME)?;
+        }
+        // The files go first, so that no setting ever names a class that is not there.
+        let mut plan = Plan::default();
+        self.copy_files(&layout, &mut plan)?;
+        edits.add_to(&mut plan);
+        if !self.target.carry_out(&layout, &plan, layout.caution().into_iter().chain(caution))? {
+            return Ok(String::new());
+        }
+
+        let agent = match adds_agent || node.list(SERVICES_KEY).iter().any(|it| it == NAME) {
+            _ if has_manifest => "off, as a manifest lists the services; see docs/nodes.md",
+            true => "on",
+            false => "off",
+        };
+        let hooks = match self.hooks || job.get(FRAMEWORK_KEY).as_deref() == Some(NAME) {
+            true => "on for every job",
+            false => "for a job run with -Dmapreduce.framework.name=frugal",
+        };
+        let layers = [["Scheduler", "on"], ["Node agent", agent], ["MapReduce hooks", hooks]];
+        let hosts = match (agent == "on", self.hooks) {
+            (_, true) => "ResourceManager, worker and client",
+            (true, _) => "ResourceManager and worker",
+            _ => "ResourceManager",
+        };
+        let workers = if agent == "on" { ", and then the NodeManagers" } else { "" };
+        Ok(format!(
+            "\n{}\nNext:\n\
+             1. Run this on every other {hosts}.\n   \
+                Do not copy only the settings: a host that has them without the jar will not start.\n\
+             2. Run: frugal check {}\n\
+             3. Restart the ResourceManagers{workers}.\n",
+            terminal::table(layers.map(|row| row.map(String::from))),
+            terminal::plain(&layout.conf.display().to_string()),
+        ))
+    }
+
+    fn copy_files(&self, layout: &Layout, plan: &mut Plan) -> Result<(), Box<dyn Error>> {
+        let from = self
+            .from
+            .clone()
+            .map_or_else(|| env::current_exe().map(|it| it.with_file_name("")), Ok)?;
+        let read = |name| {
+            let file = from.join(name);
+            fs::read(&file).map(Some).map_err(|error| {
+                let advice =
+                    "Give --from the unpacked release archive, or the dist folder of a build";
+                format!("{}: {error}. {advice}", file.display())
+            })
+        };
+        let (jar, mut places) = (read(JAR)?, layout.jars());
+        if places.is_empty() {
+            places.push(layout.jar_folders[0].join(JAR));
+        }
+        places.into_iter().for_each(|place| plan.put(place, jar.clone(), Vec::new()));
+        // Without that folder, the copy inside the jar serves.
+        if layout.native_folder().is_dir() {
+            plan.put(layout.native_folder().join(LIBRARY), read(LIBRARY)?, Vec::new());
+        }
+        Ok(())
+    }
+}
+
+/// Fails if the scheduler would refuse these settings, and says so if that cannot be known.
+fn refusal(manager: &Site) -> Result<Option<String>, String> {
+    match manager.facts() {
+        Ok(facts) => match Config::read(&facts) {
+            Ok(_) => Ok(None),
+            Err(why) => Err(format!("nothing was changed, as Frugal would not start: {why}")),
+        },
+        Err(unread) => Ok(Some(unread.to_string())),
+    }
+}
+
+impl Uninstall {
+    pub fn run(&self) -> Result<String, Box<dyn Error>> {
+        let layout = self.target.layout()?;
+        let [manager, node, job] = sites(&layout.conf)?;
+        let mut edits = Edits::default();
+        for (site, key, ours, otherwise) in [
+            (&manager, SCHEDULER_KEY, SCHEDULER, None),
+            (&node, AGENT_KEY, AGENT, None),
+            (&job, FRAMEWORK_KEY, NAME, Some("yarn")),
+        ] {
+            for file in files_with(site, key)? {
+                edits.undo(&file, key, |value, past| match past {
+                    _ if value.trim() != ours => Some(value.into()),
+                    Past::Text(before) => Some(before),
+                    Past::Nothing => None,
+                    Past::Unknown => otherwise.map(String::from),
+                })?;
+            }
+        }
+        for file in files_with(&node, SERVICES_KEY)? {
+            edits.undo(&file, SERVICES_KEY, |list, _| {
+                let others = Vec::from_iter(list.split(',').filter(|it| it.trim() != NAME));
+                Some(others.join(",")).filter(|it| !it.is_empty())
+            })?;
+        }
+        let mut plan = Plan::default();
+        edits.add_to(&mut plan);
+        let jars = layout.jar_folders.iter().map(|folder| folder.join(JAR));
+        jars.chain([layout.native_folder().join(LIBRARY)])
+            .for_each(|it| plan.put(it, None, Vec::new()));
+        Ok(match self.target.carry_out(&layout, &plan, [])? && !plan.is_empty() {
+            true => {
+                "\nNext: run this on every other host that has Frugal, and restart the daemons.\n"
+            }
+            false => "",
+        }
+        .into())
+    }
+}
+
+/// The files that set a key. It fails if Frugal is named through a variable, which would outlast
+/// the jar.
+fn files_with(site: &Site, key: &str) -> Result<BTreeSet<PathBuf>, Box<dyn Error>> {
+    let names_frugal = |value: &str| value.split([',', '.']).any(|it| it.trim() == NAME);
+    let written = site.property(key).and_then(|it| it.value.as_deref());
+    if site.get(key).is_some_and(|it| names_frugal(&it)) && !written.is_some_and(names_frugal) {
+        let place = site.place(key);
+        return Err(format!(
+            "{place}: a variable turns Frugal on. Change it by hand, and run this again"
+        )
+        .into());
+    }
+    let mut files = BTreeSet::new();
+    for resource in ["core-site.xml", "mapred-site.xml", "yarn-site.xml"] {
+        let properties = file::read(&site.folder, resource)?.properties.into_iter();
+        files.extend(properties.filter(|it| it.key == key).filter_map(|it| Some(it.place?.file)));
+    }
+    Ok(files)
+}
+
+fn sites(conf: &Path) -> Result<[Site; 3], Box<dyn Error>> {
+    let read = |reader| Site::read(conf, reader);
+    Ok([read(Reader::Manager)?, read(Reader::Node)?, read(Reader::Job)?])
+}
+
+impl Target {
+    fn layout(&self) -> Result<Layout, String> {
+        let mut layout = Layout::of(&self.home)?;
+        let real =
+            |it: &Path| it.canonicalize().map_err(|error| format!("{}: {error}", it.display()));
+        let in_use = env::var_os("HADOOP_CONF_DIR").and_then(|it| real(it.as_ref()).ok());
+        match (&self.conf, in_use) {
+            (Some(conf), _) => layout.conf = real(conf)?,
+            (None, Some(other)) if other != layout.conf => {
+                return Err(format!(
+                    "HADOOP_CONF_DIR is {}, but this installation's folder is {}. Choose with --conf",
+                    other.display(),
+                    layout.conf.display()
+                ));
+            }
+            _ => {}
+        }
+        Ok(layout)
+    }
+
+    /// Shows the plan, and returns whether it then went on to carry it out.
+    fn carry_out(
+        &self,
+        layout: &Layout,
+        plan: &Plan,
+        cautions: impl IntoIterator<Item = String>,
+    ) -> Result<bool, Box<dyn Error>> {
+        let version = layout.version.as_deref().unwrap_or("of an unknown version");
+        let heading =
+            format!("Hadoop {version}, {} layout, in {}", layout.name, layout.home.display());
+        let lines =
+            [heading].into_iter().chain(cautions.into_iter().map(|it| format!("Warning: {it}")));
+        terminal::print(&String::from_iter(lines.map(|line| terminal::plain(&line) + ".\n")))?;
+        let changes =
+            if plan.is_empty() { "There is nothing to change.\n".into() } else { plan.describe() };
+        terminal::print(&format!("\n{changes}"))?;
+        if self.dry_run {
+            terminal::print("\nThis was a dry run. Nothing was changed.\n")?;
+        } else {
+            plan.carry_out()?;
+        }
+        Ok(!self.dry_run)
+    }
+}

@@ -1,0 +1,60 @@
+//! What a ResourceManager with this folder would tell its scheduler.
+
+use std::io::Read;
+
+use frugal_scheduler::config::{Facts, File, ResourceType};
+
+use super::{Site, file, local};
+use crate::finding::{Finding, Outcome, Place};
+
+const FAIR_FILE: &str = "yarn.scheduler.fair.allocation.file";
+const MAPPING_FILE: &str = "yarn.scheduler.capacity.mapping-rule-json-file";
+
+impl Site {
+    pub fn facts(&self) -> Result<Facts, Box<Finding>> {
+        let mut facts = Facts::default();
+        facts.settings.extend(self.settings().filter(|it| it.key.starts_with("yarn.")));
+        self.read_resource_types(&mut facts.resource_types);
+        facts.fair_file = self.file(FAIR_FILE, Some("fair-scheduler.xml"))?;
+        facts.mapping_file = self.file(MAPPING_FILE, None)?;
+        Ok(facts)
+    }
+
+    fn read_resource_types(&self, types: &mut Vec<ResourceType>) {
+        for name in self.list("yarn.resource-types") {
+            if types.iter().all(|known| known.name != name) {
+                types.push(ResourceType { name, minimum: 0, maximum: i64::MAX });
+            }
+        }
+        for (at, kind) in types.iter_mut().enumerate() {
+            for (end, amount) in [("minimum", &mut kind.minimum), ("maximum", &mut kind.maximum)] {
+                let own =
+                    self.integer(&format!("yarn.resource-types.{}.{end}-allocation", kind.name));
+                let unit = ["mb", "vcores"].get(at);
+                let older = || self.integer(&format!("yarn.scheduler.{end}-allocation-{}", unit?));
+                *amount = own.filter(|&it| it != -1).or_else(older).unwrap_or(*amount);
+            }
+        }
+    }
+
+    /// The file that a setting names, if it exists.
+    fn file(&self, key: &str, default: Option<&str>) -> Result<Option<File>, Box<Finding>> {
+        let Some(name) = self.get(key).or(default.map(String::from)) else {
+            return Ok(None);
+        };
+        let path = local(&self.folder, &name).ok_or_else(|| {
+            let problem = format!("{name} is not on this machine, so its queues are not read");
+            let finding = self.place(key).warning(Outcome::Untested, problem);
+            finding.fix("Try a copy of the folder that holds the file, and names it here")
+        })?;
+        if !path.exists() {
+            return Ok(None);
+        }
+        let mut bytes = Vec::new();
+        let read = file::open(&path)?.read_to_end(&mut bytes);
+        read.map_err(|error| Place::file(&path).error(Outcome::Fails, error.to_string()))?;
+        let text = String::from_utf8_lossy(&bytes).into_owned();
+        let source = path.strip_prefix(&self.folder).unwrap_or(&path).display().to_string();
+        Ok(Some(File { source, text }))
+    }
+}
