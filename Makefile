@@ -7,7 +7,8 @@ CLUSTER = compose
 
 JAVA = "$${JAVA_HOME:+$$JAVA_HOME/bin/}java" -XX:+UseSerialGC -XX:TieredStopAtLevel=1
 MVN = mvn --batch-mode --no-transfer-progress
-SCRIPTS = .ci/run tests/cluster/require-tools tests/replay/build tests/replay/replay tests/replay/throughput \
+SCRIPTS = .ci/run release/archive rust-core/cli/keys/update \
+	tests/cluster/require-tools tests/replay/build tests/replay/replay tests/replay/throughput \
 	tests/cluster/src/main/resources/frugal/cluster/tether.sh \
 	tests/cluster/src/test/resources/frugal/cluster/barrier.sh \
 	docker/benchmark docker/engine docker/image/bin/hadoop docker/image/bin/machine
@@ -28,6 +29,7 @@ dist: tools
 	@mkdir -p dist
 	@install -m 644 java-shim/target/frugal-yarn.jar target/release/libfrugal.so dist
 	@install target/release/frugal dist
+	@release/archive
 
 demo: dist
 	@$(MVN) --quiet -pl tests/cluster --also-make compile
