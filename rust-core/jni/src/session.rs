@@ -44,6 +44,7 @@ impl Session {
         for decision in self.decisions.drain(..) {
             match decision {
                 Decision::Grant(grant) => answer.granted(&grant),
+                Decision::Warn(container, node) => answer.warned(container, node),
                 Decision::Recall(container, node) => answer.recalled(container, node),
                 Decision::Refuse(app) => {
                     answer.rejected(app, &self.engine.explain(app).unwrap_or_default());

@@ -65,9 +65,16 @@ impl Agenda {
 /// container, so each application's is renewed at most once an interval.
 #[derive(Default)]
 pub(crate) struct Bulletin {
-    told: FxHashMap<AppId, (Option<Stall>, Millis)>,
+    told: FxHashMap<AppId, Told>,
     changed: Vec<AppId>,
     postponed: BTreeSet<AppId>,
+}
+
+#[derive(Default)]
+struct Told {
+    stall: Option<Stall>,
+    quiet_until: Millis,
+    is_outdated: bool,
 }
 
 impl Bulletin {
@@ -83,6 +90,14 @@ impl Bulletin {
         self.changed.extend(mem::take(&mut self.postponed));
     }
 
+    /// Tells every reason again, for when their words have changed.
+    pub fn reword_all(&mut self) {
+        for (&app, told) in self.told.iter_mut().filter(|(_, told)| told.stall.is_some()) {
+            told.is_outdated = true;
+            self.changed.push(app);
+        }
+    }
+
     /// Starts afresh, since each attempt has diagnostics of its own.
     pub fn forget(&mut self, app: AppId) {
         self.told.remove(&app);
@@ -96,14 +111,14 @@ impl Bulletin {
         out: &mut Vec<Decision>,
     ) {
         for app in self.changed.drain(..).filter_map(|app| ledger.apps().get(&app)) {
-            let (told, quiet_until) = self.told.entry(app.id).or_default();
-            if *told == app.stall {
+            let told = self.told.entry(app.id).or_default();
+            if told.stall == app.stall && !told.is_outdated {
                 continue;
             }
-            if now < *quiet_until {
+            if now < told.quiet_until {
                 self.postponed.insert(app.id);
             } else {
-                (*told, *quiet_until) = (app.stall, now + interval);
+                *told = Told { stall: app.stall, quiet_until: now + interval, is_outdated: false };
                 out.push(Decision::ReasonChanged(app.id));
             }
         }

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use thiserror::Error;
 
+use crate::constraint::{Attributes, Terms};
 use crate::{AppId, AskKey, Config, ContainerId, Hardware, NodeId, PartitionId, Place, Resources};
 
 /// Something that happened in the cluster. Sizes are as Hadoop holds them, already rounded.
@@ -28,6 +29,10 @@ pub enum Event {
     NodeHeartbeat { node: NodeId, draining: bool, busy_vcores: Option<f32> },
     /// A node's agent described its machine, for the first time or again.
     NodeProbed { node: NodeId, hardware: Hardware },
+    /// Replaces a node's attributes.
+    NodeDescribed { node: NodeId, attributes: Attributes },
+    /// Replaces the list of unhealthy nodes. They are no part of the cluster, and appear in reasons.
+    NodesAiling { nodes: Vec<Ailment> },
     /// A node is gone, with any containers that it still has.
     NodeRemoved { node: NodeId },
 
@@ -61,6 +66,9 @@ pub enum Event {
     /// Sets a host's or a rack's row of an ask, before or after its `*` row. A rack without
     /// `relax_locality` stands only for the hosts that have rows.
     AskedAt { app: AppId, key: AskKey, place: Place, count: u32, relax_locality: bool },
+    /// Sets the tags and the constraint of an ask that wants containers. It follows each
+    /// [`Event::Asked`] of that ask.
+    Constrained { app: AppId, key: AskKey, terms: Box<Terms> },
     /// Replaces the hosts and racks that an application will not use.
     Blacklisted { app: AppId, places: Vec<Place> },
 
@@ -72,6 +80,8 @@ pub enum Event {
         size: Resources,
         owner: Option<Owner>,
     },
+    /// A recovered container of this application has allocation tags.
+    ContainerTagged { container: ContainerId, app: AppId, tags: Vec<String> },
     /// A container no longer counts against its application. It keeps its room on the node
     /// until [`Event::ContainerVacated`].
     ContainerEnded { container: ContainerId, outcome: Outcome },
@@ -99,6 +109,7 @@ impl Event {
             | Self::AppRemoved { app }
             | Self::Asked { app, .. }
             | Self::AskedAt { app, .. }
+            | Self::Constrained { app, .. }
             | Self::Blacklisted { app, .. } => Some(app),
             Self::Panic { app } => app,
             _ => None,
@@ -122,6 +133,15 @@ pub struct Submission {
     pub application_type: String,
     /// Those that start with `frugal.` are hints.
     pub tags: Vec<String>,
+}
+
+/// An unhealthy node.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Ailment {
+    /// Its name.
+    pub node: String,
+    /// What it says is wrong.
+    pub report: String,
 }
 
 /// Whose a recovered container is.
@@ -154,7 +174,11 @@ pub enum Outcome {
 pub enum Decision {
     /// Start a container.
     Grant(Grant),
-    /// End this loan, on this node, as preempted. Recalls follow every grant of their batch.
+    /// Tell this container's master that it will be preempted. It comes once a heartbeat interval
+    /// for as long as that holds.
+    Warn(ContainerId, NodeId),
+    /// End this container, on this node, as preempted: a loan, or one whose warning has run out.
+    /// Recalls follow every grant of their batch.
     Recall(ContainerId, NodeId),
     /// End this application, which can never run; [`Engine::explain`] has the cause.
     ///

@@ -24,7 +24,22 @@ pub(crate) fn explain(view: View, app: &App) -> Option<String> {
         let size = amounts(view.config, demand.size);
         Some(format!("{subject} of {size} waits: {}.", cause(view, app, demand.size, waiting)))
     });
-    Some(sentences.collect::<Vec<_>>().join(" ")).filter(|text| !text.is_empty())
+    let text = Some(sentences.collect::<Vec<_>>().join(" ")).filter(|text| !text.is_empty())?;
+    Some(if stall.main.wait.is_for_nodes() { text + &ailments(view) } else { text })
+}
+
+/// The unhealthy nodes, with the first one's own words.
+fn ailments(view: View) -> String {
+    const LONGEST_REPORT: usize = 300;
+    let [first, others @ ..] = view.ledger.ailing() else {
+        return String::new();
+    };
+    let report = String::from_iter(first.report.trim().chars().take(LONGEST_REPORT));
+    let others = match others.len() {
+        0 => String::new(),
+        count => format!(" Other unhealthy nodes: {count}."),
+    };
+    format!(" Node {} is unhealthy, and reports {report:?}.{others}", first.node)
 }
 
 fn cause(view: View, app: &App, size: Resources, waiting: Waiting) -> String {
@@ -96,8 +111,8 @@ fn cause(view: View, app: &App, size: Resources, waiting: Waiting) -> String {
             gang::most_members(view, app, waiting.partition, size),
         ),
         Wait::GangHindered => format!(
-            "application masters, its blacklist or its strict locality leave too few places for \
-             all of them{out_of_use}"
+            "application masters, its blacklist, its strict locality or its constraints leave \
+             too few places for all of them{out_of_use}"
         ),
         Wait::OtherGang => "another user's gang has the next turn".into(),
         Wait::JobAhead => {
@@ -136,8 +151,8 @@ fn cause(view: View, app: &App, size: Resources, waiting: Waiting) -> String {
             format!("every {node} that is large enough is silent or decommissioning")
         }
         Wait::NoAllowedNode => format!(
-            "the application's blacklist or strict locality rules out every {node} that is large \
-             enough{out_of_use}"
+            "the application's blacklist, strict locality or placement constraint rules out every \
+             {node} that is large enough{out_of_use}"
         ),
         Wait::MastersInTheWay => format!(
             "application masters leave too little of every {node} that it can use{out_of_use}. \

@@ -14,6 +14,7 @@
 //! | `stages::gate` | Is this container worth starting now? |
 //! | `stages::place`, `stages::crowd`, `stages::patience` | Where, and is that better than waiting? |
 //! | `stages::reserve`, `stages::lend` | It fits nowhere: what is held, and who may use that meanwhile? |
+//! | `stages::preempt` | Where the operator allows it: whose containers make way for a queue's share? |
 //!
 //! Start with `stages/mod.rs`, which runs the stages for one application, and `engine/pass.rs`,
 //! which commits what they propose. A stage that says no returns a [`Wait`].
@@ -63,6 +64,7 @@
 
 mod agenda;
 pub mod config;
+pub mod constraint;
 mod engine;
 mod estimator;
 mod event;
@@ -84,7 +86,7 @@ mod workload;
 pub use config::Config;
 pub use engine::Engine;
 pub use estimator::{Source, Speed};
-pub use event::{Decision, Event, Grant, Locality, Outcome, Owner, Refusal, Submission};
+pub use event::{Ailment, Decision, Event, Grant, Locality, Outcome, Owner, Refusal, Submission};
 pub use hardware::{Cores, Disk, Hardware};
 pub use hints::Hints;
 pub use ids::{AppId, AskKey, ContainerId, NodeId, PartitionId, Place, QueueId};

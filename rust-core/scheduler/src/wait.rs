@@ -63,7 +63,7 @@ pub enum Wait {
     Reserved(NodeId),
     /// The nodes that are large enough are silent or being decommissioned.
     NoOpenNode,
-    /// Its blacklist or its strict locality rules out every node that is large enough.
+    /// Its blacklist, strict locality or constraint rules out every node that is large enough.
     NoAllowedNode,
     /// Every node that it could use has too much taken by application masters.
     MastersInTheWay,
@@ -105,6 +105,23 @@ impl Wait {
     /// Whether it waits only for other containers to end.
     pub(crate) fn is_for_room(self) -> bool {
         matches!(self, Self::NoRoom | Self::Reserved(_) | Self::QueueCeiling(_) | Self::UserLimit)
+    }
+
+    /// Whether one more node might lift it.
+    pub(crate) fn is_for_nodes(self) -> bool {
+        use Wait::*;
+        matches!(
+            self,
+            TooLarge { .. }
+                | LastRoom
+                | GangTooLarge
+                | GangHindered
+                | NoRoom
+                | Reserved(_)
+                | NoOpenNode
+                | NoAllowedNode
+                | MastersInTheWay
+        )
     }
 
     /// Whether the end of any task might lift it.

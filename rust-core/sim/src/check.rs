@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::fmt::Debug;
 use std::iter;
 
-use frugal_scheduler::config::Method;
+use frugal_scheduler::config::{Method, Preemption};
 use frugal_scheduler::{
     Config, ContainerId, Engine, Grant, Locality, Millis, PartitionId, Place, QueueId, Resources,
 };
@@ -64,12 +64,24 @@ pub(crate) fn grant(
     })
 }
 
-/// Checks that only a running loan is recalled, and returns it.
-pub(crate) fn recall(records: &Records, container: ContainerId) -> Result<Serial, String> {
-    let serial = records.occupants.get(&container).copied();
-    let loan =
-        serial.filter(|it| records.history[it.0].loan && records.history[it.0].ended.is_none());
-    loan.ok_or_else(|| format!("{container:?} was recalled, but it is no running loan"))
+/// Checks that a recalled container runs, and is a loan or has had the operator's warning.
+pub(crate) fn recall(
+    config: &Config,
+    records: &Records,
+    now: Millis,
+    id: ContainerId,
+) -> Result<Serial, String> {
+    let may_end = |serial: &Serial| {
+        let container = &records.history[serial.0];
+        let is_preempted = |terms: Preemption| {
+            config.queues[records.apps[&container.job].queue.0].preemptable
+                && now >= container.warned.unwrap_or(now) + terms.warning
+        };
+        container.ended.is_none() && (container.loan || config.preemption.is_some_and(is_preempted))
+    };
+    let serial = records.occupants.get(&id).copied().filter(may_end);
+    serial
+        .ok_or_else(|| format!("{id:?} was recalled, but it is no running loan, nor was it warned"))
 }
 
 struct Proposal<'a> {

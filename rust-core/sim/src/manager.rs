@@ -24,7 +24,7 @@ pub(crate) struct Manager<'a> {
     pub violations: Vec<String>,
     /// The masters' containers that were granted and are not yet launched.
     pub new_masters: Vec<Serial>,
-    /// The loans that have been recalled and still run.
+    /// The containers that have been recalled and still run.
     pub recalled: Vec<Serial>,
     /// The jobs that the engine has given up on, each with the reason.
     pub refused: BTreeMap<usize, String>,
@@ -233,6 +233,11 @@ impl<'a> Manager<'a> {
                         check::grant(self.scenario, &self.records, self.now, &grant, node);
                     checked.map(|()| self.apply(grant, node))
                 }
+                Decision::Warn(container, _) => {
+                    let serial = self.records.occupants[&container];
+                    self.records.history[serial.0].warned.get_or_insert(self.now);
+                    Ok(())
+                }
                 Decision::Recall(container, _) => self.recall(container),
                 Decision::Refuse(app) => {
                     self.refused
@@ -246,7 +251,7 @@ impl<'a> Manager<'a> {
     }
 
     fn recall(&mut self, container: ContainerId) -> Result<(), String> {
-        let serial = check::recall(&self.records, container)?;
+        let serial = check::recall(&self.scenario.config, &self.records, self.now, container)?;
         self.records.history[serial.0].recalled = true;
         self.interrupt(serial);
         self.recalled.push(serial);
@@ -279,6 +284,7 @@ impl<'a> Manager<'a> {
             size,
             locality: grant.locality,
             loan: grant.loan,
+            warned: None,
             recalled: false,
             granted: self.now,
             launched: role == Role::Master,

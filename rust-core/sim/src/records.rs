@@ -72,6 +72,8 @@ pub(crate) struct Container {
     pub size: Resources,
     pub locality: Locality,
     pub loan: bool,
+    /// When its master was first told that it would be preempted.
+    pub warned: Option<Millis>,
     pub recalled: bool,
     pub granted: Millis,
     pub launched: bool,

@@ -91,7 +91,7 @@ pub struct ContainerReport {
     pub memory_mb: i64,
     /// Whether its room was lent.
     pub loan: bool,
-    /// Whether the loan was recalled.
+    /// Whether it was recalled or preempted.
     pub recalled: bool,
     /// When it was granted.
     pub granted_ms: Millis,

@@ -12,6 +12,7 @@ const WARNING: i64 = 5;
 const CLASS: i64 = 6;
 const RECALLED: i64 = 7;
 const RAN: i64 = 8;
+const WARNED: i64 = 9;
 
 /// The words before the headroom.
 const HEAD: usize = 2;
@@ -45,6 +46,10 @@ impl<'words> Answer<'words> {
             locality,
             grant.loan.into(),
         ]);
+    }
+
+    pub fn warned(&mut self, container: ContainerId, node: NodeId) {
+        self.words.extend([WARNED, container.0, node.0.into()]);
     }
 
     pub fn recalled(&mut self, container: ContainerId, node: NodeId) {

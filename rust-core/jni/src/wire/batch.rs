@@ -2,8 +2,8 @@
 
 use frugal_node::post;
 use frugal_scheduler::{
-    AppId, AskKey, Config, ContainerId, Event, Millis, NodeId, Outcome, Owner, PartitionId, Place,
-    Resources, Submission,
+    Ailment, AppId, AskKey, Config, ContainerId, Event, Millis, NodeId, Outcome, Owner,
+    PartitionId, Place, Resources, Submission,
 };
 use thiserror::Error;
 
@@ -32,6 +32,10 @@ const PANIC: i64 = 19;
 const NODE_PROBED: i64 = 20;
 const APP_MOVED: i64 = 21;
 const REQUEUED: i64 = 22;
+const NODE_DESCRIBED: i64 = 23;
+const NODES_AILING: i64 = 24;
+const CONSTRAINED: i64 = 25;
+const CONTAINER_TAGGED: i64 = 26;
 
 /// One entry of a batch.
 #[derive(Debug, PartialEq)]
@@ -56,6 +60,8 @@ pub enum Malformed {
     Post,
     #[error("a text is not a sound set of settings")]
     Settings,
+    #[error("a text is not a placement constraint")]
+    Terms,
 }
 
 type Read<T> = Result<T, Malformed>;
@@ -80,9 +86,16 @@ impl<'words> Batch<'words> {
     pub fn record(&mut self) -> Read<Record> {
         let event = match self.word()? {
             CLOCK => return Ok(Record::Clock(Millis(self.number()?))),
-            tag @ (PARTITION_DECLARED..=NODE_REMOVED | NODE_PROBED) => self.node_event(tag)?,
-            tag @ (APP_ADDED..=BLACKLISTED | APP_MOVED) => self.app_event(tag)?,
-            tag @ CONTAINER_RECOVERED..=CONTAINER_VACATED => self.container_event(tag)?,
+            tag @ (PARTITION_DECLARED..=NODE_REMOVED | NODE_PROBED | NODE_DESCRIBED) => {
+                self.node_event(tag)?
+            }
+            tag @ (APP_ADDED..=BLACKLISTED | APP_MOVED | CONSTRAINED) => self.app_event(tag)?,
+            tag @ (CONTAINER_RECOVERED..=CONTAINER_VACATED | CONTAINER_TAGGED) => {
+                self.container_event(tag)?
+            }
+            NODES_AILING => Event::NodesAiling {
+                nodes: self.list(|it| Ok(Ailment { node: it.text()?, report: it.text()? }))?,
+            },
             REQUEUED => Event::Requeued { config: Box::new(self.config()?) },
             RECOVERY => Event::Recovery { recovering: self.flag()? },
             PANIC => Event::Panic { app: self.optional()?.map(AppId) },
@@ -122,6 +135,10 @@ impl<'words> Batch<'words> {
                 node,
                 hardware: post::read(&self.text()?).map_err(|_| Malformed::Post)?,
             },
+            NODE_DESCRIBED => Event::NodeDescribed {
+                node,
+                attributes: self.list(|it| Ok((it.text()?, it.text()?)))?,
+            },
             NODE_REMOVED => Event::NodeRemoved { node },
             _ => return Err(Malformed::Tag(tag)),
         })
@@ -157,7 +174,12 @@ impl<'words> Batch<'words> {
                 count: self.number()?,
                 relax_locality: self.flag()?,
             },
-            BLACKLISTED => Event::Blacklisted { app, places: self.places()? },
+            CONSTRAINED => Event::Constrained {
+                app,
+                key: self.key()?,
+                terms: serde_json::from_str(&self.text()?).map_err(|_| Malformed::Terms)?,
+            },
+            BLACKLISTED => Event::Blacklisted { app, places: self.list(Self::place)? },
             _ => return Err(Malformed::Tag(tag)),
         })
     }
@@ -178,6 +200,11 @@ impl<'words> Batch<'words> {
                     Outcome::Failed,
                     Outcome::Interrupted,
                 ])?,
+            },
+            CONTAINER_TAGGED => Event::ContainerTagged {
+                container,
+                app: AppId(self.number()?),
+                tags: self.list(Self::text)?,
             },
             CONTAINER_VACATED => Event::ContainerVacated { container },
             _ => return Err(Malformed::Tag(tag)),
@@ -235,8 +262,8 @@ impl<'words> Batch<'words> {
         }
     }
 
-    fn places(&mut self) -> Read<Vec<Place>> {
-        (0..self.number::<usize>()?).map(|_| self.place()).collect()
+    fn list<T, L: FromIterator<T>>(&mut self, item: impl Fn(&mut Self) -> Read<T>) -> Read<L> {
+        (0..self.number::<usize>()?).map(|_| item(self)).collect()
     }
 
     fn submission(&mut self) -> Read<Submission> {
@@ -246,7 +273,7 @@ impl<'words> Batch<'words> {
             user: self.text()?,
             queue: self.text()?,
             application_type: self.text()?,
-            tags: (0..self.number::<usize>()?).map(|_| self.text()).collect::<Read<_>>()?,
+            tags: self.list(Self::text)?,
         })
     }
 
@@ -385,7 +412,7 @@ mod tests {
             // A record without an owner has four words of padding.
             let meant = words.iter().position(|&word| word == NONE);
             for at in 0..meant.unwrap_or(words.len()) {
-                for value in odd.into_iter().chain(0..=PANIC) {
+                for value in odd.into_iter().chain(0..=CONTAINER_TAGGED) {
                     let mut damaged = words.clone();
                     damaged[at] = value;
                     assert_eq!(read(&damaged) == original, damaged == words, "{damaged:?}");

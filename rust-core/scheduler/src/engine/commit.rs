@@ -10,6 +10,8 @@ use crate::{AppId, ContainerId, Decision, Grant, NodeId, Resources};
 
 /// A gang that is too large is refused after this many heartbeats, in which nodes may come back.
 const HEARTBEATS_TO_REFUSE: u64 = 30;
+/// A recovered application has this long to ask for the rest of its gang.
+const HEARTBEATS_TO_COMPLETE: u64 = 30;
 /// A job's recalls within this many heartbeats have one cause, and count as one.
 const HEARTBEATS_OF_AN_OCCASION: u64 = 5;
 
@@ -97,6 +99,12 @@ impl Engine {
                 let request = Request::new(view, app, waiting.key, waiting.partition);
                 self.recall(lend::recalls_for_ceiling(request, queue));
             }
+            // It asks for no more, so this is a replacement for a gang that ran before the restart.
+            Wait::GangIncomplete
+                if app.is_recovered && view.has_been(HEARTBEATS_TO_COMPLETE, app.stalled_since) =>
+            {
+                self.ledger.assume_begun(id);
+            }
             Wait::GangTooLarge
                 if view.has_been(HEARTBEATS_TO_REFUSE, app.stalled_since)
                     && !self.endings.contains(&Decision::Refuse(id)) =>
@@ -142,18 +150,23 @@ impl Engine {
         for (node, size) in plan {
             dropped.remove(&node);
             let reservation = Reservation { app: id, key: waiting.key, size };
-            let old = self.ledger.cluster()[node].reservation;
-            if old != Some(reservation) {
-                self.ledger.reserve(node, reservation);
-                self.rank_again(id);
-                if let Some(loser) = old.map(|old| old.app).filter(|&loser| loser != id) {
-                    self.rank_again(loser);
-                    self.agenda.stir(loser);
-                }
+            if self.ledger.cluster()[node].reservation != Some(reservation) {
+                self.take_node(node, reservation);
             }
         }
         dropped.into_iter().for_each(|node| self.unreserve(node));
         self.ledger.apps()[&id].reserved.first().map_or(Wait::NoRoom, |&node| Wait::Reserved(node))
+    }
+
+    /// Reserves a node in place of whoever had it.
+    pub(super) fn take_node(&mut self, node: NodeId, reservation: Reservation) {
+        let holder = self.ledger.cluster()[node].reservation.map(|old| old.app);
+        self.ledger.reserve(node, reservation);
+        self.rank_again(reservation.app);
+        if let Some(loser) = holder.filter(|&loser| loser != reservation.app) {
+            self.rank_again(loser);
+            self.agenda.stir(loser);
+        }
     }
 
     fn unreserve_all(&mut self, app: AppId) {

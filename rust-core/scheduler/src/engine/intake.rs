@@ -2,6 +2,7 @@
 
 use super::Engine;
 use crate::config::Method;
+use crate::constraint::Attributes;
 use crate::hints::Hints;
 use crate::ledger::{App, Container, Demand, Load, Node, Status, Usage};
 use crate::{
@@ -47,6 +48,7 @@ impl Engine {
                     rack,
                     partition,
                     capacity,
+                    attributes: Attributes::new(),
                     usage: Usage::default(),
                     containers: Vec::new(),
                     reservation: None,
@@ -69,6 +71,15 @@ impl Engine {
                     self.estimator.observe_hardware(&self.ledger.cluster()[node], hardware);
                     self.rate(node);
                 }
+            }
+            Event::NodeDescribed { node, attributes } => {
+                self.stir_reserver(node)?;
+                self.ledger.set_attributes(node, attributes);
+                self.agenda.stir_parked();
+            }
+            Event::NodesAiling { nodes } => {
+                self.ledger.set_ailing(nodes);
+                self.bulletin.reword_all();
             }
             Event::NodeRemoved { node } => self.remove_node(node)?,
 
@@ -103,6 +114,10 @@ impl Engine {
                 self.stir(app)?;
                 self.ledger.set_row(app, key, place, count, relax_locality);
             }
+            Event::Constrained { app, key, terms } => {
+                self.stir(app)?;
+                self.ledger.set_terms(app, key, terms);
+            }
             Event::Blacklisted { app, places } => {
                 self.stir(app)?;
                 self.ledger.set_blacklist(app, places);
@@ -110,6 +125,10 @@ impl Engine {
 
             Event::ContainerRecovered { container, node, size, owner } => {
                 self.recover(container, node, size, owner)?;
+            }
+            Event::ContainerTagged { container, app, tags } => {
+                self.container(container)?;
+                self.ledger.tag(container, app, &tags);
             }
             Event::ContainerEnded { container, outcome } => self.end(container, outcome)?,
             Event::ContainerVacated { container } => self.vacate(container)?,
@@ -207,7 +226,7 @@ impl Engine {
             self.ledger.note_recurring(id);
         }
         if recovered {
-            self.ledger.assume_begun(id);
+            self.ledger.note_recovered(id);
         }
         Ok(())
     }
@@ -279,9 +298,7 @@ impl Engine {
         if self.config.container_log.is_some() {
             self.journal.push(ContainerRecord::new(self.view(), &container, &tenant, outcome));
         }
-        if outcome == Outcome::Succeeded {
-            self.estimator.observe_success(self.now, &container, &mut self.ledger);
-        }
+        self.estimator.observe_end(self.now, &container, outcome, &mut self.ledger);
         self.ledger.end(self.now, id, outcome);
         if tenant.lasting || self.ledger.apps()[&tenant.app].containers.is_empty() {
             self.agenda.stir_parked();

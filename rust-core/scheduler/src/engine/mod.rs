@@ -4,6 +4,7 @@ mod commit;
 mod intake;
 mod learning;
 mod pass;
+mod preemption;
 mod queues;
 
 use std::mem;
@@ -14,6 +15,7 @@ use crate::index::Classes;
 use crate::ledger::Ledger;
 use crate::stages::View;
 use crate::stages::order::Line;
+use crate::stages::preempt::{Shortfalls, Warnings};
 use crate::{
     AppId, Books, Config, ContainerRecord, Decision, Millis, NodeId, NodeReport, PartitionId,
     QueueId, Resources, Speed, Wait, explain, headroom,
@@ -44,7 +46,9 @@ pub struct Engine {
     reviewing: bool,
     /// Whether this pass has held anyone to a user limit.
     met_user_limit: bool,
-    /// The recalls and refusals of this batch, which follow its grants.
+    shortfalls: Shortfalls,
+    warnings: Warnings,
+    /// The warnings, recalls and refusals of this batch, which follow its grants.
     endings: Vec<Decision>,
     journal: Vec<ContainerRecord>,
     suspect: Option<AppId>,
@@ -66,6 +70,8 @@ impl Engine {
             barred: Vec::new(),
             reviewing: false,
             met_user_limit: false,
+            shortfalls: Shortfalls::default(),
+            warnings: Warnings::default(),
             endings: Vec::new(),
             journal: Vec::new(),
             suspect: None,

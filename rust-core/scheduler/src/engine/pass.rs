@@ -16,11 +16,15 @@ impl Engine {
     /// `decisions`, and returns at once if nothing has changed.
     pub fn schedule(&mut self, now: Millis, decisions: &mut Vec<Decision>) {
         self.now = self.now.max(now);
-        if self.now >= self.next_tick {
+        let is_tick = self.now >= self.next_tick;
+        if is_tick {
             self.tick(decisions);
         }
         while self.agenda.take_due() {
             self.pass(decisions);
+        }
+        if is_tick {
+            self.preempt();
         }
         self.bulletin.publish(self.now, self.config.heartbeat, &self.ledger, decisions);
         decisions.append(&mut self.endings);

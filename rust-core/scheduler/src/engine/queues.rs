@@ -46,8 +46,9 @@ impl Engine {
         self.ledger.requeue(&self.config, self.now, queue_of);
         self.line = Line::default();
         self.line.rescale(&self.config, &self.ledger);
+        self.shortfalls.clear();
+        self.bulletin.reword_all();
         for &app in self.ledger.apps().keys() {
-            self.bulletin.note_change(app);
             self.agenda.stir(app);
         }
     }

@@ -1,7 +1,8 @@
 //! What the CPU use in a node's heartbeats says about the cores that it really has.
 //!
 //! A container that has just started wants a whole core. If new containers get much less, and the
-//! node's use then sits at one level, something caps it: a quota, or a neighbour.
+//! node's use then sits at one level, something caps it: a quota, or a neighbour. The same holds
+//! when its tasks keep overrunning while they get much less than a core each.
 
 use std::mem;
 
@@ -15,6 +16,10 @@ const SHORT: f64 = 0.7;
 const LEVEL: f64 = 0.7;
 /// How many reports are judged together. Nodes measure only every third heartbeat.
 const REPORTS_JUDGED: u32 = 15;
+/// The weight of one report in the recent use.
+const NEWEST_PART: f64 = 1.0 / 6.0;
+/// So many tasks in a row must overrun before the node's CPU is blamed.
+const OVERRUNS: u32 = 2;
 
 /// The reports that follow a launch.
 #[derive(Default)]
@@ -28,6 +33,9 @@ struct Trial {
 #[derive(Default)]
 pub(super) struct CpuUse {
     ceiling: Option<f64>,
+    /// A running mean of the reports that were not idle.
+    recent: Option<f64>,
+    overruns: u32,
     launches: u64,
     trial: Option<Trial>,
 }
@@ -51,7 +59,14 @@ impl CpuUse {
             return false;
         }
 
-        self.ceiling.take_if(|ceiling| busy_vcores * SHORT > *ceiling);
+        let recent = self.recent.get_or_insert(busy_vcores);
+        *recent += NEWEST_PART * (busy_vcores - *recent);
+        // Reports are noisy, so a ceiling goes only when the tasks are fed. Otherwise it rises.
+        let is_fed = busy_vcores >= SHORT * f64::from(load.tasks).min(vcores as f64);
+        self.ceiling.take_if(|ceiling| is_fed && busy_vcores * SHORT > *ceiling);
+        if self.ceiling.is_some_and(|ceiling| *recent * SHORT > ceiling) {
+            self.ceiling = self.recent;
+        }
         if let Some(trial) = &mut self.trial {
             trial.reports += 1;
             trial.peak = trial.peak.max(busy_vcores);
@@ -65,6 +80,21 @@ impl CpuUse {
             }
         }
         self.ceiling != before
+    }
+
+    /// Notes whether a task that has ended here had overrun, and tells whether the ceiling has
+    /// changed. `load` still counts that task.
+    pub fn observe_end(&mut self, overran: bool, load: &Load, vcores: i64) -> bool {
+        self.overruns = if overran { self.overruns + 1 } else { 0 };
+        let wanted = f64::from(load.tasks).min(vcores as f64);
+        let is_starved = self.overruns >= OVERRUNS
+            && self
+                .recent
+                .is_some_and(|recent| recent < SHORT * wanted.min(self.ceiling.unwrap_or(wanted)));
+        if is_starved {
+            self.ceiling = self.recent;
+        }
+        is_starved
     }
 }
 
@@ -99,6 +129,20 @@ mod tests {
         assert_eq!(ceiling(&[(20, 0.01, 4)]), None);
         assert_eq!(ceiling(&[(3, 2.0, 4), (20, 0.3, 4)]), None);
         assert_eq!(ceiling(&[(15, 4.0, 4), (60, 0.5, 4)]), None);
+    }
+
+    #[test]
+    fn a_spike_among_starved_tasks_leaves_the_ceiling() {
+        assert_eq!(ceiling(&[(20, 0.15, 6), (3, 0.25, 6), (3, 0.1, 6)]), Some(0.15));
+    }
+
+    #[test]
+    fn tasks_that_keep_overrunning_on_little_cpu_show_a_ceiling() {
+        let (mut cpu_use, mut load) = (CpuUse::default(), Load::default());
+        load.tasks = 6;
+        cpu_use.observe(0.15, &load, 8);
+        let changes = [true, false, true, true].map(|it| cpu_use.observe_end(it, &load, 8));
+        assert_eq!((changes, cpu_use.ceiling()), ([false, false, false, true], Some(0.15)));
     }
 
     #[test]

@@ -12,7 +12,7 @@ const UNEXPLAINED: f64 = 1.5;
 /// unexplained as CPUs do, in logarithms.
 const BETTER_EXPLAINED: f64 = 0.7;
 
-/// One task that succeeded.
+/// One task that succeeded, or as much of a slow one as it was let run.
 #[derive(Clone, Copy)]
 pub(super) struct Sample {
     pub node: NodeId,

@@ -27,7 +27,7 @@ pub use self::speed::Speed;
 use crate::config::Method;
 use crate::ledger::{Container, Ledger, Node, Tenant};
 use crate::workload::Role;
-use crate::{AppId, Config, Hardware, Millis, NodeId, Resources, Submission};
+use crate::{AppId, Config, Hardware, Millis, NodeId, Outcome, Resources, Submission};
 
 /// A task's success is believed if no failure shows within this many heartbeats of its end.
 const DOUBT_HEARTBEATS: u64 = 3;
@@ -37,7 +37,7 @@ const SHORTEST_TELLING_HEARTBEATS: u64 = 2;
 const GUESS_HEARTBEATS: u64 = 10;
 const KINDS_KEPT: usize = 32;
 
-/// A task that seems to have succeeded.
+/// A task that seems to have succeeded, or was stopped when it was already slow.
 struct Finished {
     tenant: Tenant,
     size: Resources,
@@ -162,15 +162,24 @@ impl Estimator {
         cpu_use.observe(busy_vcores.into(), &node.load, node.capacity.vcores())
     }
 
-    /// Notes a container that exited with status 0. It teaches once [`Self::confirm`] believes it,
-    /// or at once if it was slow: failing cannot explain that, and its room is about to be offered.
-    pub fn observe_success(&mut self, now: Millis, container: &Container, ledger: &mut Ledger) {
+    /// Notes a container's end. A success teaches once [`Self::confirm`] believes it, or at once
+    /// if it was slow: failing cannot explain that, and its room is about to be offered. So does a
+    /// task that was slow and then stopped, since a slow node's maps lose to their copies.
+    pub fn observe_end(
+        &mut self,
+        now: Millis,
+        container: &Container,
+        outcome: Outcome,
+        ledger: &mut Ledger,
+    ) {
         let Some(tenant) = container.tenant.filter(|tenant| tenant.role.is_one_task()) else {
             return;
         };
         let node = &ledger.cluster()[container.node];
-        self.tally(now, node, &tenant, container.size);
-        if !tenant.timed {
+        if outcome == Outcome::Succeeded {
+            self.tally(now, node, &tenant, container.size);
+        }
+        if !tenant.timed || outcome == Outcome::Failed {
             return;
         }
         let task = Finished {
@@ -183,7 +192,18 @@ impl Estimator {
             },
         };
         let kind = self.kind(tenant.app, tenant.priority, container.size);
-        if kind.is_some_and(|kind| kind.finds_slow(task.sample, ledger.cluster())) {
+        let was_slow = kind.is_some_and(|kind| kind.finds_slow(task.sample, ledger.cluster()));
+        if !was_slow && outcome != Outcome::Succeeded {
+            return;
+        }
+        if kind.is_some_and(|kind| kind.limit == Limit::Cpu) {
+            let (id, capacity) = (node.id, node.capacity);
+            let cpu_use = &mut self.nodes.entry(id).or_default().cpu_use;
+            if cpu_use.observe_end(was_slow, &node.load, capacity.vcores()) {
+                ledger.set_rating(id, self.rating(id, capacity));
+            }
+        }
+        if was_slow {
             return self.learn(now, &task, ledger);
         }
         let window = self.heartbeat * DOUBT_HEARTBEATS;

@@ -52,8 +52,12 @@ pub(crate) struct App {
     pub left_ms: f64,
     /// Its place in its pool, as of then.
     pub cost: f64,
-    /// Whether it has had a container besides its master's, or may have had.
+    /// Whether it has had a container besides its master's.
     pub has_begun: bool,
+    /// Whether it may have had one under an earlier engine.
+    pub is_recovered: bool,
+    /// Until when it takes any room that it can, because containers were preempted for it.
+    pub owed_until: Millis,
     pub recalls: Recalls,
 
     pub master: Option<Master>,

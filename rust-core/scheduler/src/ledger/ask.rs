@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Node;
+use crate::constraint::Terms;
 use crate::workload::Role;
 use crate::{Locality, Millis, PartitionId, Place, Resources};
 
@@ -31,6 +32,8 @@ pub(crate) struct Ask {
     pub choosy_since: Option<Millis>,
     /// Whether all that it wants seem to be speculative copies of running maps.
     pub is_for_copies: bool,
+    /// What a scheduling request adds.
+    pub terms: Option<Box<Terms>>,
     rows: FxHashMap<Place, Row>,
 }
 
@@ -46,6 +49,7 @@ impl Default for Ask {
             },
             choosy_since: None,
             is_for_copies: false,
+            terms: None,
             rows: FxHashMap::default(),
         }
     }

@@ -19,11 +19,14 @@ impl Ledger {
         let ask = app.asks.get_mut(&key).expect("the ask is known");
         ask.take(&self.cluster[node], locality);
         let Demand { size, role, .. } = ask.demand;
+        self.grants += 1;
+        let container = ContainerId(self.grants);
+        if let Some(terms) = &ask.terms {
+            self.tags.add(container, id, &self.cluster[node], &terms.tags);
+        }
         let timed = role.is_one_task() && !(role == Role::Reducer && app.has_unfinished_maps());
         self.tidy_ask(id, key);
 
-        self.grants += 1;
-        let container = ContainerId(self.grants);
         let tenant = Tenant { timed, estimate, ..self.tenant(now, id, key, role, node, loan) };
         self.occupy(now, container, node, size, Some(tenant));
         container
@@ -44,6 +47,11 @@ impl Ledger {
             self.tenant(now, app, key, role, node, loan && role == Role::Map)
         });
         self.occupy(now, container, node, size, tenant);
+    }
+
+    /// Gives a recovered container its allocation tags.
+    pub fn tag(&mut self, id: ContainerId, app: AppId, tags: &[String]) {
+        self.tags.add(id, app, &self.cluster[self.containers[&id].node], tags);
     }
 
     /// Takes a container off its application's account. Its room stays taken.
@@ -119,6 +127,7 @@ impl Ledger {
     /// Frees the room of a container that has ended.
     pub fn vacate(&mut self, id: ContainerId) {
         let container = self.containers.remove(&id).expect("the container is known");
+        self.tags.remove(id, &self.cluster[container.node]);
         self.cluster.update(container.node, |node| {
             node.usage.subtract(&container.usage());
             node.containers.retain(|&other| other != id);

@@ -47,8 +47,7 @@ impl Cluster {
         partition: PartitionId,
         size: Resources,
     ) -> impl Iterator<Item = &Node> {
-        let nodes = self[partition].with_room(size, true).map(|node| &self[node]);
-        nodes.filter(move |node| size.fits_in(node.available()))
+        self.holding(size, self[partition].with_room(size, true))
     }
 
     /// Those of them that have a core to spare.
@@ -57,8 +56,15 @@ impl Cluster {
         partition: PartitionId,
         size: Resources,
     ) -> impl Iterator<Item = &Node> {
-        let nodes = self[partition].with_room(size, false).map(|node| &self[node]);
-        nodes.filter(move |node| size.fits_in(node.available()))
+        self.holding(size, self[partition].with_room(size, false))
+    }
+
+    fn holding(
+        &self,
+        size: Resources,
+        nodes: impl Iterator<Item = NodeId>,
+    ) -> impl Iterator<Item = &Node> {
+        nodes.map(|node| &self[node]).filter(move |node| size.fits_in(node.available()))
     }
 
     /// A partition's open nodes that are reserved, and have `size` free meanwhile.

@@ -13,6 +13,7 @@ mod node;
 mod partition;
 mod requeue;
 mod reservations;
+mod tags;
 
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
@@ -28,15 +29,17 @@ pub(crate) use cluster::Cluster;
 pub(crate) use container::{Container, Loan, Tenant};
 pub(crate) use node::{Load, Mark, Node, Reservation, Status};
 pub(crate) use partition::Partition;
+pub(crate) use tags::{Spot, Tags};
 
 use crate::config::{Bounds, Method};
+use crate::constraint::{Attributes, Terms};
 use crate::estimator::Rating;
 use crate::hints::Hints;
 use crate::wait::{Stall, Wait};
 use crate::workload::{Role, Workload};
 use crate::{
-    AppId, AskKey, Config, ContainerId, Millis, NodeId, PartitionId, Place, QueueId, Resources,
-    Submission,
+    Ailment, AppId, AskKey, Config, ContainerId, Millis, NodeId, PartitionId, Place, QueueId,
+    Resources, Submission,
 };
 
 pub(crate) struct Ledger {
@@ -46,6 +49,9 @@ pub(crate) struct Ledger {
     accounts: Accounts,
     apps: FxHashMap<AppId, App>,
     containers: FxHashMap<ContainerId, Container>,
+    tags: Tags,
+    /// The nodes that are out of the cluster because they are unhealthy.
+    ailing: Vec<Ailment>,
     /// The applications that wait for a faster node.
     choosy: FxHashSet<AppId>,
     /// Those that have reserved nodes,
@@ -76,6 +82,8 @@ impl Ledger {
             accounts: Accounts::new(config),
             apps: FxHashMap::default(),
             containers: FxHashMap::default(),
+            tags: Tags::default(),
+            ailing: Vec::new(),
             choosy: FxHashSet::default(),
             reservers: BTreeSet::new(),
             gangs: BTreeSet::new(),
@@ -111,6 +119,14 @@ impl Ledger {
 
     pub fn containers(&self) -> &FxHashMap<ContainerId, Container> {
         &self.containers
+    }
+
+    pub fn tags(&self) -> &Tags {
+        &self.tags
+    }
+
+    pub fn ailing(&self) -> &[Ailment] {
+        &self.ailing
     }
 
     pub fn largest_task(&self) -> Resources {
@@ -197,6 +213,14 @@ impl Ledger {
         self.cluster.update(id, |node| node.rating = rating);
     }
 
+    pub fn set_attributes(&mut self, id: NodeId, attributes: Attributes) {
+        self.cluster.update(id, |node| node.attributes = attributes);
+    }
+
+    pub fn set_ailing(&mut self, nodes: Vec<Ailment>) {
+        self.ailing = nodes;
+    }
+
     /// Forgets a node that has no containers left.
     pub fn remove_node(&mut self, id: NodeId) {
         self.unreserve(id);
@@ -254,6 +278,8 @@ impl Ledger {
             left_ms: 0.0,
             cost: 0.0,
             has_begun: false,
+            is_recovered: false,
+            owed_until: Millis(0),
             recalls: Recalls::default(),
             master: None,
             containers: FxHashSet::default(),
@@ -275,7 +301,10 @@ impl Ledger {
         (app.left_ms, app.cost) = (left_ms, cost);
     }
 
-    /// For an application that may have run tasks under an earlier engine.
+    pub fn note_recovered(&mut self, id: AppId) {
+        self.app_mut(id).is_recovered = true;
+    }
+
     pub fn assume_begun(&mut self, id: AppId) {
         self.app_mut(id).has_begun = true;
     }
@@ -331,6 +360,12 @@ impl Ledger {
         self.tidy_ask(id, key);
     }
 
+    pub fn set_terms(&mut self, id: AppId, key: AskKey, terms: Box<Terms>) {
+        if let Some(ask) = self.app_mut(id).asks.get_mut(&key) {
+            ask.terms = Some(terms);
+        }
+    }
+
     /// Records why an application waits, or that it no longer does.
     pub fn set_stall(&mut self, now: Millis, id: AppId, stall: Option<Stall>) {
         self.choosy.remove(&id);
@@ -355,7 +390,7 @@ impl Ledger {
         }
         self.set_stall(now, id, None);
         let app = self.app_mut(id);
-        app.has_begun = false;
+        (app.has_begun, app.is_recovered) = (false, false);
         app.asks.clear();
         app.blacklist.clear();
         self.recount_asking(id);

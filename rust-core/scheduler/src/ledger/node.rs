@@ -1,6 +1,7 @@
 //! A machine, and what is on it.
 
 use super::Usage;
+use crate::constraint::Attributes;
 use crate::estimator::{Limit, Rating};
 use crate::{AppId, AskKey, ContainerId, Millis, NodeId, PartitionId, Place, Resources};
 
@@ -28,6 +29,7 @@ pub(crate) struct Node {
     pub rack: Place,
     pub partition: PartitionId,
     pub capacity: Resources,
+    pub attributes: Attributes,
     /// Includes the containers that have ended and not yet left.
     pub usage: Usage,
     pub containers: Vec<ContainerId>,

@@ -1,7 +1,8 @@
-//! Room that is kept for an application, and loans that are called back.
+//! Room that is kept for an application, and containers that are called back.
 
 use super::{Ledger, Loan, Reservation};
-use crate::{ContainerId, Millis, NodeId};
+use crate::workload::Role;
+use crate::{AppId, ContainerId, Millis, NodeId};
 
 /// A master hears of a recall in one heartbeat, and asks again in the next or the one after.
 const HEARTBEATS_TO_ASK_AGAIN: u8 = 3;
@@ -32,13 +33,24 @@ impl Ledger {
         self.accounts.update_upwards(account, |account| account.reserved -= reservation.size);
     }
 
+    pub fn owe(&mut self, app: AppId, until: Millis) {
+        self.app_mut(app).owed_until = until;
+    }
+
+    /// Notes that a container is being ended. If it is a map, its job will ask for it again.
+    pub fn note_preempted(&mut self, id: ContainerId) {
+        if let Some(map) = self.containers[&id].tenant.filter(|it| it.role == Role::Map) {
+            self.app_mut(map.app).recalls.awaited = HEARTBEATS_TO_ASK_AGAIN;
+        }
+    }
+
     /// Notes that a loan is being ended. All recalls within `occasion` count as one strike.
     pub fn recall(&mut self, now: Millis, id: ContainerId, occasion: Millis) {
+        self.note_preempted(id);
         let container = self.containers.get_mut(&id).expect("the container is known");
         let tenant = container.tenant.as_mut().expect("a loan has not ended");
         tenant.loan = Loan::Recalled;
         let recalls = &mut self.apps.get_mut(&tenant.app).expect("its owner is known").recalls;
-        recalls.awaited = HEARTBEATS_TO_ASK_AGAIN;
         if now >= recalls.occasion_ends {
             recalls.strikes += 1;
             recalls.occasion_ends = now + occasion;

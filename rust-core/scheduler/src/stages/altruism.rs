@@ -3,7 +3,7 @@
 //! The job with the least work left gets that turn, whoever's it is. The giver stays first in line,
 //! so it has room again as soon as it needs it. Only the giver's own tasks decide whether it gives.
 
-use super::forecast::{EARLY_PART, Forecast};
+use super::forecast::{EARLY_PART, Forecast, is_alike};
 use super::order::Line;
 use super::{Request, SAMPLED, View};
 use crate::config::Method;
@@ -47,11 +47,8 @@ fn can_wait(view: View, app: &App) -> bool {
 /// How many more tasks the room that it holds could finish before its slowest running task ends.
 fn spare_turns(request: Request) -> f64 {
     let view = request.view;
-    let alike = request.running_sample().filter(|(_, container)| {
-        container
-            .tenant
-            .is_some_and(|it| it.role == request.role() && it.priority == request.key.priority)
-    });
+    let running = request.running_sample();
+    let alike = running.filter(|(_, it)| it.tenant.is_some_and(|it| is_alike(request, &it)));
     let ends = Vec::from_iter(
         alike.map(|(node, it)| (node, view.estimator.time_left_ms(view.now, node, it))),
     );

@@ -28,6 +28,7 @@ pub(super) fn is_minded(view: View, app: &App, role: Role) -> bool {
     app.pooled
         && role.is_one_task()
         && !may_be_stuck
+        && !view.is_owed(app)
         && view.ledger.was_shared_since(view.now - view.config.heartbeat * SHARED_HEARTBEATS)
 }
 

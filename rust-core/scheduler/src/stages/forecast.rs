@@ -178,7 +178,7 @@ impl<'a> Bound<'a> {
     }
 }
 
-fn is_alike(request: Request, tenant: &Tenant) -> bool {
+pub(super) fn is_alike(request: Request, tenant: &Tenant) -> bool {
     tenant.app == request.app.id
         && tenant.role == request.role()
         && tenant.priority == request.key.priority

@@ -6,6 +6,7 @@
 
 pub(crate) mod admit;
 pub(crate) mod altruism;
+mod constraints;
 mod copies;
 mod crowd;
 pub(crate) mod forecast;
@@ -16,6 +17,7 @@ pub(crate) mod limits;
 pub(crate) mod order;
 pub(crate) mod patience;
 pub(crate) mod place;
+pub(crate) mod preempt;
 pub(crate) mod reserve;
 pub(crate) mod work;
 
@@ -166,6 +168,11 @@ impl<'a> View<'a> {
         self.has_been(QUIET_HEARTBEATS, app.seen.active_at)
     }
 
+    /// Whether containers have just been preempted for it.
+    pub fn is_owed(self, app: &App) -> bool {
+        self.now < app.owed_until
+    }
+
     /// Whether it has long asked for tasks and had none.
     pub fn is_starved(self, app: &App) -> bool {
         app.asking && app.running_tasks() == 0 && self.is_quiet(app)
@@ -253,7 +260,8 @@ impl<'a> Request<'a> {
     pub fn locality_at(self, node: &Node) -> Option<Locality> {
         let usable = node.partition == self.partition
             && node.is_open(self.view.now)
-            && !self.app.shuns(node);
+            && !self.app.shuns(node)
+            && constraints::allow(self, node, &[]);
         usable.then(|| self.ask.locality_at(node)).flatten()
     }
 

@@ -11,7 +11,7 @@ use std::mem;
 
 use crate::config::Policy;
 use crate::ledger::{AccountId, App, Cluster, Holder, Ledger};
-use crate::{AppId, Config, MAX_RESOURCE_TYPES, QueueId, Resources};
+use crate::{AppId, Config, MAX_RESOURCE_TYPES, PartitionId, QueueId, Resources};
 
 /// Lower goes first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -72,17 +72,16 @@ impl Line {
 
     /// Whether anyone in line might fit in room that is reserved and idle.
     pub fn might_borrow(&self, cluster: &Cluster) -> bool {
-        let fits = |size| {
-            cluster.partitions().any(|(id, _)| cluster.with_idle_room(id, size).next().is_some())
-        };
-        self.sizes.keys().any(|&size| fits(Resources(size)))
+        self.any_size(cluster, |id, size| cluster.with_idle_room(id, size).next().is_some())
     }
 
     /// Whether anyone in line might fit anywhere. It ends a pass over a full cluster at once.
     pub fn might_fit(&self, cluster: &Cluster) -> bool {
-        let fits =
-            |size| cluster.partitions().any(|(id, _)| cluster.with_room(id, size).next().is_some());
-        self.sizes.keys().any(|&size| fits(Resources(size)))
+        self.any_size(cluster, |id, size| cluster.with_room(id, size).next().is_some())
+    }
+
+    fn any_size(&self, cluster: &Cluster, fits: impl Fn(PartitionId, Resources) -> bool) -> bool {
+        self.sizes.keys().any(|&size| cluster.partitions().any(|(id, _)| fits(id, Resources(size))))
     }
 
     /// Puts an application where it now belongs, or takes it out if it wants nothing.

@@ -35,7 +35,7 @@ pub(crate) fn check<'a>(
         Role::Master => is_among_slowest(view, offer.node),
         role => role.is_one_task(),
     };
-    if !may_wait || app.reserved.contains(&offer.node.id) {
+    if !may_wait || view.is_owed(app) || app.reserved.contains(&offer.node.id) {
         return Ok(offer);
     }
     let mut rivals = rivals(request, permit, offer);

@@ -154,7 +154,7 @@ fn soonest(request: Request, is_urgent: bool, suits: impl Fn(&&Node) -> bool) ->
 pub(super) fn displaces(request: Request, node: &Node, held: Reservation) -> bool {
     let Request { view, app, .. } = request;
     let holder = &view.ledger.apps()[&held.app];
-    if holder.id == app.id {
+    if holder.id == app.id || view.is_owed(holder) {
         false
     } else if request.role() == Role::Master {
         // A job cannot borrow until its master runs, and that may live beside the large container.

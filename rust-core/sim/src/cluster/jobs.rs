@@ -115,12 +115,18 @@ impl Cluster<'_> {
         }
     }
 
-    /// Kills the loans that were recalled and ends the jobs that were refused. Tells if there were any.
+    /// Kills the containers that were recalled and ends the jobs that were refused. Tells if there were any.
     pub(super) fn carry_out_endings(&mut self) -> bool {
         let (recalled, refused) =
             (mem::take(&mut self.manager.recalled), mem::take(&mut self.manager.refused));
         let any = !recalled.is_empty() || !refused.is_empty();
-        recalled.into_iter().for_each(|container| self.kill(container));
+        for container in recalled {
+            self.kill(container);
+            let job = self.manager.records.history[container.0].job;
+            if self.runs[job].container == Some(container) {
+                self.retry(job);
+            }
+        }
         for (job, reason) in refused {
             self.jobs[job].reason = Some(reason);
             self.finish(job, JobState::Rejected);

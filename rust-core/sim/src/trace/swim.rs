@@ -53,6 +53,12 @@ fn job(fields: &[&str]) -> Result<TracedJob, String> {
             fields.len()
         ));
     };
+    if ["total", "totals", "sum"]
+        .iter()
+        .any(|it| name.trim_end_matches(':').eq_ignore_ascii_case(it))
+    {
+        return Err(format!("{name:?} seems to be a row of sums, not a job. Delete the row"));
+    }
     let number = |field: &str, most: f64| {
         let number = field.parse::<f64>().ok().filter(|it| (0.0..=most).contains(it));
         number.ok_or_else(|| format!("{field:?} is not a number from 0 to {most:e}"))

@@ -38,6 +38,8 @@ pub(crate) fn check(request: Request) -> Result<Permit, Wait> {
         role if request.app.may_keep(role) && is_beyond_share(request) => Standing::BeyondShare,
         _ => Standing::Free,
     };
+    // Preemption is the operator's own way to make room for a task.
+    let standing = if request.view.is_owed(request.app) { Standing::Free } else { standing };
     Permit::new(request, standing).ok_or(Wait::LastRoom)
 }
 

@@ -9,7 +9,7 @@ use super::Members;
 use crate::Resources;
 use crate::ledger::{Container, Node};
 use crate::stages::place::CLEARLY_FASTER;
-use crate::stages::{Placement, View, reserve};
+use crate::stages::{Placement, View, constraints, reserve};
 
 /// Besides one for each peer, this many of the best nodes with room are compared.
 const NODES_COMPARED: usize = 256;
@@ -105,9 +105,9 @@ fn fastest(members: &[Members], mut seats: Vec<Seat>) -> Option<Seating> {
         while seating.placements.len() < goal {
             let (_, Reverse(at)) = line.pop()?;
             let seat = &mut seats[at];
-            let Some(locality) =
-                ask.locality_at(seat.node).filter(|_| request.size().fits_in(seat.room))
-            else {
+            let is_possible = request.size().fits_in(seat.room)
+                && constraints::allow(request, seat.node, &seating.placements);
+            let Some(locality) = ask.locality_at(seat.node).filter(|_| is_possible) else {
                 continue;
             };
             ask.take(seat.node, locality);

@@ -55,16 +55,12 @@ final class Allocations {
           if (updates != null) {
             attempt.refuse(updates);
           }
-          if (!emptyIfNull(schedulingRequests).isEmpty()) {
-            attempt.complain("scheduling requests, which Frugal rejects");
-          }
+          emptyIfNull(schedulingRequests).forEach(it -> cluster.asks.update(attempt, it));
         },
         attempt);
     // Hadoop discards the answer to the call that asks for the master's container, and calls again.
     boolean discarded = attempt.isWaitingForAMContainer() && !emptyIfNull(asks).isEmpty();
-    return discarded || attempt.isStopped()
-        ? Optional.empty()
-        : Optional.of(attempt.collect(emptyIfNull(schedulingRequests)));
+    return discarded || attempt.isStopped() ? Optional.empty() : Optional.of(attempt.collect());
   }
 
   private static <T> List<T> emptyIfNull(List<T> list) {

@@ -21,6 +21,7 @@ final class Answer {
   private static final int CLASS = 6;
   private static final int RECALLED = 7;
   private static final int RAN = 8;
+  private static final int WARNED = 9;
 
   /** The words before the headroom: the answer's length, and the next wake-up. */
   private static final int HEAD = 2;
@@ -39,6 +40,8 @@ final class Answer {
         int node,
         NodeType locality,
         boolean loan);
+
+    void warned(long container, int node);
 
     void recalled(long container, int node);
 
@@ -79,6 +82,9 @@ final class Answer {
         case GRANTED:
           decisions.granted(
               word(), number(), number(), word(), number(), LOCALITIES[number()], word() != 0);
+          break;
+        case WARNED:
+          decisions.warned(word(), number());
           break;
         case RECALLED:
           decisions.recalled(word(), number());

@@ -6,9 +6,16 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.thirdparty.com.google.common.base.Strings;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
+import org.apache.hadoop.yarn.api.records.ResourceSizing;
+import org.apache.hadoop.yarn.api.records.SchedulingRequest;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerUtils;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.ContainerRequest;
 import org.apache.hadoop.yarn.server.scheduler.SchedulerRequestKey;
 import org.apache.hadoop.yarn.util.resource.Resources;
@@ -23,13 +30,31 @@ final class Asks {
    */
   private static final int MOST_CONTAINERS = 1_000_000;
 
+  /** Keeps the operator's choice for the scheduler that follows a failover. */
+  private static final String OPERATORS_HANDLER = "frugal.placement-constraints.handler";
+
   private final FrugalScheduler scheduler;
+  private final RMContext context;
   private final Queues queues;
   private final Events events;
   private final List<Runnable> disputed = new ArrayList<>();
 
-  Asks(FrugalScheduler scheduler, Queues queues, Events events) {
+  /** Whether a scheduling request adds to its ask, as under Hadoop's placement processor. */
+  private final boolean requestsAddUp;
+
+  Asks(FrugalScheduler scheduler, RMContext context, Queues queues, Events events) {
+    // That processor would choose nodes itself, so the requests are sent on to the scheduler.
+    Configuration conf = scheduler.getConfig();
+    String handler = YarnConfiguration.RM_PLACEMENT_CONSTRAINTS_HANDLER;
+    requestsAddUp =
+        YarnConfiguration.PROCESSOR_RM_PLACEMENT_CONSTRAINTS_HANDLER.equals(
+            conf.get(OPERATORS_HANDLER, conf.get(handler)));
+    if (requestsAddUp) {
+      conf.set(OPERATORS_HANDLER, YarnConfiguration.PROCESSOR_RM_PLACEMENT_CONSTRAINTS_HANDLER);
+      conf.set(handler, YarnConfiguration.SCHEDULER_RM_PLACEMENT_CONSTRAINTS_HANDLER);
+    }
     this.scheduler = scheduler;
+    this.context = context;
     this.queues = queues;
     this.events = events;
   }
@@ -63,6 +88,53 @@ final class Asks {
     forward(attempt, rows);
   }
 
+  /** Records a scheduling request, or has it sent back. */
+  void update(FrugalAttempt attempt, SchedulingRequest request) {
+    try {
+      String label =
+          Constraints.label(request.getPlacementConstraint())
+              .orElse(attempt.getAppSchedulingInfo().getDefaultNodeLabelExpression());
+      // Hadoop checks the label of a resource request, but not this one.
+      if (!Strings.isNullOrEmpty(label)
+          && !(context.getNodeLabelManager().containsNodeLabel(label)
+              && SchedulerUtils.checkQueueLabelExpression(
+                  attempt.app.queue.getAccessibleNodeLabels(), label, context))) {
+        throw new IllegalArgumentException("its queue has no label " + label);
+      }
+      queues.partition(label);
+      terms(attempt, request);
+      ResourceSizing sizing = request.getResourceSizing();
+      Resource largest = scheduler.largestContainer();
+      if (sizing.getNumAllocations() < 0 || !Resources.fitsIn(sizing.getResources(), largest)) {
+        throw new IllegalArgumentException("the count is negative, or the size over " + largest);
+      }
+      sizing.setResources(scheduler.getNormalizedResource(sizing.getResources(), largest));
+      record(attempt, request, requestsAddUp);
+    } catch (RuntimeException e) {
+      attempt.reject(request, e.getMessage());
+    }
+  }
+
+  private void record(FrugalAttempt attempt, SchedulingRequest request, boolean addsUp) {
+    SchedulerRequestKey key = SchedulerRequestKey.create(request);
+    ResourceSizing sizing = request.getResourceSizing();
+    int before = addsUp ? attempt.getOutstandingAsksCount(key) : 0;
+    sizing.setNumAllocations(
+        before + Math.min(sizing.getNumAllocations(), MOST_CONTAINERS - before));
+    attempt.updateSchedulingRequests(Collections.singletonList(request));
+    forward(attempt, key, ResourceRequest.ANY, sizing.getResources());
+  }
+
+  /** Its own constraint counts together with those that were registered for its tags. */
+  private String terms(FrugalAttempt attempt, SchedulingRequest request) {
+    Set<String> tags = request.getAllocationTags();
+    return Constraints.terms(
+        tags,
+        context
+            .getPlacementConstraintManager()
+            .getMultilevelConstraint(attempt.app.id, tags, request.getPlacementConstraint()));
+  }
+
   private static boolean isWhole(ResourceRequest row) {
     return row != null
         && row.getPriority() != null
@@ -93,7 +165,12 @@ final class Asks {
         attempt.rows(container.getAllocatedSchedulerKey()).get(ResourceRequest.ANY);
     // Restoring would put the old size back on an ask that has since been given another.
     boolean resized = ask != null && !ask.getCapability().equals(container.getAllocatedResource());
-    if (!attempt.isStopped() && !resized) {
+    if (attempt.isStopped() || resized) {
+      return;
+    }
+    if (unserved.getSchedulingRequest() != null) {
+      record(attempt, unserved.getSchedulingRequest(), true);
+    } else {
       attempt.recoverResourceRequestsForContainer(unserved);
       forward(attempt, unserved.getResourceRequests());
     }
@@ -129,6 +206,10 @@ final class Asks {
     }
     if (isAny(row)) {
       events.asked(attempt, row, queues.partition(row.getNodeLabelExpression()));
+      SchedulingRequest constrained = attempt.schedulingRequest(key);
+      if (constrained != null) {
+        events.constrained(attempt.app, key, terms(attempt, constrained));
+      }
     } else {
       events.askedAt(attempt.app, row);
     }
@@ -163,6 +244,10 @@ final class Asks {
   void describe(FrugalAttempt attempt) {
     if (!attempt.isStopped()) {
       forward(attempt, attempt.getAppSchedulingInfo().getAllResourceRequests());
+      for (SchedulingRequest request : attempt.getAppSchedulingInfo().getAllSchedulingRequests()) {
+        Resource size = request.getResourceSizing().getResources();
+        forward(attempt, SchedulerRequestKey.create(request), ResourceRequest.ANY, size);
+      }
       attempt.sentBlacklist = Collections.emptySet();
       forwardBlacklist(attempt);
     }

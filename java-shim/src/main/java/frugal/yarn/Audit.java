@@ -152,7 +152,9 @@ final class Audit {
   }
 
   private void ask(int app, int priority, long request, int count) {
-    entries.put("ask " + priority + "/" + request + " of " + appName(app), count + " wanted");
+    if (count > 0) {
+      entries.put("ask " + priority + "/" + request + " of " + appName(app), count + " wanted");
+    }
   }
 
   private String nodeName(int number) {

@@ -6,8 +6,8 @@ import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 
 /** A guaranteed container, from its grant until its node has the room back. */
 final class Booking {
-  /** A loan's allocation tags. Its node keeps them, so they outlast a restart. */
-  static final Set<String> LOAN_TAGS = Collections.singleton("frugal.loan");
+  /** A loan's allocation tag. Its node keeps it, so it outlasts a restart. */
+  static final String LOAN_TAG = "frugal.loan";
 
   final RMContainer container;
   final FrugalApp app;
@@ -26,7 +26,12 @@ final class Booking {
   }
 
   boolean isLoan() {
-    return LOAN_TAGS.equals(container.getAllocationTags());
+    return tags().contains(LOAN_TAG);
+  }
+
+  Set<String> tags() {
+    Set<String> tags = container.getAllocationTags();
+    return tags == null ? Collections.emptySet() : tags;
   }
 
   /** Whether the engine counts it against its application. */

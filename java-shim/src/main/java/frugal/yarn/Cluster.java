@@ -12,13 +12,15 @@ final class Cluster implements Answer.Decisions {
   final Asks asks;
   final Containers containers;
   final Nodes nodes;
+  final Ailments ailments;
   final Applications applications;
 
   Cluster(FrugalScheduler scheduler, RMContext context, Settings settings) {
     queues = new Queues(scheduler.getConfig(), context, events, settings);
-    asks = new Asks(scheduler, queues, events);
+    asks = new Asks(scheduler, context, queues, events);
     containers = new Containers(scheduler, queues, asks, events);
     nodes = new Nodes(scheduler, context, queues, containers, events);
+    ailments = new Ailments(context, events);
     applications = new Applications(scheduler, context, events);
   }
 
@@ -28,6 +30,7 @@ final class Cluster implements Answer.Decisions {
     queues.describePartitions();
     nodes.describe();
     events.at(Time.monotonicNow());
+    ailments.describe();
     applications.describe();
     containers.describe(nodes.all());
     for (FrugalApp app : applications.all()) {
@@ -55,6 +58,11 @@ final class Cluster implements Answer.Decisions {
     FrugalAttempt attempt = applications.get(app).attempt();
     containers.grant(
         container, attempt, attempt.key(priority, request), nodes.get(node), locality, loan);
+  }
+
+  @Override
+  public void warned(long container, int node) {
+    containers.warn(container, nodes.get(node));
   }
 
   @Override

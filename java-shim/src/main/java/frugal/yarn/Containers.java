@@ -3,6 +3,7 @@ package frugal.yarn;
 import frugal.yarn.Events.Outcome;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Optional;
 import org.apache.hadoop.yarn.api.records.ContainerExitStatus;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.ContainerStatus;
@@ -48,9 +49,15 @@ final class Containers {
       NodeType locality,
       boolean loan) {
     boolean master = attempt.isWaitingForAMContainer();
-    RMContainer container = attempt.grant(key, node, locality, loan);
+    // Hadoop sends no event when a node starts to drain, so the engine may not have heard yet.
+    boolean draining = node.isDraining();
+    RMContainer container = draining ? null : attempt.grant(key, node, locality, loan);
     if (container == null) {
-      LOG.warn("Gave back a grant to {}, which does not ask for {}", attempt.app.id, key);
+      if (draining) {
+        events.nodeHeartbeat(node);
+      } else {
+        LOG.warn("Gave back a grant to {}, which does not ask for {}", attempt.app.id, key);
+      }
       events.containerEnded(number, Outcome.INTERRUPTED);
       events.containerVacated(number);
       asks.dispute(attempt, key, node);
@@ -62,16 +69,25 @@ final class Containers {
     queues.usageChanged(attempt.app.queue);
   }
 
-  /** Ends a loan as preempted, unless it has ended or its grant was given back. */
+  void warn(long number, FrugalNode node) {
+    live(number, node)
+        .ifPresent(it -> it.app.attempt().warnOfPreemption(it.container.getContainerId()));
+  }
+
+  /** Ends a container as preempted. */
   void recall(long number, FrugalNode node) {
-    node.bookings.values().stream()
-        .filter(booking -> booking.number == number && !booking.ended)
-        .findAny()
+    live(number, node)
         .ifPresent(
             booking -> {
-              LOG.info("Recalled the loan {}", booking.container.getContainerId());
+              String what = booking.isLoan() ? "Recalled the loan" : "Preempted";
+              LOG.info("{} {}", what, booking.container.getContainerId());
               scheduler.killContainer(booking.container);
             });
+  }
+
+  /** Nothing if it has ended, or its grant was given back. */
+  private static Optional<Booking> live(long number, FrugalNode node) {
+    return node.bookings.values().stream().filter(it -> it.number == number && !it.ended).findAny();
   }
 
   /** Takes up a container that a registering node reports, if Hadoop wants it kept. */
@@ -113,6 +129,9 @@ final class Containers {
           booking.number, byItself ? outcome(status.getExitStatus()) : Outcome.INTERRUPTED);
     }
     booking.ended = true;
+    if (status.getExitStatus() == ContainerExitStatus.PREEMPTED) {
+      booking.app.queue.getMetrics().preemptContainer();
+    }
 
     FrugalAttempt attempt = booking.app.attempt();
     ContainerRequest unserved = attempt.end(booking.container, node, status, cause);

@@ -194,6 +194,7 @@ final class Driver {
       recovering = false;
       events.recovery(false);
     }
+    cluster.ailments.review(settings.config.heartbeat);
     boolean wantsHeadroom = asker != null && !asker.isStopped() && !asker.app.isBarred();
     Answer answer = engine.step(events, wantsHeadroom ? asker.app.number : Native.NONE);
     if (wantsHeadroom) {

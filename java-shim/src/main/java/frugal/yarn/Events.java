@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import java.util.Map;
 import java.util.Set;
 import org.apache.hadoop.thirdparty.com.google.common.hash.Hashing;
 import org.apache.hadoop.util.Time;
@@ -12,6 +13,7 @@ import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.Priority;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
+import org.apache.hadoop.yarn.server.scheduler.SchedulerRequestKey;
 import org.apache.hadoop.yarn.util.resource.ResourceUtils;
 
 /** What the engine has yet to be told, in the layout that {@code wire/batch.rs} reads. */
@@ -38,6 +40,10 @@ final class Events {
   private static final int NODE_PROBED = 20;
   private static final int APP_MOVED = 21;
   private static final int REQUEUED = 22;
+  private static final int NODE_DESCRIBED = 23;
+  private static final int NODES_AILING = 24;
+  private static final int CONSTRAINED = 25;
+  private static final int CONTAINER_TAGGED = 26;
 
   /** A rebuild's batch describes the whole cluster. A buffer that grew beyond this is not kept. */
   private static final int KEPT_WORDS = 1 << 14;
@@ -114,14 +120,21 @@ final class Events {
     put(NODE_PROBED).put(node.number).text(node.hardware);
   }
 
+  void nodeDescribed(FrugalNode node) {
+    put(NODE_DESCRIBED).put(node.number).pairs(node.attributes);
+  }
+
+  void nodesAiling(Map<String, String> reports) {
+    put(NODES_AILING).pairs(reports);
+  }
+
   void nodeRemoved(FrugalNode node) {
     put(NODE_REMOVED).put(node.number);
   }
 
   void appAdded(FrugalApp app) {
     put(APP_ADDED).put(app.number).text(app.id.toString()).text(app.name).text(app.user);
-    text(app.queueName()).text(app.type).put(app.tags.size());
-    app.tags.forEach(this::text);
+    text(app.queueName()).text(app.type).texts(app.tags);
     put(app.priority.getPriority()).flag(app.recovered || app.isAccepted());
   }
 
@@ -167,6 +180,13 @@ final class Events {
     }
   }
 
+  /** The terms are JSON. */
+  void constrained(FrugalApp app, SchedulerRequestKey key, String terms) {
+    if (begin(CONSTRAINED, app)) {
+      key(key.getPriority(), key.getAllocationRequestId()).text(terms);
+    }
+  }
+
   void blacklisted(FrugalApp app, Set<String> places) {
     if (begin(BLACKLISTED, app)) {
       put(places.size());
@@ -180,6 +200,9 @@ final class Events {
     resources(container.getResource()).put(booking.isOwned() ? booking.app.number : Native.NONE);
     key(container.getPriority(), container.getAllocationRequestId()).flag(booking.master);
     flag(booking.isLoan());
+    if (!booking.tags().isEmpty()) {
+      put(CONTAINER_TAGGED).put(booking.number).put(booking.app.number).texts(booking.tags());
+    }
   }
 
   void containerEnded(long container, Outcome outcome) {
@@ -237,6 +260,16 @@ final class Events {
   /** Never 0, which stands for {@code *}. */
   private Events place(String name) {
     return put(Hashing.farmHashFingerprint64().hashString(name, UTF_8).asLong() | 1);
+  }
+
+  private void texts(Set<String> texts) {
+    put(texts.size());
+    texts.forEach(this::text);
+  }
+
+  private void pairs(Map<String, String> pairs) {
+    put(pairs.size());
+    pairs.forEach((key, value) -> text(key).text(value));
   }
 
   private Events text(String text) {

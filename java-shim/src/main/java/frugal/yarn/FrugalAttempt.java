@@ -59,6 +59,7 @@ final class FrugalAttempt extends SchedulerApplicationAttempt {
 
   private final RMAppAttempt rmAttempt;
   private final Set<ContainerId> toBePreempted = new HashSet<>();
+  private final List<RejectedSchedulingRequest> rejected = new ArrayList<>();
   private SchedulerRequestKey lastKey;
   private boolean showsReason;
   private boolean masterEnded;
@@ -83,7 +84,28 @@ final class FrugalAttempt extends SchedulerApplicationAttempt {
   /** The rows of an ask, by host, rack or {@code *}. */
   Map<String, ResourceRequest> rows(SchedulerRequestKey key) {
     AppPlacementAllocator<FrugalNode> ask = getAppPlacementAllocator(key);
-    return ask == null ? Collections.emptyMap() : ask.getResourceRequests();
+    if (ask == null) {
+      return Collections.emptyMap();
+    }
+    SchedulingRequest constrained = ask.getSchedulingRequest();
+    if (constrained == null) {
+      return ask.getResourceRequests();
+    }
+    ResourceRequest any =
+        ResourceRequest.newBuilder()
+            .priority(key.getPriority())
+            .allocationRequestId(key.getAllocationRequestId())
+            .capability(constrained.getResourceSizing().getResources())
+            .numContainers(constrained.getResourceSizing().getNumAllocations())
+            .nodeLabelExpression(ask.getPrimaryRequestedNodePartition())
+            .build();
+    return Collections.singletonMap(ResourceRequest.ANY, any);
+  }
+
+  /** Null for an ask that is made of resource requests. */
+  SchedulingRequest schedulingRequest(SchedulerRequestKey key) {
+    AppPlacementAllocator<FrugalNode> ask = getAppPlacementAllocator(key);
+    return ask == null ? null : ask.getSchedulingRequest();
   }
 
   /** How many containers were granted for this row's ask that the master has not collected. */
@@ -116,10 +138,7 @@ final class FrugalAttempt extends SchedulerApplicationAttempt {
       // Beside `*`, an ask that names a host has a row for that and one for its rack.
       NodeType wanted = rows.size() > 1 ? NodeType.NODE_LOCAL : NodeType.OFF_SWITCH;
       RMContainerImpl container = newContainer(key, node, rows.get(ResourceRequest.ANY));
-      if (loan) {
-        container.setAllocationTags(Booking.LOAN_TAGS);
-        container.getContainer().setAllocationTags(Booking.LOAN_TAGS);
-      }
+      tag(container, schedulingRequest(key), loan);
       ContainerId id = container.getContainerId();
       container.setContainerRequest(appSchedulingInfo.allocate(locality, node, key, container));
       newlyAllocatedContainers.add(container);
@@ -135,6 +154,18 @@ final class FrugalAttempt extends SchedulerApplicationAttempt {
       return container;
     } finally {
       writeLock.unlock();
+    }
+  }
+
+  private static void tag(RMContainerImpl container, SchedulingRequest request, boolean loan) {
+    if (request != null || loan) {
+      Set<String> tags =
+          request == null ? new HashSet<>() : new HashSet<>(request.getAllocationTags());
+      if (loan) {
+        tags.add(Booking.LOAN_TAG);
+      }
+      container.setAllocationTags(tags);
+      container.getContainer().setAllocationTags(tags);
     }
   }
 
@@ -233,6 +264,18 @@ final class FrugalAttempt extends SchedulerApplicationAttempt {
     }
   }
 
+  /** Hadoop's answer has no room for the cause, so that goes to the log. */
+  void reject(SchedulingRequest request, String why) {
+    complain("a scheduling request that was rejected: " + why);
+    writeLock.lock();
+    try {
+      rejected.add(
+          RejectedSchedulingRequest.newInstance(RejectionReason.COULD_NOT_PLACE_ON_NODE, request));
+    } finally {
+      writeLock.unlock();
+    }
+  }
+
   /** Answers each request to resize, promote or demote a container with an error. */
   void refuse(ContainerUpdates updates) {
     refuse(updates.getIncreaseRequests());
@@ -252,17 +295,13 @@ final class FrugalAttempt extends SchedulerApplicationAttempt {
    * Hands the master what it has not yet heard. Signing tokens is slow, so this runs outside the
    * scheduler's lock.
    */
-  Allocation collect(List<SchedulingRequest> refused) {
-    List<RejectedSchedulingRequest> rejections = new ArrayList<>();
-    for (SchedulingRequest request : refused) {
-      rejections.add(
-          RejectedSchedulingRequest.newInstance(
-              RejectionReason.COULD_NOT_SCHEDULE_ON_NODE, request));
-    }
+  Allocation collect() {
     writeLock.lock();
     try {
       Set<ContainerId> doomed = toBePreempted.isEmpty() ? null : new HashSet<>(toBePreempted);
       toBePreempted.clear();
+      List<RejectedSchedulingRequest> rejections = new ArrayList<>(rejected);
+      rejected.clear();
       List<Container> inherited = pullPreviousAttemptContainers();
       List<Container> granted = pullNewlyAllocatedContainers();
       rmAttempt.getRMAppAttemptMetrics().setApplicationAttemptHeadRoom(getHeadroom());

@@ -1,5 +1,6 @@
 package frugal.yarn;
 
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.apache.hadoop.yarn.api.records.ContainerId;
@@ -21,6 +22,9 @@ final class FrugalNode extends SchedulerNode {
 
   /** What its agent last posted, for the next engine too; null without a post. */
   String hardware;
+
+  /** Its host's attributes, each named as prefix/name. */
+  Map<String, String> attributes = Collections.emptyMap();
 
   /** The class that its host's attribute was last given. */
   String publishedClass;

@@ -8,6 +8,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.apache.hadoop.yarn.api.records.NodeAttribute;
 import org.apache.hadoop.yarn.api.records.NodeAttributeType;
@@ -171,8 +172,15 @@ final class Nodes {
   }
 
   void setAttributes(String host, Set<NodeAttribute> attributes) {
+    Map<String, String> values = new HashMap<>();
+    for (NodeAttribute attribute : attributes) {
+      values.put(Constraints.name(attribute), Objects.toString(attribute.getAttributeValue(), ""));
+    }
     for (NodeId id : tracker.getNodeIdsByResourceName(host)) {
-      tracker.getNode(id).updateNodeAttributes(attributes);
+      FrugalNode node = tracker.getNode(id);
+      node.updateNodeAttributes(attributes);
+      node.attributes = values;
+      events.nodeDescribed(node);
     }
   }
 
@@ -184,6 +192,7 @@ final class Nodes {
       events.at(node.getLastHeartbeatMonotonicTime());
       events.nodeAdded(node);
       events.nodeHeartbeat(node);
+      events.nodeDescribed(node);
       if (node.hardware != null) {
         events.nodeProbed(node);
       }

@@ -14,7 +14,6 @@ import org.apache.hadoop.yarn.api.records.ContainerUpdateType;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceBlacklistRequest;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
-import org.apache.hadoop.yarn.api.records.ResourceSizing;
 import org.apache.hadoop.yarn.api.records.SchedulingRequest;
 import org.apache.hadoop.yarn.api.records.UpdateContainerRequest;
 import org.apache.hadoop.yarn.server.resourcemanager.MockAM;
@@ -149,16 +148,5 @@ class AsksTest extends Rig {
     AllocateResponse response = master.sendContainerUpdateRequest(Arrays.asList(grow));
     assertContains(response.getUpdateErrors().get(0).getReason(), "does not update containers");
     assertEquals(GB, scheduler.getRMContainer(task.getId()).getAllocatedResource().getMemorySize());
-  }
-
-  @Test
-  void aSchedulingRequestComesBackRejected() {
-    SchedulingRequest request =
-        SchedulingRequest.newBuilder()
-            .resourceSizing(ResourceSizing.newInstance(1, Resource.newInstance(GB, 1)))
-            .build();
-    Allocation answer = allocate(null, Arrays.asList(request));
-    assertEquals(request, answer.getRejectedRequest().get(0).getRequest());
-    assertEquals(1, logged("scheduling requests"));
   }
 }

@@ -108,6 +108,11 @@ public final class Node {
     timeline.run(() -> failsTasks = fails);
   }
 
+  /** Reports itself unhealthy in these words, or healthy if there are none. */
+  public void reportHealth(String report) {
+    timeline.run(() -> link.healthReport = report);
+  }
+
   void start(Worker worker) {
     if (!isUp) {
       worker.end(timeline.now(), Outcome.NEVER_STARTED);

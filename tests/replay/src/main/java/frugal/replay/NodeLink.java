@@ -32,6 +32,9 @@ public final class NodeLink {
   private MasterKey nodeKey;
   private int responseId;
 
+  /** Empty while the node is healthy. */
+  String healthReport = "";
+
   /** The link of a cluster's {@code index}th node. */
   public NodeLink(Manager manager, NodeSpec spec, int index) {
     this.manager = manager;
@@ -51,7 +54,7 @@ public final class NodeLink {
             .map(attempt -> attempt.getApplicationId())
             .distinct()
             .toList();
-    Resource size = Resource.newInstance(spec.memoryMb(), spec.cores());
+    Resource size = Resource.newInstance(spec.memoryMb(), spec.vcores());
     var request =
         RegisterNodeManagerRequest.newInstance(
             id, 8042, size, YarnVersionInfo.getVersion(), containers, applications);
@@ -95,7 +98,9 @@ public final class NodeLink {
   }
 
   private NodeStatus status(List<ContainerStatus> containers, int busyCores) {
-    var health = NodeHealthStatus.newInstance(true, "", System.currentTimeMillis());
+    var health =
+        NodeHealthStatus.newInstance(
+            healthReport.isEmpty(), healthReport, System.currentTimeMillis());
     var use = ResourceUtilization.newInstance(0, 0, busyCores);
     return NodeStatus.newInstance(id, responseId, containers, List.of(), health, use, use, null);
   }

@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import frugal.replay.Application;
 import frugal.replay.Job;
 import frugal.replay.Job.Tasks;
+import frugal.replay.Node;
 import frugal.replay.NodeSpec;
 import frugal.replay.Setup;
 import java.util.List;
@@ -97,5 +98,21 @@ class AdmissionTest extends RmFixture {
     awaitTold(jobs[1], "application master", "25%", "maximum-am-resource-percent");
     assertEquals(List.of(), jobs[1].runs());
     letFinish(jobs);
+  }
+
+  @Test
+  void waitNamesTheOnlyNodeAndItsReportWhileItIsUnhealthy() {
+    start(setup(FRUGAL));
+    Node node = cluster.add(new NodeSpec("full-disk", 4096));
+    node.reportHealth("1/1 local-dirs usable space is below configured utilization percentage");
+    cluster.await(
+        "the node leaves", () -> node.heartbeats() > 1 && frugal().getNumClusterNodes() == 0);
+    Application job = cluster.submit(Job.mapReduce("grep", new Tasks(1, 1024, 1), Tasks.NONE));
+    awaitTold(job, node.id() + " is unhealthy", "local-dirs usable space is below");
+
+    node.reportHealth("1/1 log-dirs are bad");
+    awaitTold(job, "log-dirs are bad");
+    node.reportHealth("");
+    awaitSuccess(job);
   }
 }

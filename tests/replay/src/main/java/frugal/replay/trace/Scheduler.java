@@ -13,6 +13,7 @@ import java.util.stream.Collectors;
  * A scheduler and its tuning.
  *
  * @param slowStart the jobs' own setting
+ * @param vcoresEach how many vcores a node offers for each core; Fair gives every container one
  * @param fairPolicy the policy for a Fair allocation file, or null for no file
  * @param queueByWeight whether jobs go to Fair queues that have their weights
  */
@@ -20,6 +21,7 @@ record Scheduler(
     String className,
     Map<String, String> settings,
     double slowStart,
+    int vcoresEach,
     String fairPolicy,
     boolean queueByWeight) {
   private static final String CAPACITY = "yarn.scheduler.capacity.";
@@ -40,11 +42,12 @@ record Scheduler(
     Map<String, Scheduler> all = new LinkedHashMap<>();
     all.put("frugal", shipped(FRUGAL, Map.of()));
     all.put("capacity", shipped(Setup.CAPACITY, Map.of()));
-    all.put("capacity-tuned", new Scheduler(Setup.CAPACITY, capacity, 1, null, false));
+    all.put("capacity-tuned", new Scheduler(Setup.CAPACITY, capacity, 1, 1, null, false));
     all.put("fair", shipped(Setup.FAIR, Map.of()));
-    all.put("fair-tuned", new Scheduler(Setup.FAIR, fair, 1, "fair", false));
-    all.put("fair-cores", new Scheduler(Setup.FAIR, fair, 1, "drf", false));
-    all.put("fair-weighted", new Scheduler(Setup.FAIR, fair, 1, "fair", true));
+    all.put("fair-tuned", new Scheduler(Setup.FAIR, fair, 1, 4, "fair", false));
+    all.put("fair-eight", new Scheduler(Setup.FAIR, fair, 1, 2, "fair", false));
+    all.put("fair-cores", new Scheduler(Setup.FAIR, fair, 1, 1, "drf", false));
+    all.put("fair-weighted", new Scheduler(Setup.FAIR, fair, 1, 4, "fair", true));
     all.put("fifo", shipped(Setup.FIFO, Map.of()));
     return all;
   }
@@ -59,7 +62,7 @@ record Scheduler(
   }
 
   private static Scheduler shipped(String className, Map<String, String> settings) {
-    return new Scheduler(className, settings, SHIPPED_SLOW_START, null, false);
+    return new Scheduler(className, settings, SHIPPED_SLOW_START, 1, null, false);
   }
 
   Setup setup(Workload workload) throws IOException {

@@ -81,7 +81,7 @@ public final class Trial {
       throws IOException {
     Cluster cluster = new Cluster(scheduler.setup(workload).speedup(speedup));
     for (int at = 0; at < workload.nodes().size(); at++) {
-      cluster.add(workload.nodes().get(at).spec(at));
+      cluster.add(workload.nodes().get(at).spec(at, scheduler.vcoresEach()));
     }
     int nodes = workload.nodes().size();
     cluster.await("the nodes join", () -> cluster.scheduler().getNumClusterNodes() == nodes);

@@ -17,8 +17,9 @@ record Workload(List<Board> nodes, List<Traced> jobs) {
   private static final String WEIGHT = "frugal.weight=";
 
   record Board(String name, @JsonAlias("memory_mb") int memoryMb, double cores, double speed) {
-    NodeSpec spec(int index) {
-      return new NodeSpec("node" + index, memoryMb, (int) Math.max(1, Math.round(cores)), speed, 0);
+    NodeSpec spec(int index, int vcoresEach) {
+      int whole = (int) Math.max(1, Math.round(cores));
+      return new NodeSpec("node" + index, memoryMb, whole, speed, 0, whole * vcoresEach);
     }
   }
 

@@ -1,0 +1,105 @@
+//! What each queue is due of a partition now, given what all of them want.
+
+use crate::ledger::App;
+use crate::stages::{Request, View, gang, limits};
+use crate::wait::Wait;
+use crate::{PartitionId, QueueId, Resources};
+
+/// The weight of a queue that is promised nothing: it gets only what the others leave.
+const LEAST_WEIGHT: f64 = 1e-9;
+
+/// The containers that an application could start if only others made way.
+#[derive(Clone, Copy)]
+pub(super) struct Want<'a> {
+    pub request: Request<'a>,
+    pub count: i64,
+}
+
+impl<'a> Want<'a> {
+    pub fn of(view: View<'a>, app: &'a App, partition: PartitionId) -> Option<Self> {
+        let waiting = app.stall?.main;
+        let ask = app.asks.get(&waiting.key).filter(|ask| !ask.is_for_copies)?;
+        let is_kept_out = match waiting.wait {
+            Wait::NoRoom | Wait::Reserved(_) | Wait::MastersInTheWay | Wait::LastRoom => true,
+            Wait::QueueCeiling(queue) => queue != app.queue,
+            _ => false,
+        };
+        (is_kept_out && ask.demand.partition == partition).then(|| {
+            let request = Request::new(view, app, waiting.key, partition);
+            let count = gang::awaited(app).map(i64::from);
+            Self { request, count: count.unwrap_or_else(|| limits::containers_allowed(request)) }
+        })
+    }
+}
+
+/// Each queue's due, as a dominant share of the partition. Level by level, siblings get what they
+/// use and want, as far as their parent's due goes round in proportion to their guarantees.
+pub(super) fn shares(view: View, partition: PartitionId, wants: &[Want]) -> Vec<f64> {
+    let queues = &view.config.queues;
+    let share = |size: Resources| share_of(view, partition, size);
+    let used = |at: usize| share(view.account(QueueId(at)).usage(partition).all);
+    let mut children = vec![Vec::new(); queues.len()];
+    for (at, parent) in queues.iter().enumerate().filter_map(|(at, it)| Some((at, it.parent?))) {
+        children[parent.0].push(at);
+    }
+
+    let mut claims = vec![Claim::default(); queues.len()];
+    for want in wants {
+        claims[want.request.app.queue.0].most += share(want.request.size()) * want.count as f64;
+    }
+    for at in (0..queues.len()).rev() {
+        let bounds = view.bounds(QueueId(at), partition);
+        let claim = &mut claims[at];
+        if children[at].is_empty() {
+            claim.most += used(at);
+            claim.least = if queues[at].preemptable { 0.0 } else { used(at) };
+        }
+        claim.most = claim.most.min(share(bounds.ceiling)).max(claim.least);
+        claim.weight = share(bounds.guarantee).max(LEAST_WEIGHT);
+        let Claim { least, most, .. } = *claim;
+        if let Some(parent) = queues[at].parent {
+            claims[parent.0].least += least;
+            claims[parent.0].most += most;
+        }
+    }
+
+    let mut dues = vec![0.0; queues.len()];
+    // Queues that lack different types can together have more than the whole of any one.
+    dues[0] = children[0].iter().map(|&at| used(at)).sum::<f64>().max(1.0);
+    for (parent, children) in children.iter().enumerate() {
+        let level = level(&Vec::from_iter(children.iter().map(|&at| claims[at])), dues[parent]);
+        children.iter().for_each(|&at| dues[at] = claims[at].at(level));
+    }
+    dues
+}
+
+pub(super) fn share_of(view: View, partition: PartitionId, size: Resources) -> f64 {
+    view.config.charge(size).dominant_share(view.cluster()[partition].capacity)
+}
+
+#[derive(Clone, Copy, Default)]
+struct Claim {
+    weight: f64,
+    least: f64,
+    most: f64,
+}
+
+impl Claim {
+    fn at(self, level: f64) -> f64 {
+        (self.weight * level).clamp(self.least, self.most)
+    }
+}
+
+/// The level at which the claims come to `total`, or all are met.
+fn level(claims: &[Claim], total: f64) -> f64 {
+    const HALVINGS: usize = 70;
+    let (mut low, mut high) = (0.0, total / LEAST_WEIGHT);
+    for _ in 0..HALVINGS {
+        let middle = f64::midpoint(low, high);
+        match claims.iter().map(|claim| claim.at(middle)).sum::<f64>() < total {
+            true => low = middle,
+            false => high = middle,
+        }
+    }
+    high
+}
