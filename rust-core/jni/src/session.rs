@@ -112,6 +112,10 @@ impl Session {
             "books" => json!({ "problems": engine.audit(), "books": engine.books() }),
             "nodes" => json!({ "nodes": engine.nodes() }),
             "queues" => json!({ "queues": engine.queues() }),
+            "move" => {
+                let (app, queue): (u32, String) = serde_json::from_str(request)?;
+                json!({ "refusal": engine.check_move(AppId(app), &queue).err().map(|it| it.to_string()) })
+            }
             "learning" => return engine.learning(request).map_err(Failure::Report),
             _ => return Err(Failure::Report(format!("there is no report on {topic:?}"))),
         };

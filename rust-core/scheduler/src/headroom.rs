@@ -1,8 +1,9 @@
 //! How much more an application is told that it could get.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use crate::ledger::App;
+use crate::config::Format;
+use crate::ledger::{AccountId, App};
 use crate::stages::{View, limits};
 use crate::workload::{Role, Workload};
 use crate::{PartitionId, Resources, Wait};
@@ -18,7 +19,11 @@ pub(crate) fn headroom(view: View, app: &App) -> Resources {
     }
     let parts = partitions.into_iter().map(|partition| match app.workload {
         Workload::MapReduce => room_for_maps(view, app, partition),
-        Workload::Tasks | Workload::Executors => as_under_capacity(view, app, partition),
+        // Tez and others size their work by the stock scheduler's figure, so they get just that.
+        Workload::Tasks | Workload::Executors => match view.config.format {
+            Format::Capacity => as_under_capacity(view, app, partition),
+            Format::Fair => as_under_fair(view, app, partition),
+        },
     });
     parts.fold(Resources::ZERO, |sum, part| sum + part)
 }
@@ -47,9 +52,19 @@ fn room_for_maps(view: View, app: &App, partition: PartitionId) -> Resources {
     map.max(Resources::new(0, 1)).scaled(maps as f64)
 }
 
-/// Tez and others size their work by the Capacity Scheduler's figure, so they get just that.
 fn as_under_capacity(view: View, app: &App, partition: PartitionId) -> Resources {
     let user_room = limits::user_room(view, app, partition).unwrap_or_default();
     let room = user_room.min(limits::room_under_ceilings(view, app, partition));
     room.rounded_down(view.config.minimum_allocation)
+}
+
+fn as_under_fair(view: View, app: &App, partition: PartitionId) -> Resources {
+    let used = |account: AccountId| view.account(account).usage(partition).all;
+    let listed = app.blacklist.iter().flat_map(|&place| view.cluster().at(place));
+    let shunned =
+        listed.filter(|node| node.partition == partition).map(|node| (node.id, node.free()));
+    let all_free = view.cluster()[partition].capacity - used(AccountId::ROOT);
+    let free = BTreeMap::from_iter(shunned).into_values().fold(all_free, |left, free| left - free);
+    let of_share = limits::fair_share(view, app.queue, partition) - used(app.queue.into());
+    free.min(of_share).max(Resources::ZERO)
 }

@@ -143,7 +143,10 @@ impl Proposal<'_> {
         // A ceiling of 100% is none, even while a node that shrank holds more than its size.
         let (label, whole) = self.partition();
         let bounds = config.bounds(label, whole);
-        for id in line(self.app.queue).filter(|id| bounds[id.0].ceiling != whole) {
+        // No label here is exclusive, so a queue that has nothing of one may still use it.
+        let is_guest = |ceiling| ceiling == Resources::ZERO && !label.is_empty();
+        let is_capped = |ceiling| ceiling != whole && !is_guest(ceiling);
+        for id in line(self.app.queue).filter(|id| is_capped(bounds[id.0].ceiling)) {
             let used = self.used(|it| line(queue_of(it)).any(|above| above == id));
             let fits = size.fits_in(self.share(bounds[id.0].ceiling, 1.0) - used);
             require(fits, "that passes a queue's ceiling")?;

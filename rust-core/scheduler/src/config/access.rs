@@ -1,82 +1,96 @@
-//! Frugal enforces no access rule, so it refuses any configuration that relies on one.
+//! Who may use a queue. The lists keep Hadoop's notation, and Hadoop matches users against them.
 
-use super::settings::{Settings, queue_key};
-use super::{Config, ConfigError, Facts, Setting};
-use crate::QueueId;
+use serde::Serialize;
 
-pub(super) const STORE: &str = "yarn.scheduler.configuration.store.class";
-const STAY: &str = "keep the stock scheduler";
+use super::settings::Settings;
+use super::{Config, ConfigError, Setting};
 
-/// Refuses when the queues in force may not be the ones in the settings.
-pub(super) fn check_origin(facts: &Facts, settings: &Settings) -> Result<(), ConfigError> {
-    if let Some(file) = facts.fair_file.as_ref().map(|file| &file.source) {
-        return Err(ConfigError::new(
-            format!("The Fair Scheduler allocation file {file}"),
-            "may hold access rules and limits, and Frugal does not read it",
-            format!(
-                "Describe its queues in capacity-scheduler.xml, move it away and unset \
-                 yarn.scheduler.fair.allocation.file, or {STAY}"
-            ),
-        ));
+const EVERYONE: &str = "*";
+
+/// A queue's access control lists (ACLs), with those that it inherits. Any one list admits.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Access {
+    /// Who may submit. So may an administrator.
+    pub submitters: Vec<String>,
+    /// Who may see, kill and move anyone's applications.
+    pub administrators: Vec<String>,
+    /// Who may use which priority, from the lowest. Without any rule, anyone may use any.
+    pub priorities: Vec<PriorityRule>,
+}
+
+/// The priorities that some users may give their applications.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct PriorityRule {
+    /// Those users.
+    pub acl: String,
+    /// The highest.
+    pub highest: i32,
+    /// That of an application that names none.
+    pub usual: Option<i32>,
+}
+
+impl Access {
+    /// A queue admits whomever its parent does. Without a list of its own the root admits everyone,
+    /// and any other queue nobody more.
+    pub(super) fn inherit(
+        parent: Option<&Self>,
+        submitters: Option<&Setting>,
+        administrators: Option<&Setting>,
+    ) -> Self {
+        let lists = |above: Option<&Vec<String>>, own: Option<&Setting>| {
+            let own = own.map(|own| own.value.as_str()).or(above.is_none().then_some(EVERYONE));
+            let own = own.filter(|own| !own.trim().is_empty()).map(str::to_owned);
+            let mut all = above.cloned().unwrap_or_default();
+            all.extend(own.filter(|own| !above.is_some_and(|above| above.contains(own))));
+            all
+        };
+        Self {
+            submitters: lists(parent.map(|it| &it.submitters), submitters),
+            administrators: lists(parent.map(|it| &it.administrators), administrators),
+            priorities: Vec::new(),
+        }
     }
-    // A store in memory starts from the file each time.
-    let starts_from_file = |store: &Setting| ["", "file", "memory"].iter().any(|it| store.is(it));
-    match settings.peek(STORE) {
-        Some(store) if !starts_from_file(store) => Err(ConfigError::new(
-            store,
-            "keeps the live queues and their access rules in a store that Frugal does not read",
-            format!("Copy them to capacity-scheduler.xml and set it to file, or {STAY}"),
-        )),
+}
+
+/// Reads entries such as `[user=ann group=ops max_priority=5 default_priority=2]`.
+pub(super) fn priority_rules(setting: &Setting) -> Result<Vec<PriorityRule>, ConfigError> {
+    let entries = setting.value.split('[').skip(1).filter_map(|rest| rest.split(']').next());
+    let rules = entries.filter(|entry| !entry.trim().is_empty()).map(priority_rule);
+    let mut rules = rules.collect::<Option<Vec<_>>>().ok_or_else(|| {
+        setting.invalid("*, or entries such as [user=ann group=ops max_priority=5]")
+    })?;
+    rules.sort_by_key(|rule| rule.highest);
+    Ok(rules)
+}
+
+fn priority_rule(entry: &str) -> Option<PriorityRule> {
+    let (mut names, mut highest, mut usual) = (Vec::new(), None, None);
+    let pairs = entry.split_whitespace().filter_map(|pair| pair.split_once('='));
+    for (key, value) in pairs.filter(|(_, value)| !value.is_empty()) {
+        match key.to_ascii_lowercase().as_str() {
+            // Hadoop takes whichever comes first for the users, and the other for the groups.
+            "user" | "group" => names.push(value),
+            "max_priority" => highest = Some(value.parse().ok()?),
+            "default_priority" => usual = Some(value.parse::<i32>().ok()?.max(0)),
+            _ => return None,
+        }
+    }
+    names.truncate(2);
+    (!names.is_empty()).then_some(PriorityRule { acl: names.join(" "), highest: highest?, usual })
+}
+
+/// Refuses when something other than the ACLs decides who may use a queue.
+pub(super) fn check_provider(settings: &Settings, config: &Config) -> Result<(), ConfigError> {
+    match settings.take("yarn.authorization-provider") {
+        Some(it)
+            if config.guards_submission && !it.text().ends_with(".ConfiguredYarnAuthorizer") =>
+        {
+            Err(ConfigError::new(
+                it,
+                "decides who may use a queue, and Frugal does not consult it",
+                "Write its rules as queue ACLs and unset it, or keep the stock scheduler",
+            ))
+        }
         _ => Ok(()),
     }
-}
-
-/// Refuses when the Capacity Scheduler would keep somebody from a queue.
-pub(super) fn check_rules(settings: &Settings, config: &Config) -> Result<(), ConfigError> {
-    if !settings.is_on("yarn.acl.enable") {
-        return Ok(());
-    }
-    let provider = settings.take("yarn.authorization-provider");
-    if let Some(provider) = provider.filter(|it| !it.text().ends_with(".ConfiguredYarnAuthorizer"))
-    {
-        let problem = "decides who may use a queue, and Frugal does not consult it";
-        let remedy = format!("Unset it to admit everyone, or {STAY}");
-        return Err(ConfigError::new(provider, problem, remedy));
-    }
-    let all = (0..config.queues.len()).map(QueueId);
-    let mut leaves = all.filter(|&queue| config.is_leaf(queue));
-    leaves.try_for_each(|leaf| check_leaf(settings, config, leaf))
-}
-
-/// Whoever may administer a queue may also submit to it, so a list of submitters restricts
-/// only where the list of administrators does.
-fn check_leaf(settings: &Settings, config: &Config, leaf: QueueId) -> Result<(), ConfigError> {
-    let path = &config.queues[leaf.0].path;
-    let priorities = settings.peek(&queue_key(path, "acl_application_max_priority"));
-    let restriction = match restriction(settings, path, "acl_administer_queue") {
-        Some(admins) => restriction(settings, path, "acl_submit_applications").or(Some(admins)),
-        None => priorities.filter(|acl| !acl.is("*")),
-    };
-    restriction.map_or(Ok(()), |acl| {
-        Err(ConfigError::new(
-            acl,
-            format!("restricts the use of {path}, and Frugal does not enforce queue ACLs"),
-            format!("Set it to * to admit everyone, or {STAY}"),
-        ))
-    })
-}
-
-/// The root's list, if neither it nor any list on the way down to `path` admits everyone. An
-/// absent list admits everyone at the root, and nobody more below it.
-fn restriction<'a>(settings: &Settings<'a>, path: &str, acl: &str) -> Option<&'a Setting> {
-    let ends = path.match_indices('.').map(|(end, _)| end);
-    let line = ends.chain([path.len()]).map(|end| &path[..end]);
-    let mut lists = line.filter_map(|queue| settings.peek(&queue_key(queue, acl)));
-    let root = settings.peek(&queue_key("root", acl));
-    root.filter(|_| !lists.any(admits_everyone))
-}
-
-/// A list is users, a space, then groups. Either half may be the wildcard.
-fn admits_everyone(acl: &Setting) -> bool {
-    acl.value.splitn(2, ' ').any(|half| half.trim() == "*")
 }

@@ -1,11 +1,10 @@
 //! The settings that hold for the whole cluster.
 
-use super::settings::{Settings, global_key};
-use super::{ConfigError, ResourceType};
+use super::settings::Settings;
+use super::{ConfigError, Format, ResourceType};
 use crate::{MAX_RESOURCE_TYPES, Millis, Resources};
 
 const SHIPPED_HEARTBEAT_MS: i32 = 1000;
-const CALCULATORS: &str = "org.apache.hadoop.yarn.util.resource.";
 
 /// The longest that a healthy node waits between heartbeats.
 pub(super) fn heartbeat(settings: &Settings) -> Result<Millis, ConfigError> {
@@ -25,21 +24,11 @@ pub(super) fn heartbeat(settings: &Settings) -> Result<Millis, ConfigError> {
     Ok(Millis(interval.unsigned_abs().into()))
 }
 
-pub(super) fn counts_vcores(settings: &Settings) -> Result<bool, ConfigError> {
-    let Some(calculator) = settings.take(&global_key("resource-calculator")) else {
-        return Ok(false);
-    };
-    match calculator.text().strip_prefix(CALCULATORS) {
-        Some("DefaultResourceCalculator") => Ok(false),
-        Some("DominantResourceCalculator") => Ok(true),
-        _ => Err(calculator.invalid(&format!(
-            "{CALCULATORS}DefaultResourceCalculator or {CALCULATORS}DominantResourceCalculator"
-        ))),
-    }
-}
-
 /// The smallest and the largest container.
-pub(super) fn allocations(types: &[ResourceType]) -> Result<(Resources, Resources), ConfigError> {
+pub(super) fn allocations(
+    types: &[ResourceType],
+    format: Format,
+) -> Result<(Resources, Resources), ConfigError> {
     if !(2..=MAX_RESOURCE_TYPES).contains(&types.len()) {
         return Err(ConfigError::new(
             "yarn.resource-types (from resource-types.xml or yarn-site.xml)",
@@ -48,10 +37,12 @@ pub(super) fn allocations(types: &[ResourceType]) -> Result<(Resources, Resource
         ));
     }
     let (mut smallest, mut largest) = (Resources::ZERO, Resources::ZERO);
+    // The Fair Scheduler rounds to an increment instead, and so does without a minimum.
+    let unit = i64::from(format == Format::Capacity);
     for (at, kind) in types.iter().enumerate() {
         let (least, keys) = match at {
-            0 => (1, "yarn.scheduler.{minimum,maximum}-allocation-mb".into()),
-            1 => (1, "yarn.scheduler.{minimum,maximum}-allocation-vcores".into()),
+            0 => (unit, "yarn.scheduler.{minimum,maximum}-allocation-mb".into()),
+            1 => (unit, "yarn.scheduler.{minimum,maximum}-allocation-vcores".into()),
             _ => (0, format!("yarn.resource-types.{}.*-allocation", kind.name)),
         };
         if !(least..=kind.maximum).contains(&kind.minimum) {

@@ -38,10 +38,13 @@ pub struct Facts {
     pub settings: Vec<Setting>,
     /// Memory, vcores, then the cluster's own types.
     pub resource_types: Vec<ResourceType>,
-    /// The Fair Scheduler's allocation file, with its includes resolved, if there is one.
+    /// The Fair Scheduler's allocation file, if there is one.
     pub fair_file: Option<File>,
     /// The file that `yarn.scheduler.capacity.mapping-rule-json-file` names, if it names one.
     pub mapping_file: Option<File>,
+    /// The paths of the leaves that were created on demand. One that the settings describe, or no
+    /// longer allow, is passed over.
+    pub created_queues: Vec<String>,
 }
 
 /// A file that the settings refer to.
@@ -66,6 +69,7 @@ impl Default for Facts {
             resource_types: resource_types.into(),
             fair_file: None,
             mapping_file: None,
+            created_queues: Vec::new(),
         }
     }
 }

@@ -81,6 +81,11 @@ pub(super) fn container_log(settings: &Settings) -> Result<Option<String>, Confi
     }
 }
 
+/// Takes the settings that the shim reads itself, so that they are not named as unknown.
+pub(super) fn leave_to_java(settings: &Settings) {
+    settings.take(&format!("{PREFIX}learned-file"));
+}
+
 /// A class becomes the value of a node attribute, so it must be one that Hadoop accepts.
 pub(super) fn node_classes(settings: &Settings) -> Result<BTreeMap<String, String>, ConfigError> {
     let prefix = format!("{PREFIX}node-class.");

@@ -1,13 +1,20 @@
 //! The operator's settings, as the engine uses them.
+//!
+//! `capacity` and `fair` each read one stock scheduler's settings into the same [`Config`].
 
 mod access;
+mod bounds;
+mod capacity;
 mod cluster;
+mod creation;
 mod facts;
+mod fair;
+mod format;
 mod frugal;
 mod notices;
-mod queues;
+mod placement;
+mod queue;
 mod settings;
-mod shares;
 #[cfg(test)]
 mod tests;
 
@@ -15,26 +22,42 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+pub use self::access::{Access, PriorityRule};
+pub use self::bounds::Bounds;
 pub use self::facts::{ConfigError, Effect, Facts, File, Notice, ResourceType, Setting};
+pub use self::format::Format;
 pub use self::frugal::{FetchThreshold, Method};
+pub use self::placement::Applicant;
+use self::placement::Placement;
+pub use self::queue::{Claim, Lifetime, MasterShare, Policy, Queue};
 use self::settings::Settings;
 use crate::{Millis, QueueId, Resources};
 
 /// Everything that the operator decides.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Config {
+    /// Whose settings describe the queues.
+    pub format: Format,
     /// The time between a node's heartbeats. Every timer in the engine is a multiple of it.
     pub heartbeat: Millis,
     /// The name of each resource type, in the order of [`Resources`].
     pub resource_types: Vec<String>,
     /// Whether vcores are a limit. Memory and every further type always are.
     pub counts_vcores: bool,
-    /// The smallest container, and the step in which sizes and limits are rounded.
+    /// The smallest container, and the step in which limits are rounded.
     pub minimum_allocation: Resources,
+    /// The step to which a container's size is rounded up.
+    pub increment: Resources,
     /// The largest container.
     pub maximum_allocation: Resources,
     /// The queue tree. The root is first, and a parent comes before its children.
     pub queues: Vec<Queue>,
+    /// Whether the queues' ACLs decide who may submit.
+    pub guards_submission: bool,
+    /// Whether they decide who may see, kill and move applications, and use a priority.
+    pub guards_administration: bool,
+    /// Whether [`Config::place`] looks at a user's groups.
+    pub places_by_group: bool,
     /// The highest priority that an application may have.
     pub max_priority: i32,
     /// When reducers may start.
@@ -47,15 +70,10 @@ pub struct Config {
     pub container_log: Option<String>,
     /// How queues take back what is due to them, if the operator turned that on.
     pub preemption: Option<Preemption>,
-}
-
-/// What one queue is promised of one partition, and what it may never pass there.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Bounds {
-    /// Siblings share in proportion to this, beyond it too.
-    pub guarantee: Resources,
-    /// The whole partition for a queue without a ceiling.
-    pub ceiling: Resources,
+    #[serde(skip)]
+    placement: Placement,
+    #[serde(skip)]
+    max_running: UserLimits,
 }
 
 /// The cluster's terms of preemption.
@@ -67,80 +85,10 @@ pub struct Preemption {
     pub least_use: f64,
 }
 
-/// What a leaf queue may preempt for.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct Claim {
-    /// It may while it has less than this part, from 0 to 1, of its share of the moment,
-    pub share: f64,
-    /// or less than this, as far as that is within the same share,
-    pub size: Resources,
-    /// once it has been so for this long.
-    pub after: Millis,
-}
-
-/// One queue of the tree.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Queue {
-    /// The full name, such as `root.default`.
-    pub path: String,
-    /// The queue above; none for the root.
-    pub parent: Option<QueueId>,
-    /// The share of the whole cluster that it is promised, from 0 to 1.
-    pub guarantee: f64,
-    /// The share of the whole cluster that it may never pass, from 0 to 1.
-    pub ceiling: f64,
-    /// One user's limit as a multiple of the guarantee; none for no such limit.
-    pub user_limit_factor: Option<f64>,
-    /// The share of the queue, from 0 to 1, below which more users do not push one user's limit.
-    pub minimum_user_share: f64,
-    /// What its application masters may take.
-    pub master_share: MasterShare,
-    /// The order in which the operator wants applications of one priority served, if any.
-    pub policy: Option<Policy>,
-    /// The most applications that it holds at once.
-    pub max_applications: usize,
-    /// Whether it refuses new applications.
-    pub stopped: bool,
-    /// The node labels that its applications may ask for; `*` stands for all.
-    pub accessible_labels: Vec<String>,
-    /// The label of a request that names none.
-    pub default_label: Option<String>,
-    /// The priority of an application that names none.
-    pub default_priority: i32,
-    /// Among siblings that are all within their guarantees, or all beyond, higher goes first.
-    pub priority: i32,
-    /// The most applications that run at once at or below it.
-    pub max_running: Option<usize>,
-    /// The users whose share and limit in this leaf are a multiple of other users'.
-    pub user_weights: BTreeMap<String, f64>,
-    /// Whether containers in this leaf may be preempted.
-    pub preemptable: bool,
-    /// What this leaf may preempt for; any one is enough.
-    pub claims: Vec<Claim>,
-}
-
-impl Queue {
-    pub(crate) fn user_weight(&self, user: &str) -> f64 {
-        self.user_weights.get(user).copied().unwrap_or(1.0)
-    }
-}
-
-/// One of the Capacity Scheduler's ordering policies.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-pub enum Policy {
-    /// First come, first served.
-    FirstCome,
-    /// Equal shares.
-    Fair,
-}
-
-/// The part of a queue, from 0 to 1, for application masters.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct MasterShare {
-    /// The share itself.
-    pub share: f64,
-    /// Whether the operator chose it. Masters may pass the shipped share where that is safe.
-    pub is_ceiling: bool,
+#[derive(Clone, Debug, Default, PartialEq)]
+struct UserLimits {
+    by_name: BTreeMap<String, usize>,
+    of_others: Option<usize>,
 }
 
 /// Hadoop's shipped settings.
@@ -152,58 +100,58 @@ impl Default for Config {
 }
 
 impl Config {
-    /// Interprets Hadoop's settings, and lists those that it does not apply. It fails on one that
-    /// is invalid, or without which an access rule or a queue's ceiling would be lost.
+    /// Interprets Hadoop's settings, and lists those that it does not apply or that act
+    /// differently. It fails on one that is invalid, or without which an access rule would be lost.
     pub fn read(facts: &Facts) -> Result<(Self, Vec<Notice>), ConfigError> {
         let settings = Settings::new(&facts.settings);
-        access::check_origin(facts, &settings)?;
+        let format = format::choose(facts, &settings)?;
         let types = &facts.resource_types;
-        let (minimum_allocation, maximum_allocation) = cluster::allocations(types)?;
+        let (minimum_allocation, maximum_allocation) = cluster::allocations(types, format)?;
         let max_priority = settings.integer("yarn.cluster.max-application-priority")?;
-        let config = Self {
+        let uses_acls = settings.is_on("yarn.acl.enable");
+        let mut config = Self {
+            format,
             heartbeat: cluster::heartbeat(&settings)?,
             resource_types: types.iter().map(|kind| kind.name.clone()).collect(),
-            counts_vcores: cluster::counts_vcores(&settings)?,
+            counts_vcores: true,
             minimum_allocation,
+            increment: minimum_allocation,
             maximum_allocation,
-            queues: queues::read(&settings)?,
+            queues: Vec::new(),
+            // The Fair Scheduler checks a submission whatever the switch says.
+            guards_submission: uses_acls || format == Format::Fair,
+            guards_administration: uses_acls,
+            places_by_group: false,
             max_priority: max_priority.unwrap_or(0),
             fetch_threshold: frugal::fetch_threshold(&settings)?,
             disabled: frugal::disabled(&settings)?,
             node_classes: frugal::node_classes(&settings)?,
             container_log: frugal::container_log(&settings)?,
             preemption: None,
+            placement: Placement::Mappings(Default::default()),
+            max_running: UserLimits::default(),
         };
-        access::check_rules(&settings, &config)?;
-        Ok((config, notices::list(&settings)))
-    }
-
-    /// The queue with this path, or the only one whose path ends in this name.
-    pub fn find_queue(&self, name: &str) -> Option<QueueId> {
-        let ids = |wanted: &dyn Fn(&str) -> bool| -> Vec<QueueId> {
-            let all = (0..self.queues.len()).map(QueueId);
-            all.filter(|id| wanted(&self.queues[id.0].path)).collect()
-        };
-        let by_path = ids(&|path| path == name);
-        let by_name = ids(&|path| path.rsplit('.').next() == Some(name));
-        match (by_path.as_slice(), by_name.as_slice()) {
-            (&[id], _) | (_, &[id]) => Some(id),
-            _ => None,
+        frugal::leave_to_java(&settings);
+        access::check_provider(&settings, &config)?;
+        match format {
+            Format::Capacity => capacity::read(facts, &settings, &mut config)?,
+            Format::Fair => fair::read(facts, &settings, &mut config)?,
         }
+        config.places_by_group = config.placement.uses_groups();
+        config.note_nominal_shares();
+        format.give_aliases(&mut config.queues);
+        Ok((config, notices::list(&settings, format)))
     }
 
-    /// The bounds of every queue, in order, in the partition with this label and capacity.
-    pub fn bounds(&self, _label: &str, capacity: Resources) -> Vec<Bounds> {
-        let of = |queue: &Queue| Bounds {
-            guarantee: capacity.scaled(queue.guarantee),
-            ceiling: capacity.scaled(queue.ceiling),
-        };
-        self.queues.iter().map(of).collect()
+    /// The queue with this path or alias.
+    pub fn find_queue(&self, name: &str) -> Option<QueueId> {
+        let is_named = |queue: &Queue| queue.path == name || queue.alias.as_deref() == Some(name);
+        self.queues.iter().position(is_named).map(QueueId)
     }
 
     /// The most applications that this user runs at once, over all queues.
-    pub fn max_running_of(&self, _user: &str) -> Option<usize> {
-        None
+    pub fn max_running_of(&self, user: &str) -> Option<usize> {
+        self.max_running.by_name.get(user).copied().or(self.max_running.of_others)
     }
 
     pub(crate) fn uses(&self, method: Method) -> bool {
@@ -223,6 +171,6 @@ impl Config {
 
     /// Whether applications run in this queue.
     pub fn is_leaf(&self, queue: QueueId) -> bool {
-        self.queues.iter().all(|other| other.parent != Some(queue))
+        self.queues[queue.0].is_leaf
     }
 }

@@ -1,68 +1,73 @@
 //! Names the scheduler settings that nothing applied.
 
-use super::access::STORE;
-use super::settings::{CAPACITY, Settings};
-use super::{Effect, Notice, Setting};
+use super::format::STORE;
+use super::settings::{CAPACITY, FAIR, MONITOR, MONITORS, Settings};
+use super::{Effect, Format, Notice, Setting, capacity};
 
-/// Properties, of the cluster or of any queue, with the value that Hadoop ships or assumes.
-const SHIPPED: &[(&str, &str)] = &[
-    ("acl_administer_queue", "*"),
-    ("acl_application_max_priority", "*"),
-    ("acl_submit_applications", "*"),
-    ("application.fail-fast", "false"),
-    ("default-application-lifetime", "-1"),
-    ("legacy-queue-mode.enabled", "true"),
-    ("maximum-application-lifetime", "-1"),
-    ("node-locality-delay", "40"),
-    ("per-node-heartbeat.maximum-offswitch-assignments", "1"),
-    ("queue-mappings", ""),
-    ("queue-mappings-override.enable", "false"),
-    ("rack-locality-additional-delay", "-1"),
-    ("root.capacity", "100"),
-    ("workflow-priority-mappings", ""),
-    ("workflow-priority-mappings-override.enable", "false"),
-    // These stay behind in many files that no longer list the default queue.
-    ("root.default.capacity", "100"),
-    ("root.default.maximum-capacity", "100"),
-    ("root.default.state", "RUNNING"),
-    ("root.default.user-limit-factor", "1"),
+const WAITS: &str = "Frugal waits for a node with the data only while that would finish sooner";
+const PASSES: &str = "Frugal grants all that fits as soon as it is asked for, on any node";
+const RESERVATIONS: &str = "Frugal has no reservation system, and reserves nodes by its own rule";
+
+/// Why a stock setting has no use, by a part of its key. The first that fits is given.
+const REASONS: &[(&str, &str)] = &[
+    ("locality", WAITS),
+    ("per-node-heartbeat", PASSES),
+    ("schedule-asynchronously", PASSES),
+    ("multi-node", PASSES),
+    ("assign", PASSES),
+    ("continuous-scheduling", PASSES),
+    ("update-interval", PASSES),
+    ("reserv", RESERVATIONS),
+    ("Reserv", RESERVATIONS),
+    ("intra-queue-preemption", "Frugal preempts between queues only"),
+    ("am.preemption", "Frugal preempts an application master last, but does not spare it"),
+    ("preemption", "Frugal preempts just what a waiting request can use, after one warning"),
+    ("workflow-priority", "an application keeps the priority that it was submitted with"),
+    ("sizebasedweight", "Frugal weighs an application only by its frugal.weight tag"),
+    ("size-based-weight", "Frugal weighs an application only by its frugal.weight tag"),
+    ("fail-fast", "a recovered application whose queue is gone is killed, and the others go on"),
+    ("<include>", "the Fair Scheduler reads no included file either"),
 ];
 
-pub(super) fn list(settings: &Settings) -> Vec<Notice> {
-    let notice = |(key, setting): (&str, &Setting)| {
-        reason(key, setting).map(|reason| Notice {
-            setting: setting.clone(),
-            effect: Effect::NotApplied,
-            reason,
-        })
-    };
-    settings.left_over().filter_map(notice).collect()
-}
-
-fn reason(key: &str, setting: &Setting) -> Option<&'static str> {
-    if let Some(property) = key.strip_prefix(CAPACITY) {
-        let reason = if property.contains(".acl_") {
-            "Frugal enforces no queue ACL, and as things are set this one keeps nobody out"
-        } else {
-            "Frugal does not read this Capacity Scheduler setting, or not for that queue"
-        };
-        (!is_shipped(key, setting)).then_some(reason)
-    } else if key.starts_with("yarn.scheduler.fair.") {
-        Some("Frugal reads no Fair Scheduler setting")
-    } else if key.starts_with("yarn.scheduler.frugal.") {
-        Some("this version of Frugal has no such setting")
-    } else if key == "yarn.resourcemanager.scheduler.monitor.enable" && setting.is("true") {
-        Some("Frugal starts no scheduling monitor, so nothing but a loan is preempted")
-    } else if key == STORE && setting.is("memory") {
-        Some("Frugal's queues cannot be changed through the REST API")
-    } else {
-        None
+/// Every notice, in the order of the keys.
+pub(super) fn list(settings: &Settings, format: Format) -> Vec<Notice> {
+    // What a daemon's own defaults say is nobody's choice.
+    for (key, setting) in settings.left_over().filter(|(_, it)| !it.is_a_default()) {
+        if let Some(reason) = reason(key, setting, format) {
+            settings.note(setting, Effect::NotApplied, reason);
+        }
     }
+    settings.notices()
 }
 
-fn is_shipped(key: &str, setting: &Setting) -> bool {
-    SHIPPED.iter().any(|(property, value)| {
-        let owner = key.strip_suffix(property);
-        owner.is_some_and(|owner| owner.ends_with('.')) && setting.is(value)
+/// Why a setting of the format in force was left over.
+pub(super) fn why_unused(key: &str) -> &'static str {
+    let known = REASONS.iter().find(|(part, _)| key.contains(part));
+    known.map_or("Frugal does not read this setting, or not for that queue", |(_, reason)| reason)
+}
+
+fn reason(key: &str, setting: &Setting, format: Format) -> Option<&'static str> {
+    let owner = if let Some(property) = key.strip_prefix(CAPACITY) {
+        (!capacity::is_shipped(property, setting)).then_some(Format::Capacity)?
+    } else if key.starts_with(MONITOR)
+        || (key == MONITORS && setting.is("true"))
+        || (key == STORE && format == Format::Fair && !setting.is("file"))
+    {
+        Format::Capacity
+    } else if key.starts_with(FAIR) {
+        Format::Fair
+    } else if key.starts_with("yarn.scheduler.frugal.") {
+        return Some("this version of Frugal has no such setting");
+    } else if key == STORE && setting.is("memory") {
+        return Some("Frugal's queues cannot be changed through the REST API");
+    } else if key == "yarn.resourcemanager.reservation-system.enable" && setting.is("true") {
+        format
+    } else {
+        return None;
+    };
+    Some(match format {
+        _ if owner == format => why_unused(key),
+        Format::Capacity => "the queues come from the Capacity Scheduler's settings",
+        Format::Fair => "the queues come from the Fair Scheduler's settings",
     })
 }

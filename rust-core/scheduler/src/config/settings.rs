@@ -1,12 +1,16 @@
 //! Looks settings up, reads their values as Hadoop does, and remembers which were asked for.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::ops::Bound;
 
-use super::{ConfigError, Setting};
+use super::{ConfigError, Effect, Notice, Setting};
+use crate::Millis;
 
 pub(super) const CAPACITY: &str = "yarn.scheduler.capacity.";
+pub(super) const FAIR: &str = "yarn.scheduler.fair.";
+pub(super) const MONITORS: &str = "yarn.resourcemanager.scheduler.monitor.enable";
+pub(super) const MONITOR: &str = "yarn.resourcemanager.monitor.capacity.";
 
 /// The key of a queue's property.
 pub(super) fn queue_key(path: &str, property: &str) -> String {
@@ -20,7 +24,10 @@ pub(super) fn global_key(property: &str) -> String {
 
 /// The settings in force. Taking one marks it as applied, so the list of those that are not
 /// cannot drift from the code.
-pub(super) struct Settings<'a>(BTreeMap<&'a str, (&'a Setting, Cell<bool>)>);
+pub(super) struct Settings<'a> {
+    by_key: BTreeMap<&'a str, (&'a Setting, Cell<bool>)>,
+    notices: RefCell<BTreeMap<String, Notice>>,
+}
 
 impl<'a> Settings<'a> {
     pub(super) fn new(all: &'a [Setting]) -> Self {
@@ -32,17 +39,17 @@ impl<'a> Settings<'a> {
                 by_key.insert(key, (setting, Cell::new(false)));
             }
         }
-        Self(by_key)
+        Self { by_key, notices: RefCell::default() }
     }
 
     /// Looks at a setting without applying it.
     pub(super) fn peek(&self, key: &str) -> Option<&'a Setting> {
-        self.0.get(key).map(|(setting, _)| *setting)
+        self.by_key.get(key).map(|(setting, _)| *setting)
     }
 
     /// Takes a setting for which a blank value means "none".
     pub(super) fn take_even_blank(&self, key: &str) -> Option<&'a Setting> {
-        let (setting, applied) = self.0.get(key)?;
+        let (setting, applied) = self.by_key.get(key)?;
         applied.set(true);
         Some(setting)
     }
@@ -60,15 +67,45 @@ impl<'a> Settings<'a> {
         self.take(key).map(Setting::integer).transpose()
     }
 
-    pub(super) fn has_any_under(&self, prefix: &str) -> bool {
-        let from = (Bound::Included(prefix), Bound::Unbounded);
-        let next = self.0.range::<str, _>(from).next();
-        next.is_some_and(|(key, _)| key.starts_with(prefix))
+    /// Takes a count, of which a negative one stands for none.
+    pub(super) fn count(&self, key: &str) -> Result<Option<usize>, ConfigError> {
+        Ok(self.take(key).map(Setting::count).transpose()?.flatten())
+    }
+
+    pub(super) fn millis(&self, key: &str, shipped: u64) -> Result<Millis, ConfigError> {
+        Ok(Millis(self.count(key)?.map_or(shipped, |ms| ms as u64)))
+    }
+
+    /// Looks at the settings whose keys begin so. Each comes with the rest of its key.
+    pub(super) fn under<'s>(
+        &'s self,
+        prefix: &'s str,
+    ) -> impl Iterator<Item = (&'a str, &'a Setting)> + 's {
+        let from = self.by_key.range::<str, _>((Bound::Included(prefix), Bound::Unbounded));
+        from.map_while(move |(key, (setting, _))| Some((key.strip_prefix(prefix)?, *setting)))
+    }
+
+    /// Takes the settings whose keys are a name between `prefix` and `suffix`, with that name.
+    pub(super) fn take_named(&self, prefix: &str, suffix: &str) -> Vec<(&'a str, &'a Setting)> {
+        let named = self.under(prefix).filter_map(|(rest, setting)| {
+            Some((rest.strip_suffix(suffix)?, self.take(setting.key.trim())?))
+        });
+        named.collect()
+    }
+
+    /// Says what becomes of a setting, unless something has been said of it.
+    pub(super) fn note(&self, setting: &Setting, effect: Effect, reason: &'static str) {
+        let notice = || Notice { setting: setting.clone(), effect, reason };
+        self.notices.borrow_mut().entry(setting.key.clone()).or_insert_with(notice);
+    }
+
+    pub(super) fn notices(&self) -> Vec<Notice> {
+        self.notices.take().into_values().collect()
     }
 
     /// The settings that nothing took, by key.
     pub(super) fn left_over(&self) -> impl Iterator<Item = (&'a str, &'a Setting)> {
-        let left = self.0.iter().filter(|(_, (_, applied))| !applied.get());
+        let left = self.by_key.iter().filter(|(_, (_, applied))| !applied.get());
         left.map(|(key, (setting, _))| (*key, *setting))
     }
 }
@@ -87,14 +124,28 @@ impl Setting {
         items.filter(|item| !item.is_empty())
     }
 
+    pub(super) fn is_a_default(&self) -> bool {
+        self.source.ends_with("-default.xml")
+    }
+
     pub(super) fn integer(&self) -> Result<i32, ConfigError> {
+        let too_large = |_| self.invalid(&format!("a number of at most {}", i32::MAX));
+        self.long()?.try_into().map_err(too_large)
+    }
+
+    pub(super) fn long(&self) -> Result<i64, ConfigError> {
         let text = self.text().to_ascii_lowercase();
         let parsed = if text.trim_start_matches('-').starts_with("0x") {
-            i32::from_str_radix(&text.replacen("0x", "", 1), 16)
+            i64::from_str_radix(&text.replacen("0x", "", 1), 16)
         } else {
             text.parse()
         };
         parsed.map_err(|_| ConfigError::new(self, "is not a whole number", "Write one in digits"))
+    }
+
+    /// A negative count stands for none.
+    pub(super) fn count(&self) -> Result<Option<usize>, ConfigError> {
+        Ok(self.integer()?.try_into().ok())
     }
 
     /// The value as a number that `is_allowed`, which `allowed` puts in words.
@@ -117,4 +168,21 @@ impl Setting {
 pub(super) fn java_float(text: &str) -> Option<f64> {
     let digits = text.strip_suffix(['f', 'F', 'd', 'D']).unwrap_or(text);
     digits.parse().ok().filter(|number: &f64| number.is_finite())
+}
+
+/// An amount such as `4Gi` or `512`, in the unit `wanted`, which is also that of a bare number.
+pub(super) fn quantity(text: &str, wanted: &str) -> Option<f64> {
+    let digits = text.trim_end_matches(char::is_alphabetic);
+    let amount = digits.trim().parse().ok().filter(|it: &f64| it.is_finite() && *it >= 0.0)?;
+    match &text[digits.len()..] {
+        "" => Some(amount),
+        unit => Some((amount * unit_size(unit)? / unit_size(wanted)?).floor()),
+    }
+}
+
+fn unit_size(unit: &str) -> Option<f64> {
+    let power = |units: &[&str]| units.iter().position(|&it| it == unit).map(|at| at as i32);
+    let decimal = power(&["p", "n", "u", "m", "", "k", "M", "G", "T", "P"]);
+    let binary = power(&["", "Ki", "Mi", "Gi", "Ti", "Pi"]).map(|power| 1024_f64.powi(power));
+    binary.or(decimal.map(|power| 1000_f64.powi(power - 4)))
 }

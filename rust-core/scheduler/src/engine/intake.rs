@@ -215,7 +215,7 @@ impl Engine {
         if self.app(id).is_ok() {
             return Err(Refusal::Taken("application"));
         }
-        let queue = self.queue_for(&job.queue, recovered)?;
+        let queue = self.queue_for(&job, recovered)?;
         let hints = match Hints::read(&job.tags) {
             Err(why) if !recovered => return Err(Refusal::Rejected(why)),
             hints => hints.unwrap_or_default(),

@@ -52,7 +52,22 @@ pub(crate) fn will_have_room(
 }
 
 pub(crate) fn ceiling(view: View, queue: QueueId, partition: PartitionId) -> Resources {
-    view.bounds(queue, partition).ceiling
+    let (ceiling, nodes) = (view.bounds(queue, partition).ceiling, &view.cluster()[partition]);
+    // Any queue may use idle nodes of a label that is not exclusive.
+    let is_guest =
+        ceiling == Resources::ZERO && partition != PartitionId::DEFAULT && !nodes.exclusive;
+    if is_guest { nodes.capacity } else { ceiling }
+}
+
+/// What the Fair Scheduler would give a leaf among the queues that now have applications. Only
+/// the `drf` policy divides more than memory, and of any other type this is the ceiling.
+pub(crate) fn fair_share(view: View, leaf: QueueId, partition: PartitionId) -> Resources {
+    let nodes = &view.cluster()[partition];
+    let is_active = |queue| queue == leaf || view.account(queue).apps > 0;
+    let share = view.config.shares_among(&nodes.name, nodes.capacity, is_active)[leaf.0];
+    let mut bounded = ceiling(view, leaf, partition);
+    bounded.0[0] = share.memory_mb();
+    if view.config.queues[leaf.0].shares_vcores { share } else { bounded }
 }
 
 /// Under a ceiling of the whole partition, the nodes are the limit.

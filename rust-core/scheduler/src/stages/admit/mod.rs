@@ -9,9 +9,12 @@
 mod needs;
 mod permit;
 
+use std::array;
+
 use self::needs::{is_starting, may_be_gathering};
 pub(crate) use self::permit::Permit;
 use super::{Request, View, gang, limits};
+use crate::config::Format;
 use crate::ledger::{AccountId, App};
 use crate::wait::{Stall, Wait, Waiting};
 use crate::workload::Role;
@@ -134,8 +137,8 @@ fn admit_master(request: Request) -> Result<Standing, Wait> {
     }
 }
 
-/// Whether masters of these totals are within the queue's share and the user's, as Capacity
-/// works them out.
+/// Whether masters of these totals are within the queue's share and the user's, as the stock
+/// scheduler works them out.
 fn fits_share(request: Request, in_queue: Resources, of_user: Resources) -> bool {
     let Request { view, app, partition, .. } = request;
     in_queue.fits_in(masters_limit(view, app.queue, partition))
@@ -144,7 +147,16 @@ fn fits_share(request: Request, in_queue: Resources, of_user: Resources) -> bool
 
 pub(crate) fn masters_limit(view: View, queue: QueueId, partition: PartitionId) -> Resources {
     let share = view.config.queues[queue.0].master_share.share;
-    view.bounds(queue, partition).ceiling.scaled(share).rounded_up(view.config.minimum_allocation)
+    let ceiling = limits::ceiling(view, queue, partition);
+    if view.config.format == Format::Capacity {
+        return ceiling.scaled(share).rounded_up(view.config.minimum_allocation);
+    }
+    // As under the Fair Scheduler, the ceiling stands in for a share of nothing.
+    let own = limits::fair_share(view, queue, partition);
+    Resources(array::from_fn(|at| {
+        let whole = if own.0[at] > 0 { own.0[at] } else { ceiling.0[at] };
+        (whole as f64 * share - 1e-3).ceil() as i64
+    }))
 }
 
 pub(crate) fn user_masters_limit(view: View, app: &App, partition: PartitionId) -> Resources {

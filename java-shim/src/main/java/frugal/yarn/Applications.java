@@ -8,10 +8,12 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
+import org.apache.hadoop.util.Time;
 import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.Priority;
 import org.apache.hadoop.yarn.event.Event;
+import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMAppEvent;
@@ -76,6 +78,12 @@ final class Applications {
       reject(app, "Frugal has no reservation system. Submit this without a reservation id.");
       return;
     }
+    try {
+      app.submittedTo = scheduler.keeper().leafFor(app, event.getPlacementContext());
+    } catch (YarnException | IOException refusal) {
+      reject(app, refusal.getMessage());
+      return;
+    }
     byId.put(app.id, app);
     byNumber.put(app.number, app);
     events.appAdded(app);
@@ -86,6 +94,7 @@ final class Applications {
       return; // A rebuilt engine accepts everything again.
     }
     app.queue = queue;
+    app.rmApp.setQueue(queue.getQueueName());
     app.record = HadoopVersions.newApplication(queue, app.user, app.priority, app.isUnmanaged());
     scheduler.getSchedulerApplications().put(app.id, app.record);
     HadoopVersions.submitApp(queue.getMetrics(), app.user, app.isUnmanaged());
@@ -114,10 +123,33 @@ final class Applications {
     if (app.isAccepted()) {
       stop(app.attempt(), RMAppAttemptState.KILLED, false);
       app.record.stop(finalState);
+      app.queue.usedAtMs = Time.monotonicNow();
       scheduler.getSchedulerApplications().remove(id);
     }
     forget(app);
     events.appRemoved(app);
+  }
+
+  /** Puts an application, with all that it holds and asks for, in another leaf. */
+  void move(FrugalApp app, FrugalQueue target) {
+    FrugalAttempt attempt = app.attempt();
+    if (attempt != null) {
+      // Hadoop moves a container's metrics under its ask's label, and they are under its node's.
+      Map<RMContainer, String> labels = new HashMap<>();
+      for (RMContainer container : attempt.getLiveContainers()) {
+        labels.put(container, scheduler.getSchedulerNode(container.getNodeId()).getPartition());
+      }
+      labels.entrySet().removeIf(it -> it.getValue().equals(it.getKey().getNodeLabelExpression()));
+      labels.forEach((it, label) -> attempt.moveUsage(it, label, it.getNodeLabelExpression()));
+      attempt.move(target);
+      labels.forEach((it, label) -> attempt.moveUsage(it, it.getNodeLabelExpression(), label));
+    }
+    scheduler.queues().usageChanged(app.queue);
+    scheduler.queues().usageChanged(target);
+    app.queue = target;
+    app.record.setQueue(target);
+    events.appMoved(app);
+    LOG.info("Moved {} to {}", app.id, app.queueName());
   }
 
   void prioritise(ApplicationId id, Priority priority) {

@@ -27,7 +27,9 @@ final class FrugalApp {
   final String type;
   final Set<String> tags;
   final boolean recovered;
-  private final String submittedTo;
+
+  /** The queue that it is to go to, until it is accepted. */
+  String submittedTo;
 
   Priority priority;
   FrugalQueue queue;

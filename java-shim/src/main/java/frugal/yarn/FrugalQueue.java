@@ -3,24 +3,32 @@ package frugal.yarn;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.security.UserGroupInformation;
+import org.apache.hadoop.thirdparty.com.google.common.base.Splitter;
+import org.apache.hadoop.util.Time;
 import org.apache.hadoop.yarn.api.records.Priority;
 import org.apache.hadoop.yarn.api.records.QueueACL;
+import org.apache.hadoop.yarn.api.records.QueueConfigurations;
 import org.apache.hadoop.yarn.api.records.QueueInfo;
 import org.apache.hadoop.yarn.api.records.QueueState;
 import org.apache.hadoop.yarn.api.records.QueueStatistics;
 import org.apache.hadoop.yarn.api.records.QueueUserACLInfo;
 import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.server.resourcemanager.nodelabels.RMNodeLabelsManager;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.AbstractUsersManager;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ActiveUsersManager;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.Queue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.QueueMetrics;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplicationAttempt;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueueMetrics;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration;
 import org.apache.hadoop.yarn.util.Records;
 import org.apache.hadoop.yarn.util.resource.Resources;
@@ -33,44 +41,116 @@ final class FrugalQueue implements Queue {
   final FrugalQueue parent;
   private final String path;
   private final QueueMetrics metrics;
+  private final boolean hasMetricsByUser;
   private final ActiveUsersManager users;
 
+  /** By label. */
+  private final Map<String, Portion> portions = new ConcurrentHashMap<>();
+
+  private volatile Settings.Config cluster;
   private volatile Settings.QueueConfig config;
+  private volatile Resource largestContainer;
   private volatile List<FrugalQueue> children = Collections.emptyList();
 
   /** The memory in use, as a share of its guarantee among the nodes without a label. */
   private volatile float usedShare;
 
+  /** When it was last known to have an application. */
+  long usedAtMs = Time.monotonicNow();
+
+  /** Its bounds in one partition, and the same as shares of that partition's memory. */
+  private static final class Portion {
+    final Resource guarantee;
+    final Resource ceiling;
+    final double guaranteeShare;
+    final double ceilingShare;
+
+    Portion(Rules.Bounds bounds, Resource whole, Settings.QueueConfig nominal) {
+      guarantee = Settings.resource(bounds.guarantee, 0);
+      ceiling = Settings.resource(bounds.ceiling, 0);
+      guaranteeShare = share(guarantee, whole, nominal.guarantee);
+      ceilingShare = share(ceiling, whole, nominal.ceiling);
+    }
+
+    /** A percentage shows as it was written, and not as it was rounded to megabytes. */
+    private static double share(Resource part, Resource whole, double nominal) {
+      double partMb = (double) part.getMemorySize();
+      double wholeMb = (double) whole.getMemorySize();
+      return Math.abs(nominal * wholeMb - partMb) < 1 ? nominal : partMb / wholeMb;
+    }
+  }
+
   FrugalQueue(String path, FrugalQueue parent, Configuration conf) {
     this.path = path;
     this.parent = parent;
-    boolean perUser =
+    this.hasMetricsByUser =
         conf.getBoolean(
             CapacitySchedulerConfiguration.ENABLE_USER_METRICS,
             CapacitySchedulerConfiguration.DEFAULT_ENABLE_USER_METRICS);
-    this.metrics = QueueMetrics.forQueue(path, parent, perUser, conf);
+    this.metrics = CSQueueMetrics.forQueue(path, parent, hasMetricsByUser, conf);
     this.users = new ActiveUsersManager(metrics);
   }
 
-  void configure(Settings.QueueConfig config) {
+  void configure(Settings.Config cluster, Settings.QueueConfig config) {
+    this.cluster = cluster;
     this.config = config;
+    largestContainer = Settings.resource(config.maximumAllocation, 0);
+  }
+
+  Settings.QueueConfig config() {
+    return config;
+  }
+
+  /** Whichever is less of its own largest container and the cluster's. */
+  Resource largestContainer(Resource ofCluster) {
+    return Resources.componentwiseMin(largestContainer, ofCluster);
   }
 
   void setChildren(List<FrugalQueue> children) {
     this.children = children;
   }
 
-  String shortName() {
-    return path.substring(path.lastIndexOf('.') + 1);
-  }
-
   boolean contains(FrugalQueue other) {
     return other != null && (other.path.equals(path) || contains(other.parent));
   }
 
+  void bound(Partition partition, Rules.Bounds bounds) {
+    portions.put(partition.name, new Portion(bounds, partition.capacity, config));
+  }
+
+  /** Withdraws the metrics of a queue that is gone, since users can make up any number of names. */
+  void retire() {
+    portions.keySet().forEach(it -> metrics.setAvailableResourcesToQueue(it, Resources.none()));
+    // Each user's are registered under a name that cannot be found again, nor be taken twice.
+    if (hasMetricsByUser) {
+      return;
+    }
+    StringBuilder levels = new StringBuilder();
+    List<String> parts = Splitter.on('.').splitToList(path);
+    for (int level = 0; level < parts.size(); level++) {
+      levels.append(",q").append(level).append('=').append(parts.get(level));
+    }
+    List<QueueMetrics> gone = new ArrayList<>(Collections.singleton(metrics));
+    for (String label : portions.keySet()) {
+      gone.add(metrics.getPartitionQueueMetrics(label));
+      metrics
+          .getMetricsSystem()
+          .unregisterSource("PartitionQueueMetrics,partition=" + label + levels);
+    }
+    metrics.getMetricsSystem().unregisterSource("QueueMetrics" + levels);
+    synchronized (QueueMetrics.class) {
+      QueueMetrics.getQueueMetrics().values().removeAll(gone);
+    }
+    portions.clear();
+  }
+
   /** Publishes what is left of its guarantee, which for the root is all the free room. */
   void publishAvailable(Partition partition) {
-    Resource guarantee = Resources.multiplyAndRoundDown(partition.capacity, config.guarantee);
+    Portion portion = portions.get(partition.name);
+    if (portion == null) {
+      return;
+    }
+    Resource guarantee = portion.guarantee;
     Resource used = metrics.getPartitionQueueMetrics(partition.name).getAllocatedResources();
     Resource left =
         Resources.componentwiseMax(Resources.subtract(guarantee, used), Resources.none());
@@ -99,16 +179,22 @@ final class FrugalQueue implements Queue {
   public QueueInfo getQueueInfo(boolean includeChildQueues, boolean recursive) {
     Settings.QueueConfig own = config;
     QueueInfo info = Records.newRecord(QueueInfo.class);
-    info.setQueueName(shortName());
-    HadoopVersions.setQueuePath(info, path);
-    // Hadoop's tools show shares of the parent queue; the engine has shares of the cluster.
-    info.setCapacity(parent == null ? 1 : ratio(own.guarantee, parent.config.guarantee));
-    info.setMaximumCapacity(parent == null ? 1 : ratio(own.ceiling, parent.config.ceiling));
+    boolean byPath = cluster.format == Settings.Format.FAIR;
+    info.setQueueName(byPath ? path : path.substring(path.lastIndexOf('.') + 1));
+    HadoopVersions.describeFurther(info, own);
+    Map<String, QueueConfigurations> byLabel = new HashMap<>();
+    portions.forEach((label, portion) -> byLabel.put(label, describe(label, portion)));
+    info.setQueueConfigurations(byLabel);
+    QueueConfigurations unlabelled = byLabel.get(RMNodeLabelsManager.NO_LABEL);
+    info.setCapacity(unlabelled == null ? 0 : unlabelled.getCapacity());
+    info.setMaximumCapacity(unlabelled == null ? 0 : unlabelled.getMaxCapacity());
     info.setCurrentCapacity(usedShare);
-    info.setQueueState(own.stopped ? QueueState.STOPPED : QueueState.RUNNING);
+    boolean isEmpty = metrics.getAppsPending() + metrics.getAppsRunning() == 0;
+    QueueState ifStopped = isEmpty ? QueueState.STOPPED : QueueState.DRAINING;
+    info.setQueueState(own.stopped ? ifStopped : QueueState.RUNNING);
     info.setAccessibleNodeLabels(getAccessibleNodeLabels());
     info.setDefaultNodeLabelExpression(own.defaultLabel);
-    info.setPreemptionDisabled(true);
+    info.setPreemptionDisabled(!(cluster.preempts() && own.preemptable));
     info.setIntraQueuePreemptionDisabled(true);
     info.setQueueStatistics(statistics());
     List<QueueInfo> below = new ArrayList<>();
@@ -117,6 +203,19 @@ final class FrugalQueue implements Queue {
     }
     info.setChildQueues(below);
     return info;
+  }
+
+  private QueueConfigurations describe(String label, Portion own) {
+    Portion above = parent == null ? own : parent.portions.getOrDefault(label, own);
+    QueueConfigurations terms = Records.newRecord(QueueConfigurations.class);
+    terms.setCapacity(ratio(own.guaranteeShare, above.guaranteeShare));
+    terms.setMaxCapacity(ratio(own.ceilingShare, above.ceilingShare));
+    terms.setAbsoluteCapacity((float) own.guaranteeShare);
+    terms.setAbsoluteMaxCapacity((float) own.ceilingShare);
+    terms.setMaxAMPercentage(config.masterShare.share);
+    terms.setEffectiveMinCapacity(Resources.clone(own.guarantee));
+    terms.setEffectiveMaxCapacity(Resources.clone(own.ceiling));
+    return terms;
   }
 
   private QueueStatistics statistics() {
@@ -146,15 +245,17 @@ final class FrugalQueue implements Queue {
   @Override
   public List<QueueUserACLInfo> getQueueUserAclInfo(UserGroupInformation user) {
     List<QueueUserACLInfo> rights = new ArrayList<>();
-    rights.add(QueueUserACLInfo.newInstance(path, Arrays.asList(QueueACL.values())));
+    List<QueueACL> own = new ArrayList<>(Arrays.asList(QueueACL.values()));
+    own.removeIf(acl -> !hasAccess(acl, user));
+    rights.add(QueueUserACLInfo.newInstance(path, own));
     children.forEach(child -> rights.addAll(child.getQueueUserAclInfo(user)));
     return rights;
   }
 
-  /** Frugal does not start under an ACL that restricts anyone. */
+  /** What its ACLs say, whether or not they are enforced. */
   @Override
   public boolean hasAccess(QueueACL acl, UserGroupInformation user) {
-    return true;
+    return config.access.admits(acl, user);
   }
 
   @Override

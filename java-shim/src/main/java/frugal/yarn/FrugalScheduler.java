@@ -30,6 +30,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
 import org.apache.hadoop.yarn.server.resourcemanager.recovery.RMStateStore.RMState;
 import org.apache.hadoop.yarn.server.resourcemanager.recovery.records.ApplicationStateData;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
+import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMAppImpl;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerEventType;
 import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNode;
@@ -60,15 +61,16 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Frugal as a YARN scheduler: the value for {@code yarn.resourcemanager.scheduler.class}. */
-public final class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, FrugalNode> {
+public class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, FrugalNode> {
   private static final Logger LOG = LoggerFactory.getLogger(FrugalScheduler.class);
 
-  private volatile Facts facts;
   private volatile Settings settings;
   private Cluster cluster;
   private Driver driver;
   private Allocations allocations;
   private Dashboards dashboards;
+  private QueueKeeper keeper;
+  private Submissions submissions;
 
   public FrugalScheduler() {
     super(FrugalScheduler.class.getName());
@@ -83,12 +85,14 @@ public final class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, 
   @Override
   public void serviceInit(Configuration conf) throws Exception {
     NativeLibrary.load();
-    facts = new Facts(rmContext, conf, conf);
-    adopt(new Settings(facts));
+    adopt(new Settings(new Facts(rmContext, conf, conf), Collections.emptySet()));
     applications = new ConcurrentHashMap<>();
     cluster = new Cluster(this, rmContext, settings);
     driver = new Driver(writeLock, rmContext, cluster, new Learning(conf), settings);
     allocations = new Allocations(this, cluster, driver);
+    keeper = new QueueKeeper(this, writeLock, cluster.applications);
+    submissions = new Submissions(this);
+    rmContext.getQueuePlacementManager().updateRules(Collections.singletonList(submissions));
     dashboards = new Dashboards(this, rmContext, conf);
 
     // Hadoop's fallback page works only for FIFO. This one shows the metrics and the live jobs.
@@ -100,19 +104,22 @@ public final class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, 
 
   @Override
   protected void serviceStart() throws Exception {
-    // The label store is read only now, so this is the first sight of an exclusive label.
-    adopt(new Settings(facts));
     driver.start();
+    keeper.start();
     Endpoint.install(rmContext.getResourceManager());
     dashboards.start();
     super.serviceStart();
     LOG.info("Frugal {} is the scheduler", Native.RELEASE);
+    LOG.info("The queues come from {}", settings.source.origin(settings.config.format));
   }
 
   @Override
   protected void serviceStop() throws Exception {
     if (dashboards != null) {
       dashboards.stop();
+    }
+    if (keeper != null) {
+      keeper.stop();
     }
     if (driver != null) {
       driver.stop();
@@ -122,20 +129,19 @@ public final class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, 
 
   /** Applies new settings whole or not at all. The base class would start the monitors here. */
   @Override
-  public synchronized void reinitialize(Configuration conf, RMContext context) throws IOException {
-    Facts fresh = new Facts(rmContext, getConfig(), conf);
-    Settings next = new Settings(fresh);
-    if (!next.isSameAs(settings)) {
-      driver.reconfigure(next);
-      LOG.info("Frugal applied the new settings");
-    }
-    facts = fresh;
-    adopt(next);
+  public void reinitialize(Configuration conf, RMContext context) throws IOException {
+    keeper.refresh(new Facts(rmContext, getConfig(), conf));
   }
 
-  private void adopt(Settings next) {
+  void adopt(Settings next) {
     for (String notice : next.notices) {
-      if (settings == null || !settings.notices.contains(notice)) {
+      if (settings != null && settings.notices.contains(notice)) {
+        continue;
+      }
+      // Even the shipped file has settings that act differently.
+      if (notice.contains(") acts differently: ")) {
+        LOG.info("{}", notice);
+      } else {
         LOG.warn("{}", notice);
       }
     }
@@ -271,16 +277,27 @@ public final class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, 
     }
   }
 
+  /** The ResourceManager checks no queue ACL for another scheduler, so that is done here. */
   @Override
   public Priority checkAndGetApplicationPriority(
-      Priority requested, UserGroupInformation user, String queueName, ApplicationId id) {
-    Priority priority = requested;
-    if (priority == null) {
-      FrugalQueue queue = cluster.queues.find(queueName);
-      priority = queue == null ? Priority.newInstance(0) : queue.getDefaultApplicationPriority();
-    }
-    int highest = getMaxClusterLevelAppPriority().getPriority();
-    return Priority.newInstance(Math.min(priority.getPriority(), highest));
+      Priority requested, UserGroupInformation user, String queueName, ApplicationId id)
+      throws YarnException {
+    return submissions.admit(requested, user, queueName, id);
+  }
+
+  @Override
+  public long checkAndGetApplicationLifetime(String queueName, long requested) {
+    return submissions.lifetime(queueName, requested);
+  }
+
+  /** The same, as Hadoop 3.5 calls it. */
+  public long checkAndGetApplicationLifetime(String queueName, long requested, RMAppImpl app) {
+    return submissions.lifetime(queueName, requested);
+  }
+
+  @Override
+  public long getMaximumApplicationLifetime(String queueName) {
+    return submissions.longestLifetime(queueName);
   }
 
   @Override
@@ -294,7 +311,7 @@ public final class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, 
     if (app == null || !applications.containsKey(id)) {
       throw new YarnException(id + " is not in the scheduler, so its priority cannot change");
     }
-    Priority priority = checkAndGetApplicationPriority(requested, user, app.getQueue(), id);
+    Priority priority = submissions.reprioritise(requested, user, app.getQueue(), id);
     app.getApplicationSubmissionContext().setPriority(priority);
     ApplicationStateData state =
         ApplicationStateData.newInstance(
@@ -337,12 +354,16 @@ public final class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, 
 
   @Override
   public List<QueueUserACLInfo> getQueueUserAclInfo() {
-    return root().getQueueUserAclInfo(null);
+    try {
+      return root().getQueueUserAclInfo(UserGroupInformation.getCurrentUser());
+    } catch (IOException nobody) {
+      return Collections.emptyList();
+    }
   }
 
   @Override
   public boolean checkAccess(UserGroupInformation user, QueueACL acl, String queueName) {
-    return root().hasAccess(acl, user);
+    return submissions.checkAccess(user, acl, queueName);
   }
 
   @Override
@@ -356,7 +377,31 @@ public final class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, 
 
   @Override
   public void preValidateMoveApplication(ApplicationId id, String queue) throws YarnException {
-    throw new YarnException("Frugal does not move applications between queues");
+    keeper.checkMove(id, queue);
+  }
+
+  @Override
+  public String moveApplication(ApplicationId id, String queue) throws YarnException {
+    return keeper.move(id, queue);
+  }
+
+  @Override
+  public Resource getMaximumResourceCapability(String queueName) {
+    FrugalQueue queue = cluster.queues.find(queueName);
+    Resource ofCluster = getMaximumResourceCapability();
+    return queue == null ? ofCluster : queue.largestContainer(ofCluster);
+  }
+
+  @Override
+  public Resource getNormalizedResource(Resource requested, Resource largest) {
+    Settings current = settings;
+    return SchedulerUtils.getNormalizedResource(
+        requested, current.calculator, minimumAllocation, largest, current.increment);
+  }
+
+  @Override
+  public boolean placementConstraintEnabled() {
+    return true;
   }
 
   @Override
@@ -384,6 +429,10 @@ public final class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, 
         : Settings.resource(settings.config.maximumAllocation, 0);
   }
 
+  Resource largestContainer(FrugalQueue queue) {
+    return queue.largestContainer(largestContainer());
+  }
+
   /** Null unless this very attempt is the latest. Hadoop's lookup ignores the attempt's number. */
   FrugalAttempt currentAttempt(ApplicationAttemptId id) {
     FrugalAttempt attempt = getApplicationAttempt(id);
@@ -399,6 +448,14 @@ public final class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, 
 
   Driver driver() {
     return driver;
+  }
+
+  Settings settings() {
+    return settings;
+  }
+
+  QueueKeeper keeper() {
+    return keeper;
   }
 
   Queues queues() {
@@ -426,7 +483,9 @@ public final class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, 
     driver.change(() -> cluster.events.panic(cluster.applications.get(blamed)));
   }
 
-  /** How many times the engine has been rebuilt, after a failure or for new settings. */
+  /**
+   * How many times the engine has been rebuilt, after a failure or for new cluster-wide settings.
+   */
   int rebuilds() {
     return driver.rebuilds();
   }

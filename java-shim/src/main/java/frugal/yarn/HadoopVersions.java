@@ -23,8 +23,8 @@ final class HadoopVersions {
   private static final MethodHandle SUBMIT_APP;
   private static final MethodHandle SUBMIT_APP_ATTEMPT;
 
-  /** Null where a queue's report has no path. */
-  private static final MethodHandle SET_QUEUE_PATH;
+  /** Whether a queue's report has a path, a weight and more, which Hadoop 3.4 added. */
+  private static final boolean REPORTS_MORE = has(QueueInfo.class, "setMaxParallelApps");
 
   static {
     MethodType text = MethodType.methodType(void.class, String.class);
@@ -36,10 +36,6 @@ final class HadoopVersions {
       SUBMIT_APP = flagged(LOOKUP.findVirtual(QueueMetrics.class, "submitApp", here(text)));
       SUBMIT_APP_ATTEMPT =
           flagged(LOOKUP.findVirtual(QueueMetrics.class, "submitAppAttempt", here(text)));
-      SET_QUEUE_PATH =
-          has(QueueInfo.class, "setQueuePath")
-              ? LOOKUP.findVirtual(QueueInfo.class, "setQueuePath", text)
-              : null;
     } catch (ReflectiveOperationException e) {
       throw new YarnRuntimeException("Frugal does not know Hadoop " + VersionInfo.getVersion(), e);
     }
@@ -77,16 +73,13 @@ final class HadoopVersions {
     call(SUBMIT_APP_ATTEMPT, metrics, user, unmanaged);
   }
 
-  /**
-   * Hadoop asks for a queue's report at every {@code allocate}, so this call is made the fast way.
-   */
-  static void setQueuePath(QueueInfo info, String path) {
-    try {
-      if (SET_QUEUE_PATH != null) {
-        SET_QUEUE_PATH.invokeExact(info, path);
-      }
-    } catch (Throwable e) {
-      throw new YarnRuntimeException(e);
+  /** A call is linked only when it is first made, so these do no harm where they are missing. */
+  static void describeFurther(QueueInfo info, Settings.QueueConfig queue) {
+    if (REPORTS_MORE) {
+      info.setSchedulerType(FrugalScheduler.class.getSimpleName());
+      info.setQueuePath(queue.path);
+      info.setWeight(queue.weight == null ? -1 : queue.weight);
+      info.setMaxParallelApps(queue.maxRunning == null ? Integer.MAX_VALUE : queue.maxRunning);
     }
   }
 

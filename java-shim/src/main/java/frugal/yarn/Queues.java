@@ -9,7 +9,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
 import org.apache.hadoop.yarn.server.resourcemanager.nodelabels.RMNodeLabelsManager;
@@ -24,10 +23,15 @@ final class Queues {
   private final Map<String, Partition> labelled = new LinkedHashMap<>();
   private final Set<FrugalQueue> unpublished = new LinkedHashSet<>();
 
+  /** The partitions whose size has changed since the queues' bounds there were worked out. */
+  private final Set<Partition> resized = new LinkedHashSet<>();
+
+  private Settings settings;
+
   /** In the engine's order: the root first, and a parent before its children. */
   private volatile List<FrugalQueue> tree = Collections.emptyList();
 
-  /** By path, and by last name where only one queue has that. */
+  /** By path and by alias. */
   private volatile Map<String, FrugalQueue> byName = Collections.emptyMap();
 
   Queues(Configuration conf, RMContext context, Events events, Settings settings) {
@@ -39,7 +43,9 @@ final class Queues {
 
   /** Queues that stay keep their objects, which running applications refer to. */
   void configure(Settings settings) {
+    this.settings = settings;
     List<FrugalQueue> next = new ArrayList<>();
+    Map<String, FrugalQueue> names = new HashMap<>();
     Map<FrugalQueue, List<FrugalQueue>> children = new HashMap<>();
     for (Settings.QueueConfig config : settings.config.queues) {
       FrugalQueue parent = config.parent == null ? null : next.get(config.parent);
@@ -47,7 +53,11 @@ final class Queues {
       if (queue == null) {
         queue = new FrugalQueue(config.path, parent, conf);
       }
-      queue.configure(config);
+      queue.configure(settings.config, config);
+      names.put(config.path, queue);
+      if (config.alias != null) {
+        names.put(config.alias, queue);
+      }
       next.add(queue);
       children.put(queue, new ArrayList<>());
       if (parent != null) {
@@ -57,22 +67,15 @@ final class Queues {
     children.forEach(FrugalQueue::setChildren);
     for (FrugalQueue old : tree) {
       if (!children.containsKey(old)) {
-        old.getMetrics().setAvailableResourcesToQueue(unlabelled.name, Resources.none());
+        old.retire();
       }
     }
     tree = next;
-    byName = index(next);
+    byName = names;
     unpublished.clear();
-    next.forEach(this::publish);
-  }
-
-  private static Map<String, FrugalQueue> index(List<FrugalQueue> queues) {
-    Map<String, FrugalQueue> index = new HashMap<>();
-    queues.stream()
-        .collect(Collectors.groupingBy(FrugalQueue::shortName))
-        .forEach((name, sharers) -> index.put(name, sharers.size() == 1 ? sharers.get(0) : null));
-    queues.forEach(queue -> index.put(queue.getQueueName(), queue));
-    return index;
+    resized.add(unlabelled);
+    resized.addAll(labelled.values());
+    publishAvailable();
   }
 
   /** Needs no lock. */
@@ -96,7 +99,8 @@ final class Queues {
       labelled.put(label, partition);
       declare(partition);
       // Hadoop links a partition's metrics to its parent queue's only if those exist already.
-      tree.forEach(this::publish);
+      resized.add(partition);
+      publishAvailable();
     }
     return partition;
   }
@@ -123,12 +127,12 @@ final class Queues {
     }
     node.partition = partition;
     Resources.addTo(partition.capacity, node.getTotalResource());
-    unpublished.addAll(tree);
+    resized.add(partition);
   }
 
   void leave(FrugalNode node) {
     Resources.subtractFrom(node.partition.capacity, node.getTotalResource());
-    unpublished.addAll(tree);
+    resized.add(node.partition);
   }
 
   void usageChanged(FrugalQueue leaf) {
@@ -140,6 +144,14 @@ final class Queues {
 
   /** Once for each crossing, however many containers that moved. */
   void publishAvailable() {
+    for (Partition partition : resized) {
+      Rules.Bounds[] bounds = Rules.bounds(settings, partition);
+      for (int at = 0; at < bounds.length; at++) {
+        tree.get(at).bound(partition, bounds[at]);
+        tree.get(at).publishAvailable(partition);
+      }
+    }
+    resized.clear();
     if (!unpublished.isEmpty()) {
       unpublished.forEach(this::publish);
       unpublished.clear();

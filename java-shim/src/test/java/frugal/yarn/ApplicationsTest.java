@@ -2,17 +2,14 @@ package frugal.yarn;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNull;
-import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import java.util.Arrays;
 import java.util.List;
 import org.apache.hadoop.yarn.api.protocolrecords.UpdateApplicationPriorityRequest;
-import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerExitStatus;
 import org.apache.hadoop.yarn.api.records.Priority;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
-import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.apache.hadoop.yarn.server.resourcemanager.MockAM;
 import org.apache.hadoop.yarn.server.resourcemanager.MockNM;
 import org.apache.hadoop.yarn.server.resourcemanager.MockRM;
@@ -155,16 +152,6 @@ class ApplicationsTest extends Rig {
     node("one", GB);
     master(late);
     assertNull(early.getCurrentAppAttempt().getMasterContainer());
-  }
-
-  @Test
-  void aMoveIsRefused() throws Exception {
-    start();
-    ApplicationId id = submit(job()).getApplicationId();
-    YarnException refusal =
-        assertThrows(
-            YarnException.class, () -> rm.getRMAppManager().moveApplicationAcrossQueue(id, "root"));
-    assertContains(refusal.getMessage(), "does not move");
   }
 
   @Test

@@ -8,7 +8,6 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import java.io.IOException;
 import java.net.URL;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Collections;
 import org.apache.commons.io.IOUtils;
@@ -93,20 +92,20 @@ class SettingsTest extends Rig {
 
   @Test
   void aSettingThatIsNotAppliedIsNamedOnce() throws Exception {
-    capacityFile("queue-mappings=u:ann:default");
+    capacityFile("node-locality-delay=5");
     start();
     rm.getAdminService().refreshQueues();
-    assertEquals(1, logged("queue-mappings"));
+    assertEquals(1, logged("node-locality-delay"));
     assertEquals(1, logged("capacity-scheduler.xml"));
     assertEquals(0, scheduler.rebuilds());
   }
 
   @Test
-  void aLeftoverMonitorSettingStartsNoMonitor() throws Exception {
+  void theMonitorSettingTurnsPreemptionOnAndStartsNoMonitor() throws Exception {
     conf.setBoolean(YarnConfiguration.RM_SCHEDULER_ENABLE_MONITORS, true);
     start();
     scheduler.reinitialize(conf, rm.getRMContext());
-    assertEquals(1, logged("starts no scheduling monitor"));
+    assertEquals(false, scheduler.getQueueInfo("default", false, false).getPreemptionDisabled());
     assertTrue(scheduler.getSchedulingMonitorManager().isRSMEmpty());
   }
 
@@ -130,21 +129,6 @@ class SettingsTest extends Rig {
   }
 
   @Test
-  void aRestrictingAclStopsTheStart() throws Exception {
-    conf.setBoolean(YarnConfiguration.YARN_ACL_ENABLE, true);
-    conf.set("operators", "ann");
-    capacityFile("root.acl_administer_queue=${operators}");
-    assertContains(refusal(), "root.acl_administer_queue", "ann");
-  }
-
-  @Test
-  void aFairAllocationFileStopsTheStart() throws Exception {
-    Path file = Files.createFile(confDir.resolve("pools.xml"));
-    conf.set("yarn.scheduler.fair.allocation.file", file.toString());
-    assertContains(refusal(), "Fair Scheduler allocation file " + file);
-  }
-
-  @Test
   void aConfigurationStoreStopsTheStart() {
     conf.set(YarnConfiguration.SCHEDULER_CONFIGURATION_STORE_CLASS, "leveldb");
     assertContains(refusal(), YarnConfiguration.SCHEDULER_CONFIGURATION_STORE_CLASS);
@@ -162,6 +146,7 @@ class SettingsTest extends Rig {
     rm.getAdminService().refreshQueues();
     assertEquals(2, ask(master).size());
     assertEquals(0.5f, scheduler.getQueueInfo("a", false, false).getCapacity());
+    assertEquals(0, scheduler.rebuilds());
   }
 
   @Test

@@ -1,0 +1,48 @@
+package frugal.yarn;
+
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.hadoop.security.UserGroupInformation;
+import org.apache.hadoop.security.authorize.AccessControlList;
+import org.apache.hadoop.yarn.api.records.QueueACL;
+
+/** Matches users against the ACLs that the library found to hold for one queue. */
+final class Access {
+  static final class PriorityRule {
+    String acl;
+    int highest;
+    Integer usual;
+  }
+
+  List<String> submitters;
+  List<String> administrators;
+
+  /** From the lowest. */
+  List<PriorityRule> priorities;
+
+  private final transient Map<String, AccessControlList> parsed = new ConcurrentHashMap<>();
+
+  boolean admits(QueueACL right, UserGroupInformation user) {
+    List<String> acls = right == QueueACL.SUBMIT_APPLICATIONS ? submitters : administrators;
+    return acls.stream().anyMatch(acl -> isIn(acl, user));
+  }
+
+  boolean allows(int priority, UserGroupInformation user) {
+    return priorities.isEmpty()
+        || priorities.stream().anyMatch(rule -> priority <= rule.highest && isIn(rule.acl, user));
+  }
+
+  /** The priority of this user's applications that name none; null if no rule gives one. */
+  Integer usualPriority(UserGroupInformation user) {
+    Integer usual = null;
+    for (PriorityRule rule : priorities) {
+      usual = isIn(rule.acl, user) ? rule.usual : usual;
+    }
+    return usual;
+  }
+
+  private boolean isIn(String acl, UserGroupInformation user) {
+    return parsed.computeIfAbsent(acl, AccessControlList::new).isUserAllowed(user);
+  }
+}

@@ -1,0 +1,72 @@
+package frugal.yarn;
+
+import com.google.gson.JsonObject;
+import java.util.Arrays;
+import org.apache.hadoop.yarn.api.records.ApplicationSubmissionContext;
+import org.apache.hadoop.yarn.api.records.ResourceInformation;
+import org.apache.hadoop.yarn.exceptions.YarnException;
+import org.apache.hadoop.yarn.exceptions.YarnRuntimeException;
+
+/** Asks the library what the operator's settings mean. It needs no engine and no lock. */
+final class Rules {
+  static final class Bounds {
+    long[] guarantee;
+    long[] ceiling;
+  }
+
+  /** A queue's path, or else why there is none. */
+  static final class Verdict {
+    String path;
+    String refusal;
+
+    String pathOrThrow() throws YarnException {
+      if (refusal != null) {
+        throw new YarnException(refusal);
+      }
+      return path;
+    }
+  }
+
+  private Rules() {}
+
+  /** The path that the placement rules give a submission. */
+  static String place(
+      Settings settings, ApplicationSubmissionContext submission, String user, String[] groups)
+      throws YarnException {
+    JsonObject applicant = new JsonObject();
+    applicant.addProperty("queue", String.valueOf(submission.getQueue()));
+    applicant.addProperty("user", user);
+    applicant.add("groups", Settings.JSON.toJsonTree(groups));
+    applicant.addProperty("name", String.valueOf(submission.getApplicationName()));
+    return ask(settings, "placement", applicant, Verdict.class).pathOrThrow();
+  }
+
+  /** The path of the leaf that takes an application, which may have yet to be created. */
+  static String leaf(Settings settings, String name, boolean recovered) throws YarnException {
+    return ask(settings, "leaf", Arrays.asList(name, recovered), Verdict.class).pathOrThrow();
+  }
+
+  /** What a leaf would be like if it were created; null if it cannot be. */
+  static Settings.QueueConfig prospect(Settings settings, String path) {
+    return ask(settings, "prospect", String.valueOf(path), Settings.QueueConfig.class);
+  }
+
+  /** For each queue, in order. */
+  static Bounds[] bounds(Settings settings, Partition partition) {
+    ResourceInformation[] types = partition.capacity.getResources();
+    long[] capacity = Arrays.stream(types).mapToLong(ResourceInformation::getValue).toArray();
+    return ask(settings, "bounds", Arrays.asList(partition.name, capacity), Bounds[].class);
+  }
+
+  private static <T> T ask(Settings settings, String topic, Object request, Class<T> answer) {
+    try {
+      return Settings.JSON.fromJson(
+          ask(settings.facts, topic, Settings.JSON.toJson(request)), answer);
+    } catch (EngineException e) {
+      throw new YarnRuntimeException("Frugal cannot apply its settings: " + e.getMessage(), e);
+    }
+  }
+
+  private static native String ask(String facts, String topic, String request)
+      throws EngineException;
+}
