@@ -13,12 +13,14 @@
     <module>tests/replay</module>
     <module>tests/rm</module>
     <module>tests/cluster</module>
+    <module>tests/upstream</module>
   </modules>
 
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
     <hadoop.version>3.4.2</hadoop.version>
+    <upstream.skip>true</upstream.skip>
   </properties>
 
   <dependencies>
@@ -56,6 +58,14 @@
   </build>
 
   <profiles>
+    <!-- Runs Hadoop's own tests, which take too long for every build, in place of Frugal's. -->
+    <profile>
+      <id>upstream</id>
+      <properties>
+        <skipTests>true</skipTests>
+        <upstream.skip>false</upstream.skip>
+      </properties>
+    </profile>
     <!-- Error Prone is tied to the JDK's internals, so a plain build does without it. -->
     <profile>
       <id>lint</id>

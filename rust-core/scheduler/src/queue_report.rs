@@ -1,12 +1,152 @@
-//! The queues, as an operator's tools show them.
+//! The queues, as an operator's tools show them: each limit is the one that the stages enforce.
+
+use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::Engine;
+use crate::config::Bounds;
+use crate::ledger::{App, Partition};
+use crate::stages::{View, admit, limits};
+use crate::{Engine, PartitionId, QueueId, Resources};
+
+/// A partition so large that rounding hides nothing of a share.
+const VAST: Resources = Resources::new(1 << 40, 1 << 40);
+
+#[derive(Serialize)]
+struct QueueReport<'a> {
+    path: &'a str,
+    parent: Option<QueueId>,
+    priority: i32,
+    default_priority: i32,
+    max_applications: usize,
+    max_running: Option<usize>,
+    user_limit_factor: Option<f64>,
+    minimum_user_share: f64,
+    master_share: f64,
+    /// The nodes without a label come first.
+    partitions: Vec<Standing<'a>>,
+    users: Vec<UserReport<'a>>,
+}
+
+/// A queue in one partition.
+#[derive(Serialize)]
+struct Standing<'a> {
+    label: &'a str,
+    guarantee: Bound,
+    ceiling: Bound,
+    used_of_guarantee: f64,
+    used_of_partition: f64,
+    masters_limit: Resources,
+}
+
+#[derive(Serialize)]
+struct Bound {
+    size: Resources,
+    of_parent: f64,
+    of_partition: f64,
+}
+
+#[derive(Serialize)]
+struct UserReport<'a> {
+    name: &'a str,
+    weight: f64,
+    is_asking: bool,
+    /// Among the nodes without a label.
+    limit: Resources,
+    /// In each partition.
+    masters_limits: Vec<Resources>,
+}
 
 impl Engine {
     /// Every queue, in the order of the settings.
     pub fn queues(&self) -> impl Serialize {
-        Vec::from_iter(self.config().queues.iter().map(|queue| &queue.path))
+        let view = self.view();
+        let queues = view.config.queues.iter();
+        let mut reports: Vec<_> = queues
+            .map(|queue| QueueReport {
+                path: &queue.path,
+                parent: queue.parent,
+                priority: queue.priority,
+                default_priority: queue.default_priority,
+                max_applications: queue.max_applications,
+                max_running: queue.max_running,
+                user_limit_factor: queue.user_limit_factor,
+                minimum_user_share: queue.minimum_user_share,
+                master_share: queue.master_share.share,
+                partitions: Vec::new(),
+                users: Vec::new(),
+            })
+            .collect();
+        for (id, partition) in view.cluster().partitions() {
+            let nominal = view.config.bounds(&partition.name, VAST);
+            for (at, report) in reports.iter_mut().enumerate() {
+                report.partitions.push(standing(view, QueueId(at), id, partition, &nominal));
+            }
+        }
+        // A user's limits are the same for all of its applications in a queue.
+        let apps = view.ledger.apps().values();
+        let users: BTreeMap<_, _> =
+            apps.map(|app| ((app.queue.0, &app.submission.user), app)).collect();
+        for ((queue, _), app) in users {
+            reports[queue].users.push(user(view, app));
+        }
+        reports
+    }
+}
+
+fn standing<'a>(
+    view: View,
+    queue: QueueId,
+    id: PartitionId,
+    partition: &'a Partition,
+    nominal: &[Bounds],
+) -> Standing<'a> {
+    let whole = partition.capacity;
+    let bound = |side: fn(Bounds) -> Resources| {
+        let of = |it: QueueId| share(side(view.bounds(it, id)), whole, side(nominal[it.0]));
+        let parent = view.config.queues[queue.0].parent;
+        Bound {
+            size: side(view.bounds(queue, id)),
+            of_parent: ratio(of(queue), parent.map_or(1.0, of)),
+            of_partition: of(queue),
+        }
+    };
+    let guarantee = bound(|bounds| bounds.guarantee);
+    let used = view.account(queue).usage(id).all.dominant_share(whole);
+    // As under Capacity, a queue without a guarantee is measured against the smallest container.
+    let due = view.config.charge(guarantee.size.max(view.config.minimum_allocation));
+    Standing {
+        label: &partition.name,
+        guarantee,
+        ceiling: bound(|bounds| bounds.ceiling),
+        used_of_guarantee: ratio(used, due.dominant_share(whole)),
+        used_of_partition: used,
+        masters_limit: admit::masters_limit(view, queue, id),
+    }
+}
+
+/// The part of `whole` that `size` is. A share that the operator gave comes back as it was written,
+/// although its size is rounded, and even while there are no nodes.
+fn share(size: Resources, whole: Resources, of_vast: Resources) -> f64 {
+    let [size, whole, of_vast, vast] = [size, whole, of_vast, VAST].map(|it| it.memory_mb() as f64);
+    let written = of_vast / vast;
+    if (whole * written - size).abs() <= 1.0 { written } else { ratio(size, whole) }
+}
+
+fn ratio(part: f64, whole: f64) -> f64 {
+    if whole > 0.0 { part / whole } else { 0.0 }
+}
+
+fn user<'a>(view: View, app: &'a App) -> UserReport<'a> {
+    let cap = limits::user_cap(view, app, PartitionId::DEFAULT);
+    let masters_limit = |(id, _)| {
+        admit::user_masters_limit(view, app, id).min(admit::masters_limit(view, app.queue, id))
+    };
+    UserReport {
+        name: &app.submission.user,
+        weight: limits::user_weight(view, app),
+        is_asking: view.account(app.user_account).asking > 0,
+        limit: limits::user_limit(view, app, PartitionId::DEFAULT, cap),
+        masters_limits: view.cluster().partitions().map(masters_limit).collect(),
     }
 }

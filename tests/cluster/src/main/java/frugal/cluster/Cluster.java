@@ -5,6 +5,8 @@ import java.io.Closeable;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -19,32 +21,20 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Real Hadoop daemons on loopback: HDFS, a ResourceManager with Frugal, and three NodeManagers. */
-final class Cluster implements Closeable {
-  private static final Duration PATIENCE = Duration.ofMinutes(5);
-  private static final Duration POLL = Duration.ofMillis(200);
+/** Real Hadoop daemons on loopback: those that a {@link Setup} asks for, with Frugal installed. */
+final class Cluster extends Processes {
   private static final String NAMENODE = "org.apache.hadoop.hdfs.server.namenode.NameNode";
   private static final String NODEMANAGER = "org.apache.hadoop.yarn.server.nodemanager.NodeManager";
 
-  private final Setup setup;
-  private final Installation files;
-  private final List<Child> children = new ArrayList<>();
-
-  /** The children that should be running. The end of one fails any wait. */
-  private final List<Child> daemons = new ArrayList<>();
-
   private final Map<String, Child> nodeManagers = new HashMap<>();
-  private Child resourceManager;
-  private volatile boolean closed;
+  private final Map<String, Child> resourceManagers = new HashMap<>();
 
-  /** Something to wait for. An IOException, such as a refused connection, means "not yet". */
-  interface Condition {
-    boolean holds() throws IOException;
-  }
+  /** The id of the ResourceManager that was last seen active. */
+  private String active;
 
   private Cluster(Setup setup) throws IOException {
-    this.setup = setup;
-    files = new Installation(setup.name);
+    super(setup);
+    active = setup.managers().get(0);
   }
 
   /** Returns a cluster that is ready for jobs. It is closed, at the latest, when this JVM exits. */
@@ -62,30 +52,60 @@ final class Cluster implements Closeable {
     }
   }
 
-  private synchronized void install() throws IOException {
-    requireOpen();
-    files.install(setup);
-  }
-
   private void startDaemons() throws IOException {
-    Child format = java("format", List.of(), NAMENODE, "-format", "-nonInteractive");
-    startResourceManager();
-    for (Node node : Node.ALL) {
+    if (setup.managers().size() > 1) {
+      startZooKeeper();
+    }
+    for (String id : setup.managers()) {
+      startResourceManager(id);
+    }
+    for (Node node : setup.nodes) {
       startNodeManager(node);
     }
-    finish(format);
-    daemon("namenode", NAMENODE);
-    Child dataNode = daemon("datanode", "org.apache.hadoop.hdfs.server.datanode.DataNode");
-    await(dataNode, "join HDFS", hdfs()::hasRoom);
+    if (setup.hasHdfs()) {
+      finish(java("format", List.of(), NAMENODE, "-format", "-nonInteractive"));
+      daemon("namenode", List.of(), NAMENODE);
+      Child dataNode = daemon("datanode", List.of(), "org.apache.hadoop.hdfs.server.datanode.DataNode");
+      await(dataNode, "join HDFS", hdfs()::hasRoom);
+    }
     awaitNodes();
   }
 
-  private void startResourceManager() throws IOException {
+  private void startZooKeeper() throws IOException {
+    int port = files.port("zookeeper");
+    Path settings =
+        Files.write(
+            files.path("conf/zoo.cfg"),
+            List.of(
+                "dataDir=" + files.path("data/zookeeper"),
+                "clientPortAddress=127.0.0.1",
+                "clientPort=" + port,
+                "tickTime=500",
+                "admin.enableServer=false"));
+    Child server =
+        daemon("zookeeper", List.of(), "org.apache.zookeeper.server.ZooKeeperServerMain", settings.toString());
+    await(
+        server,
+        "listen",
+        () -> {
+          try (var socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
+            return socket.isConnected();
+          }
+        });
+  }
+
+  private void startResourceManager(String id) throws IOException {
     var options = new ArrayList<>(setup.resourceManagerOptions);
     options.add("-Djava.library.path=" + files.path("frugal"));
-    options.add("--class-path=" + classPath() + File.pathSeparator + files.path("frugal/*"));
-    resourceManager = java("resourcemanager", options, setup.resourceManagerMain);
-    daemons.add(resourceManager);
+    options.add(classPathWith(files.path("frugal/*")));
+    String[] arguments =
+        id.isEmpty() ? new String[0] : new String[] {"-Dyarn.resourcemanager.ha.id=" + id};
+    Child child = daemon(withId("resourcemanager", id), options, setup.resourceManagerMain, arguments);
+    resourceManagers.put(id, child);
+  }
+
+  private static String withId(String name, String id) {
+    return id.isEmpty() ? name : name + "." + id;
   }
 
   private void startNodeManager(Node node) throws IOException {
@@ -93,59 +113,81 @@ final class Cluster implements Closeable {
     var arguments = new ArrayList<String>();
     Path agent = setup.agentJars.get(node.host());
     if (agent != null) {
-      options.add("--class-path=" + classPath() + File.pathSeparator + agent);
+      options.add(classPathWith(agent));
       arguments.addAll(List.of("-conf", Resources.PROJECT + "/hadoop-conf/node-agent.xml"));
     }
     arguments.add("-Dyarn.nodemanager.hostname=" + node.host());
     arguments.add("-Dyarn.nodemanager.resource.memory-mb=" + node.memoryMb());
     arguments.add("-Dyarn.nodemanager.resource.cpu-vcores=" + node.vcores());
     Child child =
-        java("nodemanager-" + node.host(), options, NODEMANAGER, arguments.toArray(String[]::new));
-    daemons.add(child);
+        daemon("nodemanager-" + node.host(), options, NODEMANAGER, arguments.toArray(String[]::new));
     nodeManagers.put(node.host(), child);
   }
 
-  private void awaitNodes() throws IOException {
+  /** Waits until one of the ResourceManagers is active, and every node has joined it. */
+  void awaitNodes() throws IOException {
+    Child running =
+        resourceManagers.values().stream().filter(Child::isAlive).findAny().orElse(resourceManager());
     await(
-        resourceManager,
+        running,
         "get all its nodes",
-        () ->
-            ask("metrics").getAsJsonObject("clusterMetrics").get("activeNodes").getAsInt()
-                == Node.ALL.size());
+        () -> {
+          active = setup.managers().stream().filter(this::isActive).findAny().orElse(active);
+          JsonObject metrics = ask("metrics").getAsJsonObject("clusterMetrics");
+          return metrics.get("activeNodes").getAsInt() == setup.nodes.size();
+        });
   }
 
-  /** Kills the ResourceManager without warning, starts another, and waits for the nodes to join. */
+  boolean isActive(String id) {
+    try {
+      JsonObject info = setup.web.json("GET", url(id, "/ws/v1/cluster/info"));
+      return info.getAsJsonObject("clusterInfo").get("haState").getAsString().equals("ACTIVE");
+    } catch (IOException notListening) {
+      return false;
+    }
+  }
+
+  /**
+   * Kills the active ResourceManager without warning, starts another under the set-up as it is now,
+   * and waits for the nodes to join.
+   */
   void restartResourceManager() throws IOException {
-    daemons.remove(resourceManager);
-    resourceManager.kill();
-    startResourceManager();
+    kill(resourceManager());
+    files.writeSettings();
+    startResourceManager(active);
     awaitNodes();
   }
 
+  /** The id of the active ResourceManager. */
+  String active() {
+    return active;
+  }
+
+  /** The active one. */
   Child resourceManager() {
-    return resourceManager;
+    return resourceManagers.get(active);
   }
 
   Child nodeManager(String host) {
     return nodeManagers.get(host);
   }
 
-  Installation files() {
-    return files;
+  void requireScheduler(String className) throws IOException {
+    if (resourceManager().log().stream().noneMatch(line -> line.endsWith("Using Scheduler: " + className))) {
+      throw resourceManager().failure("is not running " + className);
+    }
   }
 
   /** Fails unless Frugal is the scheduler. Returns the libfrugal.so that it has loaded. */
   String requireFrugal() throws IOException {
-    String chosen = "Using Scheduler: frugal.yarn.FrugalScheduler";
-    if (resourceManager.log().stream().anyMatch(line -> line.endsWith(chosen))) {
-      Path maps = Path.of("/proc/" + resourceManager.handle().pid() + "/maps");
-      for (String mapping : Files.readAllLines(maps)) {
-        if (mapping.matches(".*/libfrugal[^/]*")) {
-          return mapping.substring(mapping.indexOf('/'));
-        }
+    requireScheduler("frugal.yarn.FrugalScheduler");
+    Path maps = Path.of("/proc/" + resourceManager().handle().pid() + "/maps");
+    for (String mapping : Files.readAllLines(maps)) {
+      if (mapping.matches(".*/libfrugal[^/]*")) {
+        return mapping.substring(mapping.indexOf('/'));
       }
     }
-    throw resourceManager.failure("is not running Frugal");
+    throw resourceManager().failure("has not loaded libfrugal.so");
   }
 
   Hdfs hdfs() {
@@ -184,105 +226,19 @@ final class Cluster implements Closeable {
     }
   }
 
-  private void finish(Child child) throws IOException {
-    await(child, "finish", () -> !child.isAlive());
-    requireOpen();
-    child.requireSuccess();
-  }
-
-  /** Waits for a condition. If it never holds, the failure shows the log of {@code subject}. */
-  void await(Child subject, String goal, Condition condition) throws IOException {
-    long start = System.nanoTime();
-    while (true) {
-      boolean wasAlive = subject.isAlive();
-      String obstacle = "";
-      try {
-        if (condition.holds()) {
-          return;
-        }
-      } catch (IOException e) {
-        obstacle = " (" + e + ")";
-      }
-      requireDaemons();
-      if (!wasAlive) {
-        throw subject.failure("ended before it could " + goal + obstacle);
-      }
-      if (System.nanoTime() - start > PATIENCE.toNanos()) {
-        throw subject.failure(
-            "did not %s within %d minutes%s".formatted(goal, PATIENCE.toMinutes(), obstacle));
-      }
-      LockSupport.parkNanos(POLL.toNanos());
-    }
-  }
-
-  private synchronized void requireDaemons() throws IOException {
-    requireOpen();
-    for (Child daemon : daemons) {
-      if (!daemon.isAlive()) {
-        throw daemon.failure("ended unexpectedly");
-      }
-    }
-  }
-
-  /** After Ctrl-C the main thread is still at work. It must start nothing and blame nobody. */
-  private void requireOpen() {
-    if (closed) {
-      throw new CancellationException("The cluster was stopped.");
-    }
-  }
-
-  /** Reads from the ResourceManager's REST API. */
+  /** Reads from the active ResourceManager's REST API. */
   JsonObject ask(String resource) throws IOException {
-    return Web.json("GET", "http://127.0.0.1:" + files.port("web") + "/ws/v1/cluster/" + resource);
+    return setup.web.json("GET", url(active, "/ws/v1/cluster/" + resource));
   }
 
-  private Child daemon(String name, String main, String... arguments) throws IOException {
-    Child daemon = java(name, List.of(), main, arguments);
-    daemons.add(daemon);
-    return daemon;
+  /** Reads any page of the active ResourceManager. */
+  String read(String path) throws IOException {
+    return setup.web.text("GET", url(active, path));
   }
 
-  private synchronized Child java(
-      String name, List<String> options, String main, String... arguments) throws IOException {
-    requireOpen();
-    var command = new ArrayList<String>();
-    command.add(files.path("hadoop/jdk/bin/java").toString());
-    command.add("-Xmx256m");
-    command.add("-Djava.io.tmpdir=" + files.path("data/tmp"));
-    command.addAll(files.javaOptions());
-    command.addAll(options);
-    command.add(main);
-    command.addAll(List.of(arguments));
-    Map<String, String> environment =
-        Map.of(
-            "JAVA_HOME", files.path("hadoop/jdk").toString(),
-            "HADOOP_HOME", files.path("hadoop").toString(),
-            "HADOOP_CONF_DIR", files.path("conf").toString(),
-            "CLASSPATH", classPath());
-    Path log = files.logs().resolve("%02d-%s.log".formatted(children.size() + 1, name));
-    var child = new Child(name, log, command, environment);
-    children.add(child);
-    return child;
+  /** The address of a page of one of the ResourceManagers. */
+  String url(String id, String path) {
+    return "%s://127.0.0.1:%d%s".formatted(setup.web.scheme(), files.port(withId("web", id)), path);
   }
 
-  private String classPath() {
-    return Stream.of("conf", "hadoop/pages", "hadoop/lib/*")
-        .map(entry -> files.path(entry).toString())
-        .collect(Collectors.joining(File.pathSeparator));
-  }
-
-  /** Kills everything, containers included, and deletes the data. The logs stay. */
-  @Override
-  public synchronized void close() {
-    if (closed) {
-      return;
-    }
-    closed = true;
-    children.forEach(Child::kill);
-    try (files) {
-      Containers.killOrphans(files.path("data/nodes"));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-  }
 }

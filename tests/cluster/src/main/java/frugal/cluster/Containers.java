@@ -10,6 +10,11 @@ import java.util.stream.Stream;
 final class Containers {
   private Containers() {}
 
+  /** The container of the master that asked for this one, if both are of one epoch. */
+  static String masterOf(String container) {
+    return container.replaceFirst("\\d+$", "000001");
+  }
+
   /** Kills the containers that a crashed NodeManager left running. */
   static void killOrphans(Path nodes) throws IOException {
     if (!Files.exists(nodes)) {

@@ -15,14 +15,14 @@ record Hdfs(String server) {
   /** Whether a DataNode has joined and can take a block. */
   boolean hasRoom() throws IOException {
     String url = server + "/jmx?qry=Hadoop:service=NameNode,name=FSNamesystem";
-    return Web.json("GET", url).getAsJsonArray("beans").asList().stream()
+    return Web.PLAIN.json("GET", url).getAsJsonArray("beans").asList().stream()
         .anyMatch(bean -> bean.getAsJsonObject().get("CapacityRemaining").getAsLong() > 0);
   }
 
   /** The paths in a folder, in order. */
   List<String> list(String folder) throws IOException {
     JsonArray entries =
-        Web.json("GET", url(folder, "LISTSTATUS"))
+        Web.PLAIN.json("GET", url(folder, "LISTSTATUS"))
             .getAsJsonObject("FileStatuses")
             .getAsJsonArray("FileStatus");
     return entries.asList().stream()
@@ -54,7 +54,7 @@ record Hdfs(String server) {
   private byte[] transfer(String method, String file, String operation, byte[] body)
       throws IOException {
     String url = url(file, operation) + "&noredirect=true";
-    return Web.send(method, Web.json(method, url).get("Location").getAsString(), body);
+    return Web.PLAIN.send(method, Web.PLAIN.json(method, url).get("Location").getAsString(), body);
   }
 
   private String url(String path, String operation) {

@@ -8,18 +8,24 @@ import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** One cluster's scratch folder: Hadoop and Frugal installed, their settings, data and logs. */
 final class Installation implements Closeable {
-  private static final List<String> PORTS =
-      List.of("namenode", "namenode-web", "clients", "masters", "nodes", "admin", "web");
+  private static final List<String> SITES =
+      List.of("core-site", "hdfs-site", "mapred-site", "yarn-site");
+  private static final Pattern PORT = Pattern.compile("\\$\\{cluster\\.port\\.([^}]+)}");
 
+  private final Setup setup;
   private final Path folder;
   private final Map<String, Integer> ports = new HashMap<>();
 
@@ -30,7 +36,8 @@ final class Installation implements Closeable {
   private final Path link;
 
   /** Makes the empty folder. */
-  Installation(String name) throws IOException {
+  Installation(Setup setup) throws IOException {
+    this.setup = setup;
     String temporary = System.getProperty("java.io.tmpdir");
     if (!temporary.matches("/[\\w./-]*")) {
       throw new ClusterException(
@@ -38,11 +45,11 @@ final class Installation implements Closeable {
               .formatted(temporary));
     }
     Path clusters = Files.createDirectories(Resources.PROJECT.resolve("target/cluster"));
-    folder = Files.createTempDirectory(clusters, name + "-");
+    folder = Files.createTempDirectory(clusters, setup.name + "-");
     link = Files.createSymbolicLink(Path.of(temporary, "frugal-" + folder.getFileName()), folder);
   }
 
-  void install(Setup setup) throws IOException {
+  void install() throws IOException {
     for (String name : List.of("conf", "data/tmp", "frugal", "hadoop/lib", "logs")) {
       Files.createDirectories(path(name));
     }
@@ -53,12 +60,13 @@ final class Installation implements Closeable {
     for (Path jar : setup.hadoop.jars()) {
       Files.createSymbolicLink(path("hadoop/lib").resolve(jar.getFileName()), jar);
     }
-    installFrugal(setup);
+    installFrugal();
     writeHosts();
-    writeSettings(setup);
+    writeSettings();
+    Files.writeString(path("conf/log4j.properties"), Resources.text("log4j.properties"));
   }
 
-  private void installFrugal(Setup setup) throws IOException {
+  private void installFrugal() throws IOException {
     var files = new ArrayList<>(setup.resourceManagerJars);
     files.add(Resources.PROJECT.resolve("dist/frugal-yarn.jar"));
     if (setup.libraryOnPath) {
@@ -77,30 +85,38 @@ final class Installation implements Closeable {
   private void writeHosts() throws IOException {
     String machine = Files.readString(Path.of("/proc/sys/kernel/hostname")).strip();
     var lines = new ArrayList<String>();
-    Node.ALL.forEach(node -> lines.add(node.address() + " " + node.host()));
+    setup.nodes.forEach(node -> lines.add(node.address() + " " + node.host()));
     lines.add("127.0.0.1 localhost " + machine);
     Files.write(path("conf/hosts"), lines);
   }
 
-  private void writeSettings(Setup setup) throws IOException {
-    Map<String, String> core = SiteFile.standard("core-site");
+  /** Writes the set-up as it is now. Each port that its settings name is chosen once. */
+  void writeSettings() throws IOException {
+    var files = new HashMap<String, Map<String, String>>();
+    setup.files.forEach((name, settings) -> files.put(name, new TreeMap<>(settings)));
+    for (String site : SITES) {
+      SiteFile.standard(site).forEach(files.computeIfAbsent(site, it -> new TreeMap<>())::putIfAbsent);
+    }
+    for (Matcher named = PORT.matcher(files.toString()); named.find(); ) {
+      if (!ports.containsKey(named.group(1))) {
+        ports.put(named.group(1), freePort());
+      }
+    }
+    Map<String, String> core = files.get("core-site");
     core.put("cluster.dir", link.toString());
     core.put("cluster.java-options", String.join(" ", javaOptions()));
-    for (String name : PORTS) {
-      ports.put(name, freePort());
-      core.put("cluster.port." + name, ports.get(name).toString());
-    }
-    Map<String, String> yarn = SiteFile.standard("yarn-site");
-    yarn.putAll(setup.yarnSite);
+    ports.forEach((name, port) -> core.put("cluster.port." + name, port.toString()));
 
-    SiteFile.write(path("conf/core-site.xml"), core);
-    SiteFile.write(path("conf/hdfs-site.xml"), SiteFile.standard("hdfs-site"));
-    SiteFile.write(path("conf/mapred-site.xml"), SiteFile.standard("mapred-site"));
-    SiteFile.write(path("conf/yarn-site.xml"), yarn, path("conf/frugal.xml"));
-    if (!setup.capacityScheduler.isEmpty()) {
-      SiteFile.write(path("conf/capacity-scheduler.xml"), setup.capacityScheduler);
+    for (var file : files.entrySet()) {
+      Path path = path("conf/" + file.getKey() + ".xml");
+      if (file.getKey().equals("yarn-site")) {
+        SiteFile.write(path, file.getValue(), path("conf/frugal.xml"));
+      } else if (file.getValue().isEmpty()) {
+        Files.deleteIfExists(path);
+      } else {
+        SiteFile.write(path, file.getValue());
+      }
     }
-    Files.writeString(path("conf/log4j.properties"), Resources.text("log4j.properties"));
   }
 
   /**
@@ -126,13 +142,17 @@ final class Installation implements Closeable {
 
   /** What every JVM gets, containers included. They are short-lived, and share few cores. */
   List<String> javaOptions() {
-    return List.of(
+    var options = new ArrayList<>(setup.javaOptions);
+    Collections.addAll(
+        options,
         "-XX:+UseSerialGC",
         "-XX:TieredStopAtLevel=1",
         "-XX:-UsePerfData",
         "--add-opens=java.base/java.lang=ALL-UNNAMED",
         "-Djava.net.preferIPv4Stack=true",
-        "-Djdk.net.hosts.file=" + path("conf/hosts"));
+        "-Djdk.net.hosts.file=" + path("conf/hosts"),
+        "-Duser.home=" + path("data/home"));
+    return options;
   }
 
   int port(String name) {

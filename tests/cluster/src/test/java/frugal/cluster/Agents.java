@@ -32,22 +32,22 @@ final class Agents {
     setup.agentJars.putAll(Map.of("large", jar, "medium", bare));
   }
 
+  /** Waits until {@code frugal nodes} shows the facts of large's agent. */
+  static void awaitFacts(Cluster cluster) throws IOException {
+    cluster.await(cluster.resourceManager(), "get facts", () -> hardware(nodes(cluster), "large").isJsonObject());
+  }
+
   /** Waits for large's facts and class, and checks that nobody else has given any facts. */
   static void check(Cluster cluster) throws IOException {
-    Child manager = cluster.resourceManager();
-    cluster.await(manager, "get facts", () -> hardware(nodes(cluster), "large").isJsonObject());
-    cluster.await(manager, "publish a class", () -> hasClassAttribute(cluster));
+    awaitFacts(cluster);
+    cluster.await(cluster.resourceManager(), "publish a class", () -> hasClassAttribute(cluster));
 
     Map<String, JsonObject> nodes = nodes(cluster);
     for (JsonObject node : nodes.values()) {
-      String url =
-          "http://127.0.0.1:%d/frugal/v1/nodes/%s?user.name=%s"
-              .formatted(
-                  cluster.files().port("web"),
-                  node.get("name").getAsString(),
-                  System.getProperty("user.name"));
+      String path = "/frugal/v1/nodes/%s?user.name=%s".formatted(node.get("name").getAsString(), Hdfs.USER);
+      String url = cluster.url(cluster.active(), path);
       var refusal =
-          assertThrows(IOException.class, () -> Web.send("POST", url, "{}".getBytes(UTF_8)));
+          assertThrows(IOException.class, () -> Web.PLAIN.send("POST", url, "{}".getBytes(UTF_8)));
       assertTrue(refusal.getMessage().contains("403: The post is not signed"), refusal::toString);
     }
 
@@ -93,7 +93,7 @@ final class Agents {
   private static JsonObject frugal(Cluster cluster, String command) throws IOException {
     var builder =
         new ProcessBuilder(Resources.PROJECT.resolve("dist/frugal").toString(), command, "--json");
-    builder.environment().put("HADOOP_CONF_DIR", cluster.files().path("conf").toString());
+    builder.environment().putAll(cluster.environment());
     Process process = builder.redirectErrorStream(true).start();
     String output = new String(process.getInputStream().readAllBytes(), UTF_8);
     if (process.onExit().join().exitValue() != 0) {

@@ -20,9 +20,7 @@ class FaultsTest {
 
   @BeforeAll
   static void startCluster() throws IOException {
-    Setup setup = Probe.setup("faults", Hadoop.V3_4_2);
-    setup.yarnSite.put("yarn.resourcemanager.recovery.enabled", "true");
-    setup.yarnSite.put("yarn.resourcemanager.work-preserving-recovery.scheduling-wait-ms", "2000");
+    Setup setup = Probe.setup("faults", Hadoop.V3_4_2).with("recovery");
     Agents.install(setup);
     cluster = Cluster.start(setup);
     probe = new Probe(cluster);
@@ -43,20 +41,12 @@ class FaultsTest {
   @Test
   void aJobKeepsItsContainersWhenTheResourceManagerIsKilledAndRestarted() throws IOException {
     try (var held = new HeldJob(cluster, "restart")) {
-      Set<String> maps = held.maps();
-      String master = held.master();
+      Set<String> running = held.containers();
 
       cluster.restartResourceManager();
 
-      cluster.await(
-          cluster.resourceManager(),
-          "recover " + master + " and " + maps,
-          () -> {
-            Set<String> live = probe.send("look").containers();
-            return live.contains(master) && live.containsAll(maps);
-          });
-      Job job = held.finish();
-      assertNothingRanTwice(job, maps);
+      probe.awaitRecovered(running);
+      Job job = held.finishWithNothingRunTwice();
       // A restarted ResourceManager puts a new epoch in the containers that it grants.
       assertTrue(containers(job, Role.REDUCE).get(0).startsWith("container_e"), job::toString);
       assertEquals(0, probe.send("look").rebuilds());
@@ -76,7 +66,7 @@ class FaultsTest {
         assertTrue(state.containers().containsAll(maps), state::toString);
       }
 
-      assertNothingRanTwice(held.finish(), maps);
+      held.finishWithNothingRunTwice();
       assertEquals(rebuilds, probe.send("look").rebuilds());
     }
   }
@@ -104,13 +94,6 @@ class FaultsTest {
       assertEquals(master.replaceFirst("01_000001$", "02_000001"), masters.get(masters.size() - 1));
       assertEquals(rebuilds, probe.send("look").rebuilds());
     }
-  }
-
-  private static void assertNothingRanTwice(Job job, Set<String> heldMaps) {
-    assertEquals(1, job.runs(Role.MASTER).size(), job::toString);
-    assertEquals(HeldJob.MAPS, job.runs(Role.MAP).size(), job::toString);
-    assertEquals(1, job.runs(Role.REDUCE).size(), job::toString);
-    assertTrue(containers(job, Role.MAP).containsAll(heldMaps), job::toString);
   }
 
   private static List<String> containers(Job job, Role role) {

@@ -1,5 +1,9 @@
 package frugal.cluster;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import frugal.cluster.Job.Role;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -15,13 +19,13 @@ final class HeldJob implements Closeable {
 
   private final Cluster cluster;
   private final Words words;
-  private final Path latch;
+  private final Latch latch;
   private final Child client;
 
   HeldJob(Cluster cluster, String name) throws IOException {
     this.cluster = cluster;
     words = new Words(cluster.hdfs(), name, MAPS, 100);
-    latch = Files.createDirectory(cluster.files().path("data/" + name));
+    latch = Latch.closed(cluster, name);
     client =
         cluster.submit(
             name,
@@ -39,14 +43,28 @@ final class HeldJob implements Closeable {
 
   /** The containers of the maps that have reached the latch. */
   Set<String> maps() throws IOException {
-    try (Stream<Path> files = Files.list(latch)) {
-      return files.map(file -> file.getFileName().toString()).collect(Collectors.toSet());
-    }
+    return latch.waiting();
   }
 
   /** The container of the application master that started the held maps. */
   String master() throws IOException {
-    return maps().iterator().next().replaceFirst("\\d+$", "000001");
+    return Containers.masterOf(maps().iterator().next());
+  }
+
+  /** The containers of the master and of the held maps. */
+  Set<String> containers() throws IOException {
+    return Stream.concat(maps().stream(), Stream.of(master())).collect(Collectors.toSet());
+  }
+
+  /** Lets the job run to its end, and checks that no container was lost on the way. */
+  Job finishWithNothingRunTwice() throws IOException {
+    Set<String> held = containers();
+    Job job = finish();
+    assertEquals(1, job.runs(Role.MASTER).size(), job::toString);
+    assertEquals(MAPS, job.runs(Role.MAP).size(), job::toString);
+    assertEquals(1, job.runs(Role.REDUCE).size(), job::toString);
+    assertTrue(job.runs().stream().map(Job.Run::container).toList().containsAll(held), job::toString);
+    return job;
   }
 
   /** Lets the job run to its end, and checks its output. */
@@ -60,8 +78,6 @@ final class HeldJob implements Closeable {
   /** Opens the latch, so that a failed test does not keep the cluster from the next. */
   @Override
   public void close() throws IOException {
-    if (Files.exists(latch)) {
-      Files.move(latch, Path.of(latch + "-open"));
-    }
+    latch.open();
   }
 }

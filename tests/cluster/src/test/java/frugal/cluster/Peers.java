@@ -2,12 +2,16 @@ package frugal.cluster;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import com.google.gson.JsonObject;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.hadoop.yarn.api.records.ContainerId;
 
 /** A barrier program in YARN's distributed shell, whose containers have 512 MB each. */
 final class Peers {
@@ -48,11 +52,31 @@ final class Peers {
     return Cluster.start(setup);
   }
 
-  /** How many containers have reached the first barrier. */
-  long arrived() throws IOException {
+  /** The containers that have reached the first barrier. */
+  private List<String> peers() throws IOException {
     try (Stream<Path> files = Files.list(meeting.resolve("1"))) {
-      return files.filter(it -> it.getFileName().toString().startsWith("container")).count();
+      return files.map(it -> it.getFileName().toString()).filter(it -> it.startsWith("container")).toList();
     }
+  }
+
+  int arrived() throws IOException {
+    return peers().size();
+  }
+
+  /** Those containers and their master's. */
+  Set<String> containers() throws IOException {
+    var all = new HashSet<>(peers());
+    all.add(Containers.masterOf(peers().get(0)));
+    return all;
+  }
+
+  String application() throws IOException {
+    return ContainerId.fromString(peers().get(0)).getApplicationAttemptId().getApplicationId().toString();
+  }
+
+  /** What the ResourceManager says of it. */
+  JsonObject report() throws IOException {
+    return cluster.ask("apps/" + application()).getAsJsonObject("app");
   }
 
   void awaitAllArrived() throws IOException {
@@ -67,8 +91,7 @@ final class Peers {
 
   /** Waits for its success. The distributed shell fails if it loses a container. */
   void finish() throws IOException {
-    cluster.await(client, "finish", () -> !client.isAlive());
-    client.requireSuccess();
+    cluster.finish(client);
     assertEquals(count, arrived());
   }
 }

@@ -22,10 +22,12 @@ record Probe(Cluster cluster) {
   private static Path packTestClasses() {
     Path target = Resources.PROJECT.resolve("tests/cluster/target");
     Path jar = target.resolve("in-cluster.jar");
-    String[] arguments = {"-cf", jar.toString(), "-C", target + "/test-classes", "frugal"};
-    assertEquals(
-        0, ToolProvider.findFirst("jar").orElseThrow().run(System.out, System.err, arguments));
+    runTool("jar", "-cf", jar.toString(), "-C", target + "/test-classes", "frugal");
     return jar;
+  }
+
+  static void runTool(String name, String... arguments) {
+    assertEquals(0, ToolProvider.findFirst(name).orElseThrow().run(System.out, System.err, arguments));
   }
 
   /** A set-up whose ResourceManager takes commands, and has its JNI calls checked by the JVM. */
@@ -49,6 +51,11 @@ record Probe(Cluster cluster) {
     assertEquals(List.of(), state.audit(), "the audit");
     assertEquals(List.of(), manager.log().stream().filter(Probe::isJniWarning).toList());
     return state;
+  }
+
+  /** Waits until a ResourceManager that has just taken over knows these containers. */
+  void awaitRecovered(Set<String> running) throws IOException {
+    cluster.await(cluster.resourceManager(), "recover " + running, () -> send("look").containers().containsAll(running));
   }
 
   /** Waits until every container has ended. */

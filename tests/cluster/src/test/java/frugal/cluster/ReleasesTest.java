@@ -1,10 +1,14 @@
 package frugal.cluster;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import com.google.gson.JsonElement;
+import com.google.gson.JsonObject;
 import frugal.cluster.Job.Role;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
@@ -12,16 +16,10 @@ import org.junit.jupiter.api.Test;
  * The one jar in dist/ runs a real job on each Hadoop release, installed a different way on each.
  */
 class ReleasesTest {
-  private static final Map<String, String> TWO_QUEUES =
-      Map.of(
-          "yarn.scheduler.capacity.root.queues", "default,reports",
-          "yarn.scheduler.capacity.root.default.capacity", "20",
-          "yarn.scheduler.capacity.root.reports.capacity", "80");
-
   @Test
   void runsOnHadoop336WithTheQueuesAndMonitorThatCapacityLeft() throws IOException {
     Setup setup = Probe.setup("release", Hadoop.V3_3_6);
-    setup.capacityScheduler.putAll(TWO_QUEUES);
+    setup.capacityScheduler.putAll(Queues.shares("default=20", "reports=80"));
     setup.yarnSite.put("yarn.resourcemanager.scheduler.monitor.enable", "true");
     countsWords(setup, "reports");
   }
@@ -40,11 +38,13 @@ class ReleasesTest {
 
   private static void countsWords(Setup setup, String queue) throws IOException {
     Agents.install(setup);
+    setup.file("core-site").put("hadoop.prometheus.endpoint.enabled", "true");
     try (Cluster cluster = Cluster.start(setup)) {
       Path installed = cluster.files().path("frugal").toRealPath().resolve("libfrugal.so");
       String loaded = cluster.requireFrugal();
       assertEquals(setup.libraryOnPath, loaded.equals(installed.toString()), loaded);
       Agents.check(cluster);
+      showsDashboards(cluster, queue, setup.capacityScheduler.isEmpty() ? 100 : 80);
 
       var words = new Words(cluster.hdfs(), "words", 2, 1_000);
       Job job =
@@ -58,5 +58,21 @@ class ReleasesTest {
       // A rebuild would mean that a fault, such as a method that this release lacks, was survived.
       assertEquals(0, new Probe(cluster).awaitIdle().rebuilds());
     }
+  }
+
+  private static void showsDashboards(Cluster cluster, String queue, int percent) throws IOException {
+    assertEquals("capacityScheduler", Queues.root(cluster).get("type").getAsString());
+    JsonObject report = Queues.named(cluster, queue);
+    assertEquals(percent, report.get("capacity").getAsDouble(), 0.01);
+    // A tenth of the cluster, rounded up.
+    assertEquals(512, report.getAsJsonObject("AMResourceLimit").get("memory").getAsInt());
+
+    String gauge = "queue_metrics_am_resource_limit_mb\\{queue=\"root.%s\".*} 512".formatted(queue);
+    cluster.await(
+        cluster.resourceManager(),
+        "publish its queues' metrics",
+        () -> cluster.read("/prom").lines().anyMatch(line -> line.matches(gauge)));
+    String bean = cluster.read("/jmx?qry=Hadoop:service=ResourceManager,name=QueueMetrics,q0=root,q1=" + queue);
+    assertTrue(bean.contains("\"UsedCapacity\""), bean);
   }
 }

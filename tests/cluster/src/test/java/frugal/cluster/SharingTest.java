@@ -15,23 +15,13 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Loans and gangs, on a cluster of 3,584 MB. */
 class SharingTest {
-  private static final String QUEUES = "yarn.scheduler.capacity.root.";
-  private static final String MASTER_SHARE = "yarn.scheduler.capacity.maximum-am-resource-percent";
   private static final int GANG = 4;
 
   @Test
   void onlyBorrowedMapsAreRecalledWhenASecondQueueWakes() throws IOException {
     Setup setup = Probe.setup("loans", Hadoop.V3_4_2);
-    setup.capacityScheduler.putAll(
-        Map.of(
-            MASTER_SHARE,
-            "1",
-            QUEUES + "queues",
-            "default,other",
-            QUEUES + "default.capacity",
-            "50",
-            QUEUES + "other.capacity",
-            "50"));
+    setup.capacityScheduler.putAll(Queues.shares("default=50", "other=50"));
+    setup.capacityScheduler.put(Queues.MASTER_SHARE, "1");
     try (Cluster cluster = Peers.startCluster(setup)) {
       Peers shell = new Peers(cluster, "shell", 1, true);
       shell.awaitAllArrived();
@@ -59,7 +49,7 @@ class SharingTest {
     Path queues = folder.resolve("fair-scheduler.xml");
     String queue = "<queue name='default'><maxAMShare>-1</maxAMShare></queue>";
     Files.writeString(queues, "<allocations>" + queue + "</allocations>");
-    Setup fair = new Setup("fair-gangs", Hadoop.V3_4_2);
+    Setup fair = new Setup("fair-gangs", Hadoop.V3_4_2).with("local-files");
     fair.yarnSite.putAll(
         Map.of(
             "yarn.resourcemanager.scheduler.class",
@@ -80,8 +70,8 @@ class SharingTest {
       assertTrue(gangs.get(0).arrived() < GANG && gangs.get(1).arrived() < GANG);
     }
 
-    Setup frugal = Probe.setup("gangs", Hadoop.V3_4_2);
-    frugal.capacityScheduler.put(MASTER_SHARE, "0.5");
+    Setup frugal = Probe.setup("gangs", Hadoop.V3_4_2).with("local-files");
+    frugal.capacityScheduler.put(Queues.MASTER_SHARE, "0.5");
     try (Cluster cluster = Peers.startCluster(frugal)) {
       // The second master waits, since it would take the last room.
       for (Peers gang : twoGangsMeetFreeRoom(cluster, GANG + 1)) {

@@ -9,6 +9,7 @@ import java.io.InputStreamReader;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import org.apache.hadoop.util.GenericOptionsParser;
 import org.apache.hadoop.yarn.YarnUncaughtExceptionHandler;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
@@ -27,18 +28,20 @@ public final class ProbedResourceManager {
     Thread.setDefaultUncaughtExceptionHandler(new YarnUncaughtExceptionHandler());
     var manager = new ResourceManager();
     try {
-      manager.init(new YarnConfiguration());
+      manager.init(new GenericOptionsParser(new YarnConfiguration(), arguments).getConfiguration());
       manager.start();
-      serve(manager, (FrugalScheduler) manager.getResourceScheduler());
+      serve(manager);
     } catch (RuntimeException e) {
       // The daemon's other threads would keep the process alive, and the test waiting.
       throw new AssertionError(e);
     }
   }
 
-  private static void serve(ResourceManager manager, FrugalScheduler scheduler) throws IOException {
+  private static void serve(ResourceManager manager) throws IOException {
     var input = new BufferedReader(new InputStreamReader(System.in, UTF_8));
     for (String line = input.readLine(); line != null; line = input.readLine()) {
+      // A failover replaces it.
+      var scheduler = (FrugalScheduler) manager.getResourceScheduler();
       String[] words = line.split(" ", -1);
       if (words[1].equals("panic")) {
         scheduler.forcePanic(words.length > 2 ? ApplicationId.fromString(words[2]) : null);

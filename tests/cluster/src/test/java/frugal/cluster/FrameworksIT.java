@@ -1,0 +1,157 @@
+package frugal.cluster;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import com.google.gson.JsonElement;
+import com.google.gson.JsonObject;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+/** Tez, Flink and Spark, unmodified. {@code tests/cluster/frameworks/run} fetches them. */
+class FrameworksIT {
+  private static final Path SOURCES = Resources.PROJECT.resolve("tests/cluster/frameworks");
+
+  private static Cluster cluster;
+  private static Probe probe;
+  private static Path fetched;
+
+  @BeforeAll
+  static void startCluster() throws IOException {
+    Setup setup = Probe.setup("frameworks", Hadoop.V3_4_2);
+    setup.nodes = List.of(new Node("localhost", "127.0.0.1", 7168, 16));
+    setup.capacityScheduler.putAll(Queues.shares("default=60", "other=40"));
+    setup.capacityScheduler.put(Queues.MASTER_SHARE, "1");
+    setup.file("tez-site").putAll(SiteFile.standard("tez-site"));
+    setup.environment.putAll(Map.of("FLINK_CONF_DIR", SOURCES.toString(), "SPARK_LOCAL_IP", "127.0.0.1"));
+    cluster = Peers.startCluster(setup);
+    probe = new Probe(cluster);
+    fetched = Files.createSymbolicLink(cluster.files().path("data/frameworks"), Resources.PROJECT.resolve("target/frameworks"));
+  }
+
+  @AfterEach
+  void everyContainerIsFreed() throws IOException {
+    assertEquals(0, probe.awaitIdle().rebuilds());
+  }
+
+  @AfterAll
+  static void stopCluster() {
+    if (cluster != null) {
+      cluster.close();
+    }
+  }
+
+  @Test
+  void aTezSessionRunsTwoDags() throws IOException {
+    var first = new Words(cluster.hdfs(), "first", 2, 500);
+    var second = new Words(cluster.hdfs(), "second", 3, 300);
+    String classPath = "--class-path=" + fetched.resolve("tez/*") + File.pathSeparator + cluster.environment().get("CLASSPATH");
+    cluster.finish(
+        cluster.java(
+            "tez",
+            List.of(classPath),
+            "org.apache.tez.examples.SimpleSessionExample",
+            first.input() + "," + second.input(),
+            first.output() + "," + second.output(),
+            "1"));
+
+    first.check();
+    second.check();
+    awaitSuccess("TEZ");
+  }
+
+  @Test
+  void flinkAndSparkKeepTheirContainersWhileAnotherQueueWakes() throws IOException {
+    Latch stream = Latch.closed(cluster, "stream");
+    Latch stage = Latch.closed(cluster, "stage");
+    Latch driver = Latch.closed(cluster, "driver");
+    cluster.finish(startFlink(stream));
+    Child spark = startSpark(stage, driver);
+    cluster.await(spark, "see both jobs run", () -> stream.waiting().size() == 1 && stage.waiting().size() == 2);
+    Set<String> theirs = probe.send("look").containers();
+    assertEquals(5, theirs.size(), theirs::toString);
+
+    try (var words = new HeldJob(cluster, "words")) {
+      // The same user's maps borrow the rest of the cluster, so the other queue finds it full.
+      cluster.await(spark, "see the cluster fill", () -> words.maps().size() == 5);
+      new Peers(cluster, "other", 2, false, "-queue", "other").finish();
+
+      assertTrue(probe.send("look").containers().containsAll(theirs));
+      Job job = words.finish();
+      assertTrue(job.runs(Job.Role.MAP).size() >= HeldJob.MAPS + 3, job::toString);
+    }
+    assertTrue(probe.send("look").containers().containsAll(theirs));
+
+    stage.open();
+    cluster.await(spark, "give back its executors", () -> onlyApplication("SPARK").get("runningContainers").getAsInt() == 1);
+    driver.open();
+    stream.open();
+    cluster.finish(spark);
+    awaitSuccess("SPARK");
+    awaitSuccess("Apache Flink");
+  }
+
+  private static Child startFlink(Latch stream) throws IOException {
+    Path flink = fetched.resolve("pypi/pyflink/lib/flink-dist-1.20.1.jar");
+    return cluster.java(
+        "flink",
+        List.of(cluster.classPathWith(flink)),
+        "org.apache.flink.client.cli.CliFrontend",
+        "run-application",
+        "--target=yarn-application",
+        "-Dyarn.flink-dist-jar=" + flink,
+        "--class=HeldStream",
+        compile("HeldStream", flink.toString()).toString(),
+        stream.toString());
+  }
+
+  private static Child startSpark(Latch stage, Latch driver) throws IOException {
+    Path jars = fetched.resolve("pypi/pyspark/jars");
+    String classPath;
+    try (Stream<Path> all = Files.list(jars)) {
+      classPath = all.map(Path::toString).collect(Collectors.joining(File.pathSeparator));
+    }
+    return cluster.java(
+        "spark",
+        List.of("--class-path=" + cluster.files().path("conf") + File.pathSeparator + jars + "/*"),
+        "org.apache.spark.deploy.SparkSubmit",
+        "--properties-file=" + SOURCES.resolve("spark.conf"),
+        "--conf=spark.yarn.jars=local:" + jars + "/*",
+        "--class=HeldStage",
+        compile("HeldStage", classPath).toString(),
+        stage.toString(),
+        driver.toString());
+  }
+
+  /** The build does not depend on the frameworks, so their jobs are compiled here. */
+  private static Path compile(String job, String classPath) {
+    String classes = cluster.files().path("data/" + job).toString();
+    Probe.runTool("javac", "-proc:none", "-cp", classPath, "-d", classes, SOURCES.resolve(job + ".java").toString());
+    Probe.runTool("jar", "-cf", classes + ".jar", "-C", classes, ".");
+    return Path.of(classes + ".jar");
+  }
+
+  private static void awaitSuccess(String type) throws IOException {
+    cluster.await(cluster.resourceManager(), "see " + type + " end", () -> onlyApplication(type).get("finishedTime").getAsLong() > 0);
+    JsonObject application = onlyApplication(type);
+    assertEquals("SUCCEEDED", application.get("finalStatus").getAsString(), application::toString);
+  }
+
+  private static JsonObject onlyApplication(String type) throws IOException {
+    List<JsonElement> found =
+        cluster.ask("apps?applicationTypes=" + type.replace(' ', '+')).getAsJsonObject("apps").getAsJsonArray("app").asList();
+    assertEquals(1, found.size(), found::toString);
+    return found.get(0).getAsJsonObject();
+  }
+}
