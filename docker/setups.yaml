@@ -78,6 +78,94 @@ setups:
     about: Frugal without the agent, one job after the fastest worker was cut to a quarter
     lead-in: { cut-after-seconds: 40, fastest-keeps: 0.25 }
 
+  # With the job hook. docs/tuning.md has the tunings.
+  tuned-cold:
+    like: frugal
+    about: Frugal with its agent and the job hook, on the job's first run
+    job-settings: tuned-cold
+    job: { mapreduce.framework.name: frugal }
+  tuned:
+    like: tuned-cold
+    about: Frugal with its agent and the job hook, the job seen once and the archives built
+    job-settings: tuned
+    warm: true
+  tuned-no-buffers:
+    like: tuned
+    about: Tuned, with buffers off
+    job-settings: no-buffers
+    job: { mapreduce.frugal.disable: buffers }
+  tuned-no-splits:
+    like: tuned
+    about: Tuned, with splits off
+    job-settings: no-splits
+    job: { mapreduce.frugal.disable: splits }
+  tuned-no-unequal:
+    like: tuned
+    about: Tuned, with unequal off
+    job-settings: no-unequal
+    job: { mapreduce.frugal.disable: unequal }
+  tuned-no-slow-start:
+    like: tuned
+    about: Tuned, with slow-start off
+    job-settings: no-slow-start
+    job: { mapreduce.frugal.disable: slow-start }
+  tuned-no-collector:
+    like: tuned
+    about: Tuned, with collector off
+    job-settings: no-collector
+    job: { mapreduce.frugal.disable: collector }
+  tuned-no-compiler:
+    like: tuned
+    about: Tuned, with compiler off
+    job-settings: no-compiler
+    job: { mapreduce.frugal.disable: compiler }
+  tuned-no-archive:
+    like: tuned
+    about: Tuned, with archive off
+    job-settings: no-archive
+    job: { mapreduce.frugal.disable: archive }
+  tuned-no-heartbeat:
+    like: tuned
+    about: Tuned, with heartbeat off
+    job-settings: no-heartbeat
+    job: { mapreduce.frugal.disable: heartbeat }
+  tuned-no-history:
+    like: tuned
+    about: Tuned, with history off
+    job-settings: no-history
+    job: { mapreduce.frugal.disable: history }
+
+  # Best native, given what the hook chooses on the five workers at scale 1. A stock scheduler cannot
+  # place unequal splits, so it gets as many equal ones. The agent is there for its class archive.
+  native-tuned-terasort:
+    like: fair-fast
+    about: Best native with Frugal's job settings for Terasort
+    candidate: false
+    agent: true
+    warm: true
+    job-settings: tuned
+    job:
+      yarn.app.mapreduce.am.scheduler.heartbeat.interval-ms: 250
+      yarn.app.mapreduce.am.admin-command-opts: -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Dfrugal.archive=true
+      mapreduce.map.java.opts: -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Dfrugal.archive=true
+      mapreduce.reduce.java.opts: -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Dfrugal.archive=true
+      mapreduce.input.fileinputformat.split.minsize: 52000000
+      mapreduce.reduce.input.buffer.percent: 0.5
+  native-tuned-wordcount:
+    like: native-tuned-terasort
+    about: Best native with Frugal's job settings for wordcount
+    job:
+      mapreduce.job.reduce.slowstart.completedmaps: 0.7
+      mapreduce.map.java.opts: >-
+        -Dfrugal.archive=true -XX:Tier4InvocationThreshold=150000 -XX:Tier4MinInvocationThreshold=18000
+        -XX:Tier4CompileThreshold=450000 -XX:Tier4BackEdgeThreshold=1200000
+      mapreduce.input.fileinputformat.split.minsize: 40200000
+      mapreduce.reduce.input.buffer.percent: 0.0
+
+  shipped:
+    about: Capacity as shipped, for a cluster on which no size is set
+    scheduler: org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler
+
 # What `best-native` stands for in a results folder that has no runs of any candidate.
 best-native:
   five: { terasort: fair-fast, wordcount: fair-fast-early }
@@ -93,3 +181,13 @@ plans:
     - { setups: [worst-native, best-native, frugal], rounds: 3 }
     - { setups: [frugal-no-agent, frugal-no-index, frugal-no-gate, frugal-slowed] }
     - { setups: [best-native, frugal], rounds: 3, cluster: equal }
+  tuning:
+    - { setups: [worst-native, best-native, tuned-cold, tuned, native-tuned-terasort], jobs: [terasort], rounds: 3 }
+    - { setups: [worst-native, best-native, tuned-cold, tuned, native-tuned-wordcount], jobs: [wordcount], rounds: 3 }
+    - { setups: [frugal, tuned-cold], scale: 10 }
+  tuning-shares:
+    - setups:
+        [tuned, tuned-no-buffers, tuned-no-splits, tuned-no-unequal, tuned-no-slow-start,
+         tuned-no-collector, tuned-no-compiler, tuned-no-archive, tuned-no-heartbeat, tuned-no-history]
+  unsized:
+    - { setups: [tuned-cold, shipped], cluster: unsized }

@@ -34,6 +34,12 @@
     </dependency>
     <dependency>
       <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-mapreduce-client-jobclient</artifactId>
+      <version>${hadoop.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-common</artifactId>
       <version>${hadoop.version}</version>
       <type>test-jar</type>
@@ -77,6 +83,9 @@
   <build>
     <finalName>frugal-yarn</finalName>
     <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
       <!-- From `cargo build -r -p frugal-jni`. Without it the jar needs java.library.path. -->
       <resource>
         <directory>${project.basedir}/../target/release</directory>

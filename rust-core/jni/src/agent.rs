@@ -1,17 +1,13 @@
 //! Both ends of a node's post: the agent's probe, and the endpoint's reading of it.
 
-use std::path::PathBuf;
-
 use frugal_node::post::{self, Unsound};
+use frugal_node::watch::Watch;
 
-/// Returns `last` itself unless there is news, so Java only compares texts.
-pub fn probe(root: &str, folders: &str, last: String) -> String {
-    let folders: Vec<PathBuf> = folders.split(',').map(PathBuf::from).collect();
-    let found = frugal_node::probe(root.as_ref(), &folders);
-    match post::read(&last) {
-        Ok(posted) if !post::is_news(&posted, &found) => last,
-        _ => post::write(&found),
-    }
+/// Probes again. Java keeps the watch between calls, and posts its `facts`; it begins as `null`.
+pub fn probe(situation: &str, watch: &str) -> serde_json::Result<String> {
+    let mut watch = serde_json::from_str::<Option<Watch>>(watch)?.unwrap_or_default();
+    watch.probe(&serde_json::from_str(situation)?);
+    serde_json::to_string(&watch)
 }
 
 /// Writing it anew drops what the engine would skip, so the ResourceManager does not keep that.

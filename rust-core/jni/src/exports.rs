@@ -5,6 +5,7 @@
 
 #![expect(unsafe_code, reason = "JNI needs exported symbols and raw handles")]
 
+use std::fmt::Display;
 use std::ptr;
 
 use frugal_scheduler::{AppId, Millis};
@@ -13,10 +14,10 @@ use jni::sys::{jint, jlong};
 use jni::{EnvUnowned, jni_mangle};
 use parking_lot::Mutex;
 
-use crate::agent;
 use crate::guard::{Failure, guarded};
 use crate::session::{self, Session};
 use crate::wire::{self, NONE};
+use crate::{agent, tuning};
 
 /// A rebuild's batch describes the whole cluster. Buffers give back what they grew beyond this.
 const KEPT_WORDS: usize = 1 << 16;
@@ -131,20 +132,31 @@ pub fn report<'local>(
     })
 }
 
-/// This machine's facts as a post, or `last` again if nothing of note has changed.
+/// Runs a function from texts to a text. Its error is thrown as it is.
+fn on_texts<'local, const N: usize, E: Display>(
+    env: EnvUnowned<'local>,
+    arguments: [JString<'local>; N],
+    function: impl FnOnce([String; N]) -> Result<String, E>,
+) -> JString<'local> {
+    guarded(env, |env| {
+        let mut texts = [const { String::new() }; N];
+        for (text, argument) in texts.iter_mut().zip(&arguments) {
+            *text = argument.try_to_string(env)?;
+        }
+        let answer = function(texts).map_err(|error| Failure::Report(error.to_string()))?;
+        Ok(JString::from_str(env, answer)?)
+    })
+}
+
+/// Probes this machine again, and returns what the agent is to keep and post.
 #[jni_mangle("frugal.yarn.Native")]
 pub fn probe<'local>(
     env: EnvUnowned<'local>,
     _: JClass<'local>,
-    root: JString<'local>,
-    folders: JString<'local>,
-    last: JString<'local>,
+    situation: JString<'local>,
+    watch: JString<'local>,
 ) -> JString<'local> {
-    guarded(env, |env| {
-        let (root, folders) = (root.try_to_string(env)?, folders.try_to_string(env)?);
-        let post = agent::probe(&root, &folders, last.try_to_string(env)?);
-        Ok(JString::from_str(env, post)?)
-    })
+    on_texts(env, [situation, watch], |[situation, watch]| agent::probe(&situation, &watch))
 }
 
 /// Checks a node's post, and returns the part of it that the engine takes.
@@ -158,6 +170,53 @@ pub fn read_post<'local>(
         let facts = agent::read_post(&post.try_to_string(env)?)?;
         Ok(JString::from_str(env, facts)?)
     })
+}
+
+/// The advice for a user's job.
+#[jni_mangle("frugal.yarn.Native")]
+pub fn tune<'local>(
+    env: EnvUnowned<'local>,
+    _: JClass<'local>,
+    user: JString<'local>,
+    job: JString<'local>,
+    cluster: JString<'local>,
+    measures: JString<'local>,
+) -> JString<'local> {
+    on_texts(env, [user, job, cluster, measures], |[user, job, cluster, measures]| tuning::tune(&user, &job, &cluster, &measures))
+}
+
+/// The measures with one more job's outcome.
+#[jni_mangle("frugal.yarn.Native")]
+pub fn measure<'local>(
+    env: EnvUnowned<'local>,
+    _: JClass<'local>,
+    user: JString<'local>,
+    outcome: JString<'local>,
+    cluster: JString<'local>,
+    measures: JString<'local>,
+) -> JString<'local> {
+    on_texts(env, [user, outcome, cluster, measures], |[user, outcome, cluster, measures]| tuning::measure(&user, &outcome, &cluster, &measures))
+}
+
+/// The text of the file of what is learned.
+#[jni_mangle("frugal.yarn.Native")]
+pub fn store<'local>(
+    env: EnvUnowned<'local>,
+    _: JClass<'local>,
+    engine: JString<'local>,
+    measures: JString<'local>,
+) -> JString<'local> {
+    on_texts(env, [engine, measures], |[engine, measures]| tuning::store(&engine, &measures))
+}
+
+/// Checks such a file's text, and returns what is to be used of it.
+#[jni_mangle("frugal.yarn.Native")]
+pub fn load<'local>(
+    env: EnvUnowned<'local>,
+    _: JClass<'local>,
+    text: JString<'local>,
+) -> JString<'local> {
+    on_texts(env, [text], |[text]| tuning::load(&text))
 }
 
 /// Frees an engine. A handle of 0 is ignored.

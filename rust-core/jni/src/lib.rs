@@ -5,6 +5,7 @@
 //! - `session` is one engine, which takes a batch of events and gives one answer.
 //! - `wire` is the layout of both.
 //! - `agent` is what the node agent and the endpoint ask, which needs no engine.
+//! - `tuning` is the same for the job hook, and for the file of what is learned.
 
 #![deny(unsafe_code)]
 
@@ -13,4 +14,5 @@ mod exports;
 mod guard;
 mod rules;
 mod session;
+mod tuning;
 mod wire;

@@ -30,17 +30,27 @@ impl Cgroups {
     }
 
     pub fn memory_mb(&self) -> Option<u64> {
-        let limits = self.memory.iter().flat_map(|folder| {
-            // This one also covers the parents that a container cannot see.
-            let inherited = files::field(folder.join("memory.stat"), "hierarchical_memory_limit");
-            ["memory.max", "memory.high", "memory.limit_in_bytes"]
-                .map(|file| files::number::<u64>(folder.join(file)))
-                .into_iter()
-                .chain([inherited.and_then(|bytes| bytes.parse().ok())])
-        });
-        let bytes = limits.flatten().min()?;
-        Some(bytes >> 20).filter(|&mb| mb > 0 && bytes < NO_LIMIT_BYTES)
+        self.memory.iter().filter_map(|folder| limit_mb(folder)).min()
     }
+
+    /// How far the nearest limit is from what cannot be dropped: all but the page cache.
+    pub fn available_mb(&self) -> Option<u64> {
+        let left = self.memory.iter().filter_map(|folder| {
+            let stat = |name| files::field(folder.join("memory.stat"), name);
+            let used: u64 = stat("anon ").or_else(|| stat("total_rss "))?.parse().ok()?;
+            Some(limit_mb(folder)?.saturating_sub(used >> 20))
+        });
+        left.min()
+    }
+}
+
+fn limit_mb(folder: &Path) -> Option<u64> {
+    // This one also covers the parents that a container cannot see.
+    let inherited = files::field(folder.join("memory.stat"), "hierarchical_memory_limit");
+    let own = ["memory.max", "memory.high", "memory.limit_in_bytes"]
+        .map(|file| files::number::<u64>(folder.join(file)));
+    let bytes = own.into_iter().chain([inherited.and_then(|it| it.parse().ok())]).flatten().min()?;
+    Some(bytes >> 20).filter(|&mb| mb > 0 && bytes < NO_LIMIT_BYTES)
 }
 
 fn cpu_quota(folder: &Path) -> Option<f64> {

@@ -2,7 +2,8 @@
 //!
 //! Both are read under a root of the caller's choice, so a copy of another machine's files serves
 //! as well. A file that is missing or makes no sense leaves its fact unknown: [`probe`] cannot
-//! fail. [`post`] is the form in which an agent sends the facts to the ResourceManager.
+//! fail. [`post`] is the form in which an agent sends the facts to the ResourceManager, and
+//! [`watch`] adds what the node should offer ([`size`]) and whether it is under strain.
 //!
 //! ```
 //! let hardware = frugal_node::probe("/no/such/root".as_ref(), &[]);
@@ -18,8 +19,11 @@ mod disk;
 mod files;
 mod heat;
 mod link;
+mod memory;
 mod mounts;
 pub mod post;
+pub mod size;
+pub mod watch;
 
 use std::path::{Path, PathBuf};
 
@@ -29,24 +33,24 @@ use frugal_scheduler::Hardware;
 ///
 /// The disk is the slowest of those that hold `folders`, which are paths on that machine.
 pub fn probe(root: &Path, folders: &[PathBuf]) -> Hardware {
+    read(root, folders).0
+}
+
+fn read(root: &Path, folders: &[PathBuf]) -> (Hardware, memory::Memory) {
     let cpuinfo = cpuinfo::CpuInfo::read(root);
     let mounts = mounts::read(root);
     let cgroups = cgroup::Cgroups::read(root, &mounts);
-    let memory_mb = [installed_mb(root), cgroups.memory_mb()];
+    let memory = memory::Memory::read(root, &cgroups);
     let celsius = heat::celsius(root);
-    Hardware {
+    let hardware = Hardware {
         cores: cores::groups(root, &cpuinfo),
         cpu_quota: cgroups.cpu_quota(),
-        memory_mb: memory_mb.into_iter().flatten().min(),
+        memory_mb: memory.total_mb,
         disk: disk::slowest(root, &mounts, folders),
         link_mbit: link::fastest_mbit(root),
         celsius,
         throttled: heat::throttled(root, celsius.filter(|_| cpuinfo.is_raspberry_pi())),
-    }
-}
-
-fn installed_mb(root: &Path) -> Option<u64> {
-    let total = files::field(root.join("proc/meminfo"), "MemTotal:")?;
-    let kilobytes: u64 = total.strip_suffix("kB")?.trim().parse().ok()?;
-    Some(kilobytes >> 10).filter(|&mb| mb > 0)
+        ..Hardware::default()
+    };
+    (hardware, memory)
 }

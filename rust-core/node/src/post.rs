@@ -45,6 +45,11 @@ pub fn read(post: &str) -> Result<Hardware, Unsound> {
     check("memory_mb", hardware.memory_mb.map(|mb| mb as f64), 1.0..=1e9)?;
     check("link_mbit", hardware.link_mbit.map(f64::from), 1.0..=1e8)?;
     check("celsius", hardware.celsius, CELSIUS)?;
+    if let Some(allowance) = hardware.allowance {
+        check("allowance.memory_mb", Some(allowance.memory_mb as f64), 1.0..=1e9)?;
+        check("allowance.vcores", Some(allowance.vcores as f64), 1.0..=1e9)?;
+    }
+    check("most_tasks", hardware.strain.map(|it| it.most_tasks.into()), 1.0..=1e9)?;
     Ok(hardware)
 }
 

@@ -20,6 +20,49 @@ pub struct Hardware {
     pub celsius: Option<f64>,
     /// Whether heat or a weak power supply is slowing it now.
     pub throttled: Option<bool>,
+    /// What its node should offer.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub allowance: Option<Allowance>,
+    /// Why its node should take fewer tasks for now.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub strain: Option<Strain>,
+    /// Whether its agent has a class archive ready.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub has_archive: bool,
+}
+
+/// The size that a machine can back, beside the one in its NodeManager's settings.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Allowance {
+    /// The memory to offer.
+    pub memory_mb: u64,
+    /// The vcores to offer.
+    pub vcores: u64,
+    /// The memory in the settings.
+    pub configured_mb: u64,
+    /// The vcores in the settings.
+    pub configured_vcores: u64,
+}
+
+/// A passing limit on a node's tasks. Those that run already are left alone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Strain {
+    /// Why.
+    pub cause: Cause,
+    /// It is given a container only while it has fewer tasks than this.
+    pub most_tasks: u32,
+}
+
+/// What strains a machine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Cause {
+    /// Little memory is left, or tasks wait for it.
+    Memory,
+    /// It reads pages back from swap.
+    Swapping,
+    /// Heat or a weak power supply slows it.
+    Throttling,
 }
 
 /// Equal CPUs, such as the big or the little ones of a board.

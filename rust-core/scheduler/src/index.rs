@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::ledger::{Cluster, Node, Status};
 use crate::stages::View;
-use crate::{Config, Decision, Hardware, NodeId, Source, Speed};
+use crate::{Cause, Config, Decision, Hardware, NodeId, Source, Speed};
 
 /// A Raspberry Pi 4B with 4 GB, a microSD card and a gigabit link has 1 in every part.
 const REFERENCE_CORES: f64 = 4.0;
@@ -17,6 +17,8 @@ const CPU_WEIGHT: f64 = 0.55;
 const CLASSES: [(&str, f64); 3] = [("fast", 0.75), ("medium", 0.4), ("slow", 0.0)];
 /// A node keeps its class until it is this factor past the boundary.
 const STICKINESS: f64 = 1.1;
+/// A JVM does no useful work in less.
+const SMALLEST_TASK_MB: i64 = 256;
 
 /// One part of a node's index.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -60,6 +62,56 @@ pub struct NodeReport {
     pub speed: Speed,
     /// What its agent last said.
     pub hardware: Option<Hardware>,
+    /// Its node label, or nothing.
+    #[serde(default)]
+    pub label: String,
+    /// Sentences on why it offers or takes less than its operator may expect.
+    #[serde(default)]
+    pub notes: Vec<String>,
+}
+
+impl NodeReport {
+    /// Its name without the port.
+    pub fn host(&self) -> &str {
+        host_of(&self.name)
+    }
+}
+
+pub(crate) fn host_of(name: &str) -> &str {
+    name.rsplit_once(':').map_or(name, |(host, _)| host)
+}
+
+fn notes(view: View, node: &Node) -> Vec<String> {
+    let hardware = view.estimator.hardware(node.id);
+    let (mb, least_mb) = (node.capacity.memory_mb(), view.config.minimum_allocation.memory_mb());
+    let resized = hardware.and_then(|it| it.allowance.zip(it.memory_mb)).and_then(|(it, total)| {
+        (it.memory_mb != it.configured_mb && i64::try_from(it.memory_mb) == Ok(mb)).then(|| {
+            format!(
+                "It offers {mb} MB and not {}: its machine has {total} MB, and the system and the \
+                 daemons need the rest.",
+                it.configured_mb
+            )
+        })
+    });
+    let too_small = (mb < least_mb).then(|| {
+        let task_mb = match mb {
+            SMALLEST_TASK_MB.. => format!("at most {mb}"),
+            _ => format!("{SMALLEST_TASK_MB}, and free that much memory for it"),
+        };
+        format!(
+            "It can hold no container, since the smallest is {least_mb} MB. To let it take part, \
+             set yarn.scheduler.minimum-allocation-mb to 128 and mapreduce.map.memory.mb to {task_mb}."
+        )
+    });
+    let strained = hardware.and_then(|it| it.strain).map(|strain| {
+        let cause = match strain.cause {
+            Cause::Memory => "short of memory",
+            Cause::Swapping => "swapping",
+            Cause::Throttling => "throttled by heat or a weak power supply",
+        };
+        format!("It is {cause}, so for now its limit of tasks is {}.", strain.most_tasks)
+    });
+    [resized, too_small, strained].into_iter().flatten().collect()
 }
 
 /// CPU, memory, disk and network.
@@ -136,6 +188,8 @@ impl Classes {
                 network,
                 speed: node.rating.cpu,
                 hardware: view.estimator.hardware(node.id).cloned(),
+                label: view.cluster()[node.partition].name.clone(),
+                notes: notes(view, node),
             }
         });
         let mut reports: Vec<_> = reports.collect();
@@ -151,6 +205,5 @@ fn class_at(part_of_best: f64) -> &'static str {
 }
 
 fn chosen_class<'a>(config: &'a Config, node: &Node) -> Option<&'a str> {
-    let host = node.name.rsplit_once(':').map_or(&*node.name, |(host, _)| host);
-    config.node_classes.get(&host.to_ascii_lowercase()).map(String::as_str)
+    config.node_classes.get(&host_of(&node.name).to_ascii_lowercase()).map(String::as_str)
 }

@@ -85,9 +85,9 @@ mod workload;
 
 pub use config::Config;
 pub use engine::Engine;
-pub use estimator::{Source, Speed};
+pub use estimator::{Learned, Outline, Source, Speed};
 pub use event::{Ailment, Decision, Event, Grant, Locality, Outcome, Owner, Refusal, Submission};
-pub use hardware::{Cores, Disk, Hardware};
+pub use hardware::{Allowance, Cause, Cores, Disk, Hardware, Strain};
 pub use hints::Hints;
 pub use ids::{AppId, AskKey, ContainerId, NodeId, PartitionId, Place, QueueId};
 pub use index::{NodeReport, Part};

@@ -41,6 +41,7 @@ impl Engine {
                 if self.node(node).is_ok() {
                     return Err(Refusal::Taken("node"));
                 }
+                self.estimator.open_node(now, node, &name);
                 self.ledger.add_node(Node {
                     id: node,
                     name,

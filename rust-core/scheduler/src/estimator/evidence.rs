@@ -1,6 +1,7 @@
 //! Everything that bears on one node's rating.
 
 use super::cpu_use::CpuUse;
+use super::learned::Host;
 use super::speed::{Cores, Lessons};
 use super::{Limit, Rating, Source, prior};
 use crate::{Hardware, Millis, Resources};
@@ -17,8 +18,18 @@ const DEFAULT_VCORES: i64 = 8;
 pub(super) struct Evidence {
     pub cpu_use: CpuUse,
     hardware: Option<Hardware>,
-    cpu_lessons: Lessons,
-    disk_lessons: Lessons,
+    pub host: Host,
+}
+
+impl Host {
+    /// Whether its lessons are from another machine than one with this CPU capacity.
+    pub fn was_another(&self, capacity: f64) -> bool {
+        self.probed.is_some_and(|old| differ(old, capacity))
+    }
+}
+
+fn differ(old: f64, new: f64) -> bool {
+    new.max(old) > ANOTHER_MACHINE * new.min(old)
 }
 
 impl Evidence {
@@ -29,10 +40,10 @@ impl Evidence {
             (Source::Size, DEFAULT_VCORES) => Cores::Guessed,
             _ => Cores::Stated,
         };
-        if let Some(cpu) = self.cpu_lessons.fit(rating.cpu, cores, half_life) {
+        if let Some(cpu) = self.host.cpu.fit(rating.cpu, cores, half_life) {
             (rating.cpu, rating.cpu_source) = (cpu, Source::Tasks);
         }
-        if let Some(disk) = self.disk_lessons.fit(rating.disk, Cores::Guessed, half_life) {
+        if let Some(disk) = self.host.disk.fit(rating.disk, Cores::Guessed, half_life) {
             (rating.disk, rating.disk_source) = (disk, Source::Tasks);
         }
         rating
@@ -43,18 +54,19 @@ impl Evidence {
     }
 
     pub fn set_hardware(&mut self, capacity: Resources, hardware: Hardware) {
-        let old = self.prior(capacity).cpu.capacity;
+        let old = self.host.probed.unwrap_or_else(|| self.prior(capacity).cpu.capacity);
         self.hardware = Some(hardware);
         let new = self.prior(capacity).cpu.capacity;
-        if new.max(old) > ANOTHER_MACHINE * new.min(old) {
-            self.cpu_lessons = Lessons::default();
+        self.host.probed = Some(new);
+        if differ(old, new) {
+            self.host.cpu = Lessons::default();
         }
     }
 
     pub fn lessons(&mut self, limit: Limit) -> &mut Lessons {
         match limit {
-            Limit::Cpu => &mut self.cpu_lessons,
-            Limit::Disk => &mut self.disk_lessons,
+            Limit::Cpu => &mut self.host.cpu,
+            Limit::Disk => &mut self.host.disk,
         }
     }
 

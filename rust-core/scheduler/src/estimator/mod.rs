@@ -7,6 +7,8 @@
 mod cpu_use;
 mod evidence;
 mod kind;
+mod learned;
+mod outline;
 mod prior;
 mod rating;
 mod recurring;
@@ -19,6 +21,9 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use self::evidence::Evidence;
 use self::kind::{Kind, Sample};
+use self::learned::Host;
+pub use self::learned::Learned;
+pub use self::outline::Outline;
 pub use self::rating::Source;
 pub(crate) use self::rating::{Limit, Rating};
 use self::recurring::{LastRuns, Tally};
@@ -46,6 +51,7 @@ struct Finished {
 
 #[derive(Default)]
 struct History {
+    outline: Outline,
     kinds: Vec<Kind>,
     tallies: Vec<Tally>,
     last_run: Vec<Tally>,
@@ -59,6 +65,8 @@ pub(crate) struct Estimator {
     /// Whether nodes are told apart at all.
     rates_nodes: bool,
     nodes: FxHashMap<NodeId, Evidence>,
+    /// Hosts that have no node now, the longest gone first.
+    absent: Vec<Host>,
     apps: FxHashMap<AppId, History>,
     last_runs: LastRuns,
 }
@@ -70,6 +78,7 @@ impl Estimator {
             heartbeat: config.heartbeat,
             rates_nodes: config.uses(Method::Index),
             nodes: FxHashMap::default(),
+            absent: Vec::new(),
             apps: FxHashMap::default(),
             last_runs: LastRuns::default(),
         }
@@ -85,6 +94,15 @@ impl Estimator {
 
     pub fn hardware(&self, node: NodeId) -> Option<&Hardware> {
         self.nodes.get(&node)?.hardware()
+    }
+
+    pub fn outline(&self, app: AppId) -> Outline {
+        self.apps.get(&app).map(|history| history.outline).unwrap_or_default()
+    }
+
+    /// How long a task should take, if it is one of a job's unequal maps.
+    fn planned(&self, tenant: &Tenant) -> Option<Millis> {
+        (tenant.role == Role::Map).then(|| self.outline(tenant.app).maps).flatten()
     }
 
     /// What sets the pace of tasks of this kind.
@@ -134,6 +152,9 @@ impl Estimator {
         let Some(tenant) = &container.tenant else {
             return 0.0;
         };
+        if let Some(planned) = self.planned(tenant) {
+            return (planned.as_f64() - (now - tenant.start.at).as_f64()).abs();
+        }
         let limit = self.limit(tenant.app, tenant.priority, container.size);
         let done_ms = Self::done_ms(now, node, tenant, limit);
         let work_ms = self.work_ms(tenant.app, tenant.priority, container.size, || done_ms);
@@ -149,7 +170,9 @@ impl Estimator {
 /// Learning.
 impl Estimator {
     pub fn open_app(&mut self, app: AppId, job: &Submission) {
-        self.apps.entry(app).or_default().last_run = self.last_runs.of(job);
+        let history = self.apps.entry(app).or_default();
+        history.last_run = self.last_runs.of(job);
+        history.outline = Outline::read(&job.tags);
     }
 
     pub fn observe_hardware(&mut self, node: &Node, hardware: Hardware) {
@@ -179,7 +202,7 @@ impl Estimator {
         if outcome == Outcome::Succeeded {
             self.tally(now, node, &tenant, container.size);
         }
-        if !tenant.timed || outcome == Outcome::Failed {
+        if !tenant.timed || outcome == Outcome::Failed || self.planned(&tenant).is_some() {
             return;
         }
         let task = Finished {
@@ -234,10 +257,6 @@ impl Estimator {
         if let Some(history) = self.apps.remove(&app).filter(|it| !it.tallies.is_empty()) {
             self.last_runs.note(&ledger.apps()[&app].submission, history.tallies);
         }
-    }
-
-    pub fn forget_node(&mut self, node: NodeId) {
-        self.nodes.remove(&node);
     }
 
     fn tally(&mut self, now: Millis, node: &Node, tenant: &Tenant, size: Resources) {

@@ -45,6 +45,7 @@ pub(super) fn rating(capacity: Resources, cpu_use: &CpuUse, hardware: Option<&Ha
         disk: Speed::new(disk.unwrap_or(cpu.one_task), 1.0),
         disk_source: disk.map_or(Source::Assumed, |_| Source::Agent),
         network: link_mbit.map(|mbit| f64::from(mbit) / REFERENCE_MBIT),
+        most_tasks: hardware.and_then(|it| it.strain).map_or(u32::MAX, |it| it.most_tasks.max(1)),
     }
 }
 

@@ -53,6 +53,8 @@ pub(crate) struct Rating {
     pub disk_source: Source,
     /// In gigabits a second, where an agent knows.
     pub network: Option<f64>,
+    /// It takes a container only while it has fewer tasks, which is never none.
+    pub most_tasks: u32,
 }
 
 impl Rating {

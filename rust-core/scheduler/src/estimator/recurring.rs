@@ -3,21 +3,29 @@
 use std::hash::{Hash, Hasher};
 
 use rustc_hash::{FxHashMap, FxHasher};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::{Resources, Role, Submission};
 
 const JOBS_KEPT: usize = 1024;
+/// Maps, retried maps and reducers are three.
+const TALLIES_STORED: usize = 4;
 /// A stretch of a name with this many digits is a date, a time or a serial number.
 const DIGITS_OF_A_STAMP: usize = 6;
 
 /// The tasks of one priority and size that seem to have succeeded.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Tally {
     pub role: Role,
     pub priority: i32,
+    #[serde(deserialize_with = "amounts")]
     pub size: Resources,
     pub tasks: u32,
     pub total_work_ms: f64,
+}
+
+fn amounts<'de, D: Deserializer<'de>>(from: D) -> Result<Resources, D::Error> {
+    Deserialize::deserialize(from).map(Resources)
 }
 
 impl Tally {
@@ -37,16 +45,50 @@ pub(super) struct LastRuns {
 
 impl LastRuns {
     pub fn of(&self, job: &Submission) -> Vec<Tally> {
-        self.runs.get(&identity(job)).map(|(_, tallies)| tallies.clone()).unwrap_or_default()
+        self.runs.get(&job.identity()).map(|(_, tallies)| tallies.clone()).unwrap_or_default()
     }
 
     pub fn note(&mut self, job: &Submission, tallies: Vec<Tally>) {
+        self.insert(job.identity(), tallies);
+    }
+
+    /// Oldest first.
+    pub fn all(&self) -> Vec<(u64, Vec<Tally>)> {
+        let mut runs = Vec::from_iter(&self.runs);
+        runs.sort_by_key(|(_, (place, _))| place);
+        let first = |tallies: &[Tally]| tallies[..tallies.len().min(TALLIES_STORED)].to_vec();
+        runs.into_iter().map(|(&job, (_, tallies))| (job, first(tallies))).collect()
+    }
+
+    /// Takes up stored runs, as older than its own.
+    pub fn restore(&mut self, stored: Vec<(u64, Vec<Tally>)>) {
+        let is_sound = |it: &Tally| {
+            let is_possible = |amount| (0..1 << 40).contains(amount);
+            it.tasks > 0 && (0.0..1e15).contains(&it.total_work_ms) && it.size.0.iter().all(is_possible)
+        };
+        let own = self.all();
+        let stored = stored.into_iter().rev().take(JOBS_KEPT).rev();
+        for (job, mut tallies) in stored.chain(own) {
+            tallies.retain(is_sound);
+            tallies.truncate(TALLIES_STORED);
+            self.insert(job, tallies);
+        }
+    }
+
+    fn insert(&mut self, job: u64, tallies: Vec<Tally>) {
         self.count += 1;
-        self.runs.insert(identity(job), (self.count, tallies));
+        self.runs.insert(job, (self.count, tallies));
         if self.runs.len() > JOBS_KEPT {
             let oldest = self.runs.values().map(|&(place, _)| place).min();
             self.runs.retain(|_, &mut (place, _)| Some(place) != oldest);
         }
+    }
+}
+
+impl Submission {
+    /// The same for each run of a recurring job.
+    pub fn identity(&self) -> u64 {
+        identity(self)
     }
 }
 

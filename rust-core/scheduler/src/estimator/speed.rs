@@ -39,12 +39,14 @@ impl Speed {
 }
 
 /// The rate at which a node ran one task, judged by tasks of the same kind on other nodes.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Lesson {
     pub ln_rate: f64,
     pub ln_crowd: f64,
     /// A hash of the user's name.
     pub user: u64,
+    /// The next engine has another clock.
+    #[serde(skip)]
     pub at: Millis,
 }
 
@@ -88,10 +90,22 @@ impl Cores {
 }
 
 /// A node's latest lessons, oldest first.
-#[derive(Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Lessons(Vec<Lesson>);
 
 impl Lessons {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Takes up stored lessons, but none that no task could have given.
+    pub fn renew(&mut self, now: Millis) {
+        const WIDEST: f64 = 30.0;
+        self.0.retain(|it| it.ln_rate.abs() < WIDEST && (0.0..WIDEST).contains(&it.ln_crowd));
+        self.0.drain(..self.0.len().saturating_sub(LESSONS_KEPT));
+        self.0.iter_mut().for_each(|lesson| lesson.at = now);
+    }
+
     pub fn push(&mut self, lesson: Lesson) {
         self.0.push(lesson);
         self.drop_outdated(lesson.user);

@@ -4,19 +4,29 @@
 //! leave: room that no waiting map would take, and cores that no running map needs. Whatever the
 //! threshold, the gate is open once no map waits or runs, and maps never wait for reducers. So it
 //! cannot deadlock a job.
+//!
+//! The gate also keeps a map that was cut for its host to that host, and a node under strain to its
+//! agent's limit.
 
-use super::Request;
+use super::forecast::Forecast;
+use super::place::Offer;
+use super::{Request, admit};
 use crate::config::{FetchThreshold, Method};
 use crate::ledger::{App, Node};
 use crate::wait::Wait;
-use crate::workload::Role;
-use crate::{Config, Resources};
+use crate::workload::{Role, Workload};
+use crate::{Config, Locality, Millis, Resources};
 
 /// A reducer may start beside maps that will end within this many heartbeats, which is about how
 /// long it takes to launch.
 const LAUNCH_HEARTBEATS: u64 = 2;
 /// A core is spare if one more task would run at this part of its full speed.
 const UNHINDERED: f64 = 0.9;
+/// The work of starting a reducer, and of its fetching a megabyte.
+const START_MS: f64 = 5000.0;
+const FETCH_MS_PER_MB: f64 = 20.0;
+/// A reducer that ends its fetching late delays its job, and one that is early only holds room.
+const EARLINESS: f64 = 2.0;
 
 /// The nodes on which a container may start.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -24,6 +34,12 @@ pub(crate) enum Gate {
     Open,
     /// Maps run and none waits: wherever it will not slow them.
     BesideMaps,
+    /// The same, for a reducer with so much to fetch from maps that have so long to run: not before
+    /// its fetching would end about as they do, and by then even beside them, if the link is what
+    /// takes that long.
+    InTimeToFetch { mb: u64, maps_left: Millis },
+    /// The map was cut for a host that has room: only there.
+    AsPlanned,
     /// Maps have turned down all the room that there is: wherever that is not for want of a core.
     OnSpareCores,
     /// Maps wait for room: only where one of this size could never run.
@@ -39,7 +55,7 @@ pub(crate) fn puts_maps_first(config: &Config) -> bool {
 pub(crate) fn check(request: Request, so_far: Option<Wait>) -> Result<Gate, Wait> {
     let Request { view, app, .. } = request;
     if !request.is_early_reducer() {
-        return Ok(Gate::Open);
+        return Ok(if can_keep_to_plan(request) { Gate::AsPlanned } else { Gate::Open });
     }
     if let FetchThreshold::Share(share) = view.config.fetch_threshold {
         return (share_of_maps_done(app) >= share).then_some(Gate::Open).ok_or(Wait::MapsFirst);
@@ -48,12 +64,36 @@ pub(crate) fn check(request: Request, so_far: Option<Wait>) -> Result<Gate, Wait
     let mut sizes = view.cluster()[request.partition].node_sizes();
     match so_far {
         _ if app.recalls.awaited > 0 => Err(Wait::MapsFirst),
-        _ if !app.wants(Role::Map) => Ok(Gate::BesideMaps),
+        _ if !app.wants(Role::Map) => Ok(beside_maps(request)),
         Some(Wait::NeedlessCopy) => Ok(Gate::BesideMaps),
         Some(Wait::FasterNode(_)) => Ok(Gate::OnSpareCores),
         Some(Wait::NoRoom) if sizes.any(|size| !map.fits_in(size)) => Ok(Gate::WhereNoMapFits(map)),
         _ => Err(Wait::MapsFirst),
     }
+}
+
+fn can_keep_to_plan(request: Request) -> bool {
+    let Request { view, app, ask, .. } = request;
+    let is_planned = request.role() == Role::Map && view.estimator.outline(app.id).maps.is_some();
+    let at = |place| view.cluster().at(place).take_while(move |node| node.host == place);
+    is_planned
+        && !ask.is_for_copies
+        && admit::check(request).is_ok_and(|permit| {
+            let mut hosts = ask.places().flat_map(at);
+            hosts.any(|node| {
+                Offer::at(request, &permit, node).is_some()
+                    && request.can_start_on(node, Gate::AsPlanned)
+            })
+        })
+}
+
+fn beside_maps(request: Request) -> Gate {
+    let outline = request.view.estimator.outline(request.app.id);
+    outline.shuffle_mb.map_or(Gate::BesideMaps, |mb| Gate::InTimeToFetch {
+        // Planned maps all end together, so until then there is nothing to fetch.
+        mb: if outline.maps.is_some() { 0 } else { mb },
+        maps_left: Millis(Forecast::new(request).maps_left_ms.unwrap_or(0.0) as u64),
+    })
 }
 
 fn share_of_maps_done(app: &App) -> f64 {
@@ -69,12 +109,28 @@ impl Gate {
         let has_spare_core =
             || cpu.rate(f64::from(node.load.tasks + 1)) >= UNHINDERED * cpu.one_task;
         match self {
+            _ if is_at_its_limit(request, node) => false,
             Self::Open => true,
+            Self::AsPlanned => request.ask.locality_at(node) == Some(Locality::Host),
             Self::BesideMaps => has_spare_core() || own_maps_are_ending(request, node),
+            Self::InTimeToFetch { mb, maps_left } => {
+                let (mb, left_ms) = (mb as f64, maps_left.as_f64());
+                let link_ms = 8.0 * mb / node.rating.network.unwrap_or(1.0);
+                let cpu_ms = (START_MS + FETCH_MS_PER_MB * mb) / cpu.one_task;
+                let is_due = left_ms <= EARLINESS * (cpu_ms + link_ms);
+                left_ms < link_ms || (is_due && Self::BesideMaps.allows(request, node))
+            }
             Self::OnSpareCores => has_spare_core(),
             Self::WhereNoMapFits(map) => !map.fits_in(node.capacity),
         }
     }
+}
+
+/// Containers of other types than MapReduce may need each other, so a job that is stuck goes past.
+fn is_at_its_limit(request: Request, node: &Node) -> bool {
+    let Request { view, app, .. } = request;
+    node.load.tasks >= node.rating.most_tasks
+        && (app.workload == Workload::MapReduce || !view.is_quiet(app))
 }
 
 fn own_maps_are_ending(request: Request, node: &Node) -> bool {

@@ -33,7 +33,7 @@ pub(crate) fn check<'a>(
     let Request { view, app, ask, .. } = request;
     let may_wait = match request.role() {
         Role::Master => is_among_slowest(view, offer.node),
-        role => role.is_one_task(),
+        role => role.is_one_task() && gate != Gate::AsPlanned,
     };
     if !may_wait || view.is_owed(app) || app.reserved.contains(&offer.node.id) {
         return Ok(offer);

@@ -155,6 +155,10 @@ final class Driver {
     }
   }
 
+  Learning learning() {
+    return learning;
+  }
+
   int rebuilds() {
     lock.lock();
     try {

@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.lang.reflect.Method;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
+import java.util.Objects;
 import javax.servlet.http.HttpServlet;
 import javax.servlet.http.HttpServletRequest;
 import javax.servlet.http.HttpServletResponse;
@@ -37,10 +38,13 @@ public final class Endpoint extends HttpServlet {
   static final String NODES = "/frugal/v1/nodes";
 
   static final int LONGEST_POST_BYTES = 64 << 10;
+  static final int LONGEST_JOB_BYTES = 8 << 20;
 
   private static final long serialVersionUID = 1;
   private static final Logger LOG = LoggerFactory.getLogger(Endpoint.class);
   private static final String MANAGER = Endpoint.class.getName();
+
+  private final transient NodeSizes sizes = new NodeSizes();
 
   /** Adds the endpoint, unless an earlier scheduler in this process has. It never throws. */
   static void install(ResourceManager manager) {
@@ -55,7 +59,7 @@ public final class Endpoint extends HttpServlet {
         server.addServlet("frugal", "/frugal/*", Endpoint.class);
       }
     } catch (ReflectiveOperationException | RuntimeException | LinkageError e) {
-      LOG.warn("Frugal runs without its endpoint, so without node agents: {}", e.toString());
+      LOG.warn("Frugal runs without its endpoint, so without agents or tuning: {}", e.toString());
     }
   }
 
@@ -66,11 +70,7 @@ public final class Endpoint extends HttpServlet {
       if (!path(request).equals(NODES)) {
         throw notFound();
       }
-      String report = scheduler().driver().report("nodes", "");
-      if (report == null) {
-        throw new Refusal(SC_SERVICE_UNAVAILABLE, "Frugal is rebuilding its engine");
-      }
-      send(response, SC_OK, "application/json", report);
+      answer(response, scheduler().driver().report("nodes", ""));
     } catch (Refusal refusal) {
       refusal.sendTo(response);
     }
@@ -80,18 +80,46 @@ public final class Endpoint extends HttpServlet {
   protected void doPost(HttpServletRequest request, HttpServletResponse response)
       throws IOException {
     try {
-      NodeId node = node(path(request));
-      FrugalScheduler scheduler = scheduler();
-      byte[] body = body(request);
-      requireSignature(node, body, request.getHeader(NodeProof.HEADER));
-      requireAddress(node, InetAddress.getByName(request.getRemoteAddr()));
-      if (!scheduler.probed(node, facts(body))) {
-        throw notRegistered(node);
-      }
-      send(response, SC_OK, "application/json", "{}");
+      String path = path(request);
+      boolean isOfJob = path.equals(EndpointClient.JOBS) || path.equals(EndpointClient.OUTCOMES);
+      answer(response, isOfJob ? takeJob(request) : takeNode(request));
     } catch (Refusal refusal) {
       refusal.sendTo(response);
+    } catch (EngineException e) {
+      send(response, SC_BAD_REQUEST, "text/plain", e.getMessage());
     }
+  }
+
+  private String takeNode(HttpServletRequest request)
+      throws IOException, Refusal, EngineException {
+    NodeId node = node(path(request));
+    FrugalScheduler scheduler = scheduler();
+    byte[] body = body(request, LONGEST_POST_BYTES);
+    requireSignature(node, body, request.getHeader(NodeProof.HEADER));
+    requireAddress(node, InetAddress.getByName(request.getRemoteAddr()));
+    String facts = Native.readPost(new String(body, UTF_8));
+    if (!scheduler.probed(node, facts)) {
+      throw notRegistered(node);
+    }
+    sizes.apply(context(), node, facts);
+    return "{}";
+  }
+
+  /** What is kept of a job belongs to the user that the web server has logged in. */
+  private String takeJob(HttpServletRequest request) throws IOException, Refusal, EngineException {
+    Learning learning = scheduler().driver().learning();
+    String user = Objects.toString(request.getRemoteUser(), "");
+    String post = new String(body(request, LONGEST_JOB_BYTES), UTF_8);
+    boolean isNew = path(request).equals(EndpointClient.JOBS);
+    return isNew ? learning.tune(user, post) : learning.measure(user, post);
+  }
+
+  private static void answer(HttpServletResponse response, String json)
+      throws IOException, Refusal {
+    if (json == null) {
+      throw new Refusal(SC_SERVICE_UNAVAILABLE, "Frugal is rebuilding its engine");
+    }
+    send(response, SC_OK, "application/json", json);
   }
 
   /** A failover replaces the context too. */
@@ -123,13 +151,13 @@ public final class Endpoint extends HttpServlet {
     }
   }
 
-  private static byte[] body(HttpServletRequest request) throws IOException, Refusal {
+  private static byte[] body(HttpServletRequest request, int longest) throws IOException, Refusal {
     byte[] body =
         ByteStreams.toByteArray(
-            ByteStreams.limit(request.getInputStream(), LONGEST_POST_BYTES + 1));
-    if (body.length > LONGEST_POST_BYTES) {
+            ByteStreams.limit(request.getInputStream(), longest + 1L));
+    if (body.length > longest) {
       throw new Refusal(
-          SC_REQUEST_ENTITY_TOO_LARGE, "A post has at most " + LONGEST_POST_BYTES + " bytes");
+          SC_REQUEST_ENTITY_TOO_LARGE, "A post has at most " + longest + " bytes");
     }
     return body;
   }
@@ -158,16 +186,8 @@ public final class Endpoint extends HttpServlet {
     }
   }
 
-  private static String facts(byte[] body) throws Refusal {
-    try {
-      return Native.readPost(new String(body, UTF_8));
-    } catch (EngineException e) {
-      throw new Refusal(SC_BAD_REQUEST, e.getMessage());
-    }
-  }
-
   private static Refusal notFound() {
-    return new Refusal(SC_NOT_FOUND, "Frugal " + Native.RELEASE + " serves only " + NODES);
+    return new Refusal(SC_NOT_FOUND, "Frugal " + Native.RELEASE + " serves only /frugal/v1");
   }
 
   private static Refusal notRegistered(NodeId node) {

@@ -8,6 +8,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.HttpURLConnection;
 import java.net.URI;
+import java.net.URLEncoder;
 import java.security.GeneralSecurityException;
 import java.security.PrivilegedExceptionAction;
 import java.util.ArrayList;
@@ -25,7 +26,12 @@ import org.apache.hadoop.yarn.util.RMHAUtils;
 import org.apache.hadoop.yarn.webapp.util.WebAppUtils;
 
 /** Posts to the {@link Endpoint} of whichever ResourceManager is active, for one thread. */
-final class EndpointClient implements AutoCloseable {
+public final class EndpointClient implements AutoCloseable {
+  /** Where a job's facts are posted, and later its outcome. */
+  public static final String JOBS = "/frugal/v1/jobs";
+
+  public static final String OUTCOMES = JOBS + "/outcomes";
+
   private static final int TIMEOUT_MS = 10_000;
   private static final int LONGEST_ANSWER_BYTES = 300;
 
@@ -37,7 +43,7 @@ final class EndpointClient implements AutoCloseable {
 
   private AuthenticatedURL.Token login = new AuthenticatedURL.Token();
 
-  EndpointClient(Configuration conf) throws IOException, GeneralSecurityException {
+  public EndpointClient(Configuration conf) throws IOException, GeneralSecurityException {
     List<String> addresses =
         HAUtil.isHAEnabled(conf)
             ? RMHAUtils.getRMHAWebappAddresses(new YarnConfiguration(conf))
@@ -51,24 +57,22 @@ final class EndpointClient implements AutoCloseable {
     }
   }
 
-  /** Posts as this process's own user, or throws with what each ResourceManager answered. */
-  void post(String path, byte[] body, String proof) throws IOException, InterruptedException {
-    UserGroupInformation user = UserGroupInformation.getLoginUser();
+  /** Posts as the calling user, or throws with what each ResourceManager answered. */
+  public String post(String path, byte[] body, String proof)
+      throws IOException, InterruptedException {
+    UserGroupInformation caller = UserGroupInformation.getCurrentUser();
+    // One who acts for another has the only Kerberos login. Without Kerberos a name is enough.
+    UserGroupInformation user = caller.getRealUser() == null ? caller : caller.getRealUser();
+    String named = path + "?user.name=" + URLEncoder.encode(caller.getShortUserName(), "UTF-8");
     user.checkTGTAndReloginFromKeytab();
-    user.doAs(
-        (PrivilegedExceptionAction<Void>)
-            () -> {
-              postToActive(path, body, proof);
-              return null;
-            });
+    return user.doAs((PrivilegedExceptionAction<String>) () -> postToActive(named, body, proof));
   }
 
-  private void postToActive(String path, byte[] body, String proof) throws IOException {
+  private String postToActive(String path, byte[] body, String proof) throws IOException {
     List<String> failures = new ArrayList<>();
     while (failures.size() < managers.size()) {
       try {
-        exchange(URI.create(managers.get(0) + path), body, proof);
-        return;
+        return exchange(URI.create(managers.get(0) + path), body, proof);
       } catch (FileNotFoundException e) {
         failures.add(managers.get(0) + " runs another scheduler, or another version of Frugal");
       } catch (IOException | AuthenticationException e) {
@@ -80,7 +84,7 @@ final class EndpointClient implements AutoCloseable {
     throw new IOException(String.join("; ", failures));
   }
 
-  private void exchange(URI uri, byte[] body, String proof)
+  private String exchange(URI uri, byte[] body, String proof)
       throws IOException, AuthenticationException {
     HttpURLConnection connection =
         new AuthenticatedURL(null, this::prepare).openConnection(uri.toURL(), login);
@@ -97,6 +101,9 @@ final class EndpointClient implements AutoCloseable {
         throw new FileNotFoundException(uri.toString());
       } else if (status != HttpURLConnection.HTTP_OK) {
         throw new IOException("status " + status + ", " + complaint(connection));
+      }
+      try (InputStream answer = connection.getInputStream()) {
+        return new String(ByteStreams.toByteArray(answer), UTF_8);
       }
     } finally {
       connection.disconnect();

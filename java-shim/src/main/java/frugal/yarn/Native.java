@@ -33,13 +33,23 @@ final class Native {
 
   static native void close(long handle) throws EngineException;
 
-  /**
-   * This machine's facts as a post, or {@code last} again if nothing of note has changed.
-   *
-   * @param folders the NodeManager's local folders, between commas
-   */
-  static native String probe(String root, String folders, String last) throws EngineException;
+  /** Probes this machine. Returns the next watch, whose {@code facts} are the post. */
+  static native String probe(String situation, String watch) throws EngineException;
 
   /** Returns the part of a node's post that the engine takes, or says what is wrong with it. */
   static native String readPost(String post) throws EngineException;
+
+  /** The advice for a user's job. */
+  static native String tune(String user, String job, String cluster, String measures)
+      throws EngineException;
+
+  /** The measures with one more job's outcome. */
+  static native String measure(String user, String outcome, String cluster, String measures)
+      throws EngineException;
+
+  /** The text of the file of what is learned. */
+  static native String store(String engine, String measures) throws EngineException;
+
+  /** What is to be used of such a text, or why it cannot be. */
+  static native String load(String text) throws EngineException;
 }

@@ -1,7 +1,19 @@
 package frugal.yarn;
 
 import java.nio.ByteBuffer;
+import java.nio.file.Paths;
+import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.apache.hadoop.yarn.server.api.ContainerContext;
+import org.apache.hadoop.yarn.server.api.ContainerInitializationContext;
+import org.apache.hadoop.yarn.server.api.ContainerTerminationContext;
+import org.apache.hadoop.yarn.server.nodemanager.containermanager.container.Container;
+import java.util.stream.Stream;
+import org.apache.hadoop.yarn.server.nodemanager.containermanager.container.ContainerState;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.service.Service;
 import org.apache.hadoop.service.ServiceStateChangeListener;
@@ -13,12 +25,21 @@ import org.apache.hadoop.yarn.server.nodemanager.Context;
 import org.apache.hadoop.yarn.server.nodemanager.NodeManager;
 
 /**
- * The auxiliary service {@code frugal}, which tells the scheduler what its machine is made of. All
- * its work is on a thread of its own, and no failure there reaches the NodeManager.
+ * The auxiliary service {@code frugal}, which tells the scheduler what its machine is made of, and keeps a {@link ClassArchive}. Its work is on threads of its own, and no failure there reaches the NodeManager.
  */
 public final class NodeAgent extends AuxiliaryService {
+  private static final Logger LOG = LoggerFactory.getLogger(NodeAgent.class);
+
+  /** About ten minutes, at the shipped heartbeat. */
+  private static final int LOOKS_FOR_IDLENESS = 200;
+
   private final ServiceStateChangeListener listener = this::serviceChanged;
-  private volatile Thread reporter;
+  private final List<Thread> threads = new CopyOnWriteArrayList<>();
+  private volatile Context node;
+  private volatile ClassArchive archive;
+
+  /** Only the archive's thread uses this. */
+  private int busyLooks;
 
   public NodeAgent() {
     super("frugal");
@@ -36,14 +57,70 @@ public final class NodeAgent extends AuxiliaryService {
 
   private void serviceChanged(Service service) {
     if (service instanceof NodeManager && service.isInState(STATE.STARTED) && isHost(service)) {
-      Context node = ((NodeManager) service).getNMContext();
-      Runnable work =
-          new NodeReporter(
-              getConfig(), node.getNodeId(), node.getNMTokenSecretManager()::getCurrentKey);
-      reporter = new Thread(work, "Frugal agent");
-      reporter.setDaemon(true);
-      reporter.start();
+      node = ((NodeManager) service).getNMContext();
+      try {
+        startThreads();
+      } catch (RuntimeException | LinkageError e) {
+        LOG.warn("Frugal's agent is off, and the NodeManager runs on. {}", e.toString());
+      }
     }
+  }
+
+  private void startThreads() {
+    Configuration conf = getConfig();
+    Situation situation = new Situation(conf);
+    ClassArchive classes =
+        new ClassArchive(
+            Paths.get(situation.folders.get(0), "frugal").toAbsolutePath(),
+            NodeReporter.heartbeatMs(conf),
+            this::hasRoomToBuild);
+    if (Situation.uses(conf, "archive")) {
+      start(classes, "Frugal archive");
+      archive = classes;
+    }
+    start(
+        new NodeReporter(
+            conf,
+            node.getNodeId(),
+            node.getNMTokenSecretManager()::getCurrentKey,
+            () -> situation.with((int) running().count(), classes.isReady())),
+        "Frugal agent");
+  }
+
+  private void start(Runnable work, String name) {
+    Thread thread = new Thread(work, name);
+    thread.setDaemon(true);
+    threads.add(thread);
+    thread.start();
+  }
+
+  private Stream<Container> running() {
+    return node.getContainers().values().stream()
+        .filter(container -> container.getContainerState() != ContainerState.DONE);
+  }
+
+  /** A node that is never idle builds beside its containers, if they leave a gigabyte free. */
+  private boolean hasRoomToBuild() {
+    long usedMb = running().mapToLong(container -> container.getResource().getMemorySize()).sum();
+    long allMb = node.getContainerManager().getContainersMonitor().getPmemAllocatedForContainers() >> 20;
+    busyLooks = usedMb == 0 ? 0 : busyLooks + 1;
+    return usedMb == 0 || (busyLooks > LOOKS_FOR_IDLENESS && allMb - usedMb >= 1024);
+  }
+
+  /** Comes on the NodeManager's dispatcher, before the container's command is read. */
+  @Override
+  public void initializeContainer(ContainerInitializationContext starting) {
+    find(starting).ifPresent(container -> archive.starting(container));
+  }
+
+  @Override
+  public void stopContainer(ContainerTerminationContext ended) {
+    find(ended).ifPresent(container -> archive.ended(container));
+  }
+
+  private Optional<Container> find(ContainerContext named) {
+    return Optional.ofNullable(
+        archive == null ? null : node.getContainers().get(named.getContainerId()));
   }
 
   /** A test cluster runs several NodeManagers in one process, each with its own folders. */
@@ -55,9 +132,7 @@ public final class NodeAgent extends AuxiliaryService {
   @Override
   protected void serviceStop() throws Exception {
     unregisterGlobalListener(listener);
-    if (reporter != null) {
-      reporter.interrupt();
-    }
+    threads.forEach(Thread::interrupt);
     super.serviceStop();
   }
 

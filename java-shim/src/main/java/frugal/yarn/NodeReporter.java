@@ -3,13 +3,11 @@ package frugal.yarn;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.apache.commons.text.StringEscapeUtils.escapeJava;
 
+import com.google.gson.JsonObject;
 import java.io.IOException;
 import java.security.GeneralSecurityException;
-import java.util.Arrays;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.util.Time;
 import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
@@ -25,14 +23,12 @@ import org.slf4j.LoggerFactory;
  * again loses its facts and is not told.
  */
 final class NodeReporter implements Runnable {
-  /** The folder that holds {@code proc/} and {@code sys/}. */
-  static final String ROOT = "yarn.nodemanager.frugal.root";
-
   private static final Logger LOG = LoggerFactory.getLogger(NodeReporter.class);
 
   private final Configuration conf;
   private final NodeId node;
   private final Supplier<MasterKey> keys;
+  private final Supplier<Situation> situation;
   private final long firstRetryMs;
   private final long probeEveryMs;
   private final long longestGapMs;
@@ -44,30 +40,31 @@ final class NodeReporter implements Runnable {
   private boolean accepted;
   private boolean warned;
 
-  NodeReporter(Configuration conf, NodeId node, Supplier<MasterKey> keys) {
+  NodeReporter(Configuration conf, NodeId node, Supplier<MasterKey> keys, Supplier<Situation> situation) {
     this.conf = conf;
     this.node = node;
     this.keys = keys;
-    long heartbeatMs =
-        conf.getLong(
-            YarnConfiguration.RM_NM_HEARTBEAT_INTERVAL_MS,
-            YarnConfiguration.DEFAULT_RM_NM_HEARTBEAT_INTERVAL_MS);
-    firstRetryMs = Math.max(1, heartbeatMs / 10);
+    this.situation = situation;
+    firstRetryMs = Math.max(1, heartbeatMs(conf) / 10);
     probeEveryMs = 30 * firstRetryMs;
     longestGapMs = 600 * firstRetryMs;
+  }
+
+  static long heartbeatMs(Configuration conf) {
+    return Math.max(1,
+        conf.getLong(
+            YarnConfiguration.RM_NM_HEARTBEAT_INTERVAL_MS,
+            YarnConfiguration.DEFAULT_RM_NM_HEARTBEAT_INTERVAL_MS));
   }
 
   @Override
   public void run() {
     try (EndpointClient client = new EndpointClient(conf)) {
       NativeLibrary.load();
-      String root = conf.getTrimmed(ROOT, "/");
-      String folders =
-          Arrays.stream(conf.getTrimmedStrings(YarnConfiguration.NM_LOCAL_DIRS))
-              .map(folder -> new Path(folder).toUri().getPath())
-              .collect(Collectors.joining(","));
+      String watch = "null";
       while (true) {
-        notice(keys.get(), Native.probe(root, folders, facts));
+        watch = Native.probe(Settings.JSON.toJson(situation.get()), watch);
+        notice(keys.get(), Settings.JSON.fromJson(watch, JsonObject.class).get("facts").toString());
         if (Time.monotonicNow() >= dueMs) {
           post(client);
         }

@@ -28,6 +28,7 @@ import org.apache.hadoop.net.NetUtils;
 import org.apache.hadoop.yarn.api.records.NodeAttribute;
 import org.apache.hadoop.yarn.api.records.NodeAttributeType;
 import org.apache.hadoop.yarn.api.records.NodeId;
+import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.nodelabels.NodeAttributesManager;
 import org.apache.hadoop.yarn.server.api.records.MasterKey;
@@ -119,6 +120,47 @@ class EndpointTest extends Rig {
     assertEquals(401, open(Endpoint.NODES).getResponseCode());
     post(NODE, FACTS, proof(NODE, FACTS));
     assertEquals(512, reportedMb());
+  }
+
+  @Test
+  void aJobsFactsAreAnsweredWithAdviceOrWithWhatIsWrong() throws Exception {
+    start();
+    node("a", GB);
+    node("b", GB);
+    String wrong = "{'settings': [{'key': 'mapreduce.frugal.disable', 'value': 'x', 'source': ''}]}";
+    try (EndpointClient client = new EndpointClient(conf)) {
+      String advice = client.post(EndpointClient.JOBS, "{}".getBytes(UTF_8), "");
+      assertContains(advice, "a master of 1536 MB could never run");
+      byte[] body = wrong.replace('\'', '"').getBytes(UTF_8);
+      IOException refusal = assertThrows(IOException.class, () -> client.post(EndpointClient.JOBS, body, ""));
+      assertContains(refusal.getMessage(), "400", "neither all nor one of sizes");
+    }
+  }
+
+  @Test
+  void aBoardWithTheShippedSizeOffersWhatItHasAndIsToldHowToTakePart() throws Exception {
+    start();
+    MockNM board = node(HERE, Resource.newInstance(8 * GB, 8));
+    startAgent(1024);
+    await(() -> offeredMb() == 384);
+    assertContains(report().toString(), "offers 384 MB and not 8192", "minimum-allocation-mb");
+    assertEquals(GB, board.nodeHeartbeat(true).getResource().getMemorySize(), "or it could not register again");
+
+    install(4096);
+    await(() -> offeredMb() == 3072);
+    assertEquals(3072, rm.getRMContext().getRMNodes().get(board.getNodeId()).getTotalCapability().getMemorySize());
+  }
+
+  @Test
+  void aSizeFromRmadminStands() throws Exception {
+    start();
+    node(HERE, Resource.newInstance(6 * GB, 8));
+    startAgent(4096);
+    await(() -> reportedMb() == 4096);
+    install(2048);
+    await(() -> reportedMb() == 2048);
+    rm.drainEvents();
+    assertEquals(6 * GB, offeredMb());
   }
 
   @Test
@@ -245,9 +287,9 @@ class EndpointTest extends Rig {
     install(memoryMb);
     agentsKey = key();
     Configuration node = new Configuration(conf);
-    node.set(NodeReporter.ROOT, machine.toString());
+    node.set(Situation.ROOT, machine.toString());
     node.setLong(YarnConfiguration.RM_NM_HEARTBEAT_INTERVAL_MS, 10);
-    agent = new Thread(new NodeReporter(node, NodeId.fromString(NODE), () -> agentsKey));
+    agent = new Thread(new NodeReporter(node, NodeId.fromString(NODE), () -> agentsKey, () -> new Situation(node)));
     agent.start();
   }
 
@@ -292,9 +334,17 @@ class EndpointTest extends Rig {
     return Settings.JSON.fromJson(json, JsonObject.class);
   }
 
+  private JsonObject firstNode() throws IOException {
+    return report().getAsJsonArray("nodes").get(0).getAsJsonObject();
+  }
+
+  private int offeredMb() throws IOException {
+    return firstNode().get("memory_mb").getAsInt();
+  }
+
   /** The memory in the first node's facts, or 0 without any. */
   private int reportedMb() throws IOException {
-    JsonElement facts = report().getAsJsonArray("nodes").get(0).getAsJsonObject().get("hardware");
+    JsonElement facts = firstNode().get("hardware");
     return facts.isJsonNull() ? 0 : facts.getAsJsonObject().get("memory_mb").getAsInt();
   }
 }

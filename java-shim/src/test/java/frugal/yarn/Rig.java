@@ -95,6 +95,7 @@ abstract class Rig {
     conf.set(
         CommonConfigurationKeysPublic.NET_TOPOLOGY_NODE_SWITCH_MAPPING_IMPL_KEY,
         StaticMapping.class.getName());
+    conf.set(LearnedFile.SETTING, "");
     heartbeatEvery(HEARTBEAT_MS);
     LogManager.getRootLogger().addAppender(recorder);
   }

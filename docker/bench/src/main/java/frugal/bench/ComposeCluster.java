@@ -101,12 +101,12 @@ final class ComposeCluster implements Cluster {
     Setup setup = run.setup();
     List<Machine> taking = setup.withoutSlowest() ? withoutSlowest(workers) : workers;
     restartYarn(setup, taking);
-    Waiting.forAll(workers, Machine::throttle);
-    if (setup.agent()) {
-      Waiting.until("the agents to report their quotas", () -> showsQuotas(nodes(), taking));
-    }
+    throttle(setup, taking);
     var machines = new ArrayList<>(workers);
     Execution leadIn = setup.leadIn() == null ? null : leadIn(run, machines);
+    if (setup.warm()) {
+      leadIn = warmUp(run, taking);
+    }
 
     List<Double> before = cpuSeconds();
     runJob(run);
@@ -129,6 +129,24 @@ final class ComposeCluster implements Cluster {
             .toList();
     return new Run(
         run.trial(), setup, run.round(), setup.usesFrugal() ? build : null, usage, timed, leadIn);
+  }
+
+  private void throttle(Setup setup, List<Machine> taking) throws IOException {
+    Waiting.forAll(workers, Machine::throttle);
+    if (setup.agent() && setup.usesFrugal()) {
+      Waiting.until("the agents to report their quotas", () -> showsQuotas(nodes(), taking));
+    }
+  }
+
+  /** Runs the job once untimed, and lets the agents build their archives at full speed. */
+  private Execution warmUp(Pending run, List<Machine> taking) throws IOException {
+    runJob(run);
+    Waiting.forAll(workers, worker -> worker.unthrottle(allCores));
+    Execution first = client.validate(run.trial());
+    Waiting.until(
+        "the class archives", () -> taking.stream().allMatch(Machine::hasArchivedAll) && quiet());
+    throttle(run.setup(), taking);
+    return first;
   }
 
   /** Runs the job once untimed, and replaces the fastest machine by what is left of it. */
@@ -183,6 +201,9 @@ final class ComposeCluster implements Cluster {
   }
 
   private static Map<String, String> sized(Map<String, String> settings, int offerMb) {
+    if (offerMb == 0) {
+      return settings;
+    }
     var sized = new HashMap<>(settings);
     sized.putIfAbsent("yarn.nodemanager.resource.memory-mb", "" + offerMb);
     sized.putIfAbsent(

@@ -9,7 +9,7 @@ import java.util.Map;
  * A container of the compose cluster, driven through docker/image/bin/machine.
  *
  * @param cores its CPU quota
- * @param offerMb the memory that it has for YARN's containers
+ * @param offerMb the memory that it has for YARN's containers; 0 if none is set
  */
 record Machine(String name, String container, double cores, int offerMb) {
   Machine withCores(double quota) {
@@ -37,6 +37,15 @@ record Machine(String name, String container, double cores, int offerMb) {
 
   void stopYarn() {
     exec("machine", "stop-yarn").output();
+  }
+
+  /** Whether no container runs, and its agent has built an archive from every list of classes. */
+  boolean hasArchivedAll() {
+    String script =
+        "! pgrep -f '[M]RAppMaster|[Y]arnChild' && cd /data/yarn"
+            + " && [ -z \"$(find logs -name frugal-classes.list -mmin -0.1)\" ]"
+            + " && ! ls -t local/frugal | grep -E -m1 'classes$|jsa$' | grep classes";
+    return exec("sh", "-c", script).succeeds();
   }
 
   /** Makes it as slow as its board. */

@@ -96,7 +96,7 @@ class BenchmarkTest {
 
   @Test
   void everyShippedPlanNamesKnownSetups() throws IOException {
-    for (String plan : List.of("quick", "search", "full")) {
+    for (String plan : List.of("quick", "search", "full", "tuning", "tuning-shares", "unsized")) {
       for (Step step : Runs.CATALOG.plan(plan)) {
         assertTrue(step.pending(Runs.CATALOG, new Results(folder)).size() > 1, plan);
       }

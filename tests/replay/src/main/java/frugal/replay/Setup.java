@@ -75,6 +75,7 @@ public final class Setup {
     conf.setClassLoader(configurationDirectory());
     conf.set(YarnConfiguration.RM_SCHEDULER, scheduler);
     isolate(conf);
+    conf.set("yarn.scheduler.frugal.learned-file", "");
     conf.setBoolean(YarnConfiguration.RECOVERY_ENABLED, true);
     conf.set(YarnConfiguration.RM_STORE, MemoryRMStateStore.class.getName());
     conf.setInt(YarnConfiguration.RM_EPOCH, restarts);

@@ -12,6 +12,7 @@ import java.util.Map;
  * @param offerMb what every NodeManager offers; null to size each one to its machine
  * @param withoutSlowest whether the slowest workers run no NodeManager
  * @param jobSettings a name shared by the set-ups whose jobs do the same work, and so share a floor
+ * @param warm whether the job runs once untimed, and the agents then build their class archives
  * @param leadIn an untimed job that runs first, on the same daemons; null for a cold start
  */
 public record Setup(
@@ -25,6 +26,7 @@ public record Setup(
     Map<String, String> yarn,
     Map<String, String> job,
     String jobSettings,
+    boolean warm,
     LeadIn leadIn) {
 
   /** Part-way through the lead-in, the fastest worker is left with a share of its quota. */
@@ -54,6 +56,7 @@ public record Setup(
         null,
         null,
         null,
+        false,
         null);
   }
 

@@ -1,0 +1,64 @@
+//! Buffers that spare the disk. They are on the heap, so they grow only in tasks that are known to
+//! need little else.
+
+use crate::Tuning;
+use crate::container::Container;
+use crate::cost::{self, Cost};
+use crate::draft::Draft;
+
+const SORT_MB: &str = "mapreduce.task.io.sort.mb";
+const SPILL_AT: &str = "mapreduce.map.sort.spill.percent";
+const COLLECTOR: &str = "mapreduce.job.map.output.collector.class";
+const KEPT_BY_REDUCER: &str = "mapreduce.reduce.input.buffer.percent";
+const SHIPPED_SORT_MB: f64 = 100.0;
+const LEAST_SORT_MB: f64 = 16.0;
+const MOST_SORT_MB: f64 = 2047.0;
+/// The part of a heap that a buffer is given,
+const OF_HEAP: f64 = 0.5;
+/// and the part above which it does not fit in a generational collector's old space.
+const TOO_MUCH: f64 = 0.65;
+/// A larger buffer leaves at least this much heap.
+const LEFT_MB: f64 = 192.0;
+
+pub(crate) fn choose(draft: &mut Draft, cost: &Cost) {
+    if draft.uses(Tuning::Buffers) && draft.job.reducers > 0 {
+        sort_buffer(draft, cost);
+        reducer_buffer(draft);
+    }
+}
+
+fn sort_buffer(draft: &mut Draft, cost: &Cost) {
+    let Some(heap_mb) = Container::Map.heap_mb(draft).map(|mb| mb as f64) else {
+        return;
+    };
+    // Another collector may keep its buffer outside the heap.
+    if draft.text(COLLECTOR).is_some_and(|class| !class.ends_with("MapTask$MapOutputBuffer")) {
+        return;
+    }
+    let old = draft.number(SORT_MB).unwrap_or(SHIPPED_SORT_MB);
+    let spill_at = draft.number(SPILL_AT).filter(|&part| part > 0.0).unwrap_or(0.8);
+    let output_mb = cost.buffer_per_mb.zip(cost::largest_split_mb(draft)).map(|(a, b)| a * b);
+    let needed = output_mb.map(|mb| (mb / spill_at).ceil().clamp(LEAST_SORT_MB, MOST_SORT_MB));
+    let allowed = (OF_HEAP * heap_mb).min(heap_mb - LEFT_MB).floor();
+    match needed {
+        Some(mb) if mb < OF_HEAP * old && mb <= OF_HEAP * heap_mb => {
+            draft.set(SORT_MB, mb, "that holds a map's output, and is quicker to clear");
+        }
+        Some(mb) if mb > old && mb <= allowed && draft.job.has_light_maps() => {
+            draft.set(SORT_MB, mb, "a map's output then goes to disk once, with no merge");
+        }
+        _ if old > TOO_MUCH * heap_mb => {
+            let reason = format!("{old} MB would not fit in a heap of {heap_mb}");
+            draft.set(SORT_MB, (OF_HEAP * heap_mb).floor().max(1.0), reason);
+        }
+        _ => {}
+    }
+}
+
+fn reducer_buffer(draft: &mut Draft) {
+    let heap_mb = Container::Reducer.heap_mb(draft).unwrap_or(0) as f64;
+    let keeps_less = draft.number(KEPT_BY_REDUCER).unwrap_or(0.0) < OF_HEAP;
+    if draft.job.has_light_reducers() && keeps_less && (1.0 - OF_HEAP) * heap_mb >= LEFT_MB {
+        draft.set(KEPT_BY_REDUCER, OF_HEAP, "the reducer needs no heap, so its input skips the disk");
+    }
+}
