@@ -40,7 +40,11 @@ impl Nodes {
             return Ok("No NodeManager is registered.\n".into());
         }
         let headings = iter::once(HEADINGS.map(String::from));
-        Ok(terminal::table(headings.chain(report.nodes.iter().map(row))))
+        let table = terminal::table(headings.chain(report.nodes.iter().map(row)));
+let notes = String::from_iter(report.nodes.iter().flat_map(|node| {
+node.notes.iter().map(|note| terminal::plain(&format!("{}: {note}", node.name)) + "\n")
+}));
+Ok(if notes.is_empty() { table } else { format!("{table}\n{notes}") })
     }
 }
 

@@ -6,7 +6,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use frugal_scheduler::config::{Facts, Setting};
+use frugal_scheduler::config::Setting;
 use frugal_sim::trace::{Board, Input, Replay, TracedJob};
 use frugal_sim::{JobState, Report, Scenario, Summary, Times};
 
@@ -124,14 +124,7 @@ impl WhatIf {
             write(file, &serde_json::to_string(&replay)?)?;
         }
         let facts = self.conf.as_deref().map(|folder| Site::read(folder, Reader::Manager)?.facts());
-        let Facts { mut settings, fair_file, .. } = facts.transpose()?.unwrap_or_default();
-        if let Some(file) = fair_file {
-            return Err(
-                format!("{}: a simulation reads no Fair Scheduler file", file.source).into()
-            );
-        }
-        settings.extend(self.set.iter().cloned());
-        Ok(Scenario::of_replay(&replay, settings, self.conf.is_some())?)
+        Ok(Scenario::of_replay(&replay, facts.transpose()?, self.set.clone())?)
     }
 
     fn deal(&self, mut jobs: Vec<TracedJob>) -> Result<Vec<TracedJob>, String> {

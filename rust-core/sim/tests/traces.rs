@@ -28,7 +28,7 @@ fn read(name: &str, content: impl AsRef<[u8]>) -> Result<Vec<TracedJob>, String>
 }
 
 fn play(nodes: Vec<Board>, jobs: Vec<TracedJob>) -> Report {
-    frugal_sim::run(&Scenario::of_replay(&Replay::new(nodes, jobs), Vec::new(), false).unwrap())
+    frugal_sim::run(&Scenario::of_replay(&Replay::new(nodes, jobs), None, Vec::new()).unwrap())
 }
 
 #[test]

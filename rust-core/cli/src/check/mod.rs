@@ -1,5 +1,6 @@
 //! `frugal check`: what in a configuration will fail to load, hang, be killed or waste the cluster.
 
+mod choices;
 mod daemons;
 mod files;
 mod machine;
@@ -17,6 +18,7 @@ use frugal_scheduler::{Config, Hardware};
 use frugal_sim::trace::Board;
 use serde::Serialize;
 
+use self::choices::Choices;
 use crate::finding::{Finding, Level};
 use crate::site::{Reader, Site};
 use crate::{probe, terminal};
@@ -60,6 +62,7 @@ struct Cluster {
 struct Report {
     hadoop: Option<String>,
     findings: Vec<Finding>,
+ choices: Choices,
 }
 
 #[derive(Serialize)]
@@ -106,9 +109,11 @@ impl Check {
         files::check(&cluster, &written, found);
         spelling::check(&written, found);
         daemons::check(&cluster, found);
-        sizes::check(&cluster, found);
+        let advice = cluster.advise().map_err(|it| found.push(*it)).unwrap_or_default();
+sizes::check(&cluster, &advice, found);
         machine::check(&cluster, found);
         report.hadoop = release::check(&cluster, self.hadoop_home.as_deref(), found)?;
+report.choices = Choices::of(&cluster, advice);
         Ok(report)
     }
 
@@ -159,7 +164,7 @@ impl Report {
             let count = self.count(level);
             format!("{count} {}{}", word(level), if count == 1 { "" } else { "s" })
         });
-        lines.push(counts.join(", ") + ".");
-        lines.iter().map(|line| terminal::plain(line) + "\n").collect()
+        let findings = String::from_iter(lines.iter().map(|line| terminal::plain(line) + "\n"));
+ format!("{findings}{}{}.\n", self.choices.describe(), counts.join(", "))
     }
 }

@@ -5,7 +5,7 @@ use frugal_scheduler::config::{ConfigError, Effect, Notice};
 
 use super::spelling;
 use crate::finding::{Finding, Level, Outcome, Place};
-use crate::layers::{SCHEDULER, SCHEDULER_KEY};
+use crate::layers::{self, QUEUES_FROM_KEY, SCHEDULER, SCHEDULER_KEY};
 use crate::site::Site;
 
 const STOCK: &str = "org.apache.hadoop.yarn.server.resourcemanager.scheduler.";
@@ -22,8 +22,12 @@ pub fn check(manager: &Site, found: &mut Vec<Finding>) -> Config {
             return Config::default();
         }
     };
-    match Config::read(&facts) {
-        Ok((config, notices)) => {
+    found.extend(layers::settle_queues(manager, &mut facts).map(|value| {
+let problem = "Without it, Frugal would not take the queues of the scheduler that is in force";
+let fix = format!("Set it to {value}, as frugal install does");
+manager.place(QUEUES_FROM_KEY).warning(Outcome::Differs, problem).fix(fix)
+}));
+match Config::read(&facts) { Ok((config, notices)) => {
             found.extend(notices.iter().map(|it| notice(manager, it)));
             config
         }
@@ -68,8 +72,8 @@ fn notice(manager: &Site, Notice { setting, effect, reason }: &Notice) -> Findin
 }
 
 fn refusal(manager: &Site, ConfigError { subject, problem, remedy }: &ConfigError) -> Finding {
-    // A subject is written `KEY ... (from SOURCE)`.
-    let key = subject.split(' ').next().unwrap_or_default();
+    // A subject is written `KEY = "VALUE" (from SOURCE)`, or with less.
+let key = [" = ", " (from "].iter().find_map(|it| subject.split_once(it)).map_or(&**subject, |it| it.0);
     let source = subject.rsplit_once("(from ").map_or("", |(_, it)| it.trim_end_matches(')'));
     let problem = format!("Frugal will not start: {subject} {problem}");
     place(manager, key, source).error(Outcome::Fails, problem).fix(remedy)

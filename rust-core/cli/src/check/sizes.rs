@@ -1,11 +1,15 @@
 //! The containers of a MapReduce job that sets no size of its own, against heaps, limits and nodes.
 
+use frugal_scheduler::config::Format;
+use frugal_tuning::Advice;
+
 use super::Cluster;
 use crate::finding::{Finding, Level, Outcome, Place};
 use crate::site::Site;
 
 const SORT_KEY: &str = "mapreduce.task.io.sort.mb";
 const MINIMUM_KEY: &str = "yarn.scheduler.minimum-allocation-mb";
+const INCREMENT_KEY: &str = "yarn.resource-types.memory-mb.increment-allocation";
 const MAXIMUM_KEY: &str = "yarn.scheduler.maximum-allocation-mb";
 const VIRTUAL_KEY: &str = "yarn.nodemanager.vmem-check-enabled";
 const ENFORCED_KEY: &str = "yarn.nodemanager.resource.memory.enforced";
@@ -35,16 +39,22 @@ struct Container {
     vcores_key: &'static str,
 }
 
-pub fn check(cluster: &Cluster, found: &mut Vec<Finding>) {
+pub fn check(cluster: &Cluster, advice: &Advice, found: &mut Vec<Finding>) {
     let containers = containers(cluster);
-    for container in &containers {
-        found.extend(heap(cluster, container));
-        found.extend(limits(cluster, container));
+    // What the hooks resize is a fault only for the jobs that do without them.
+let unless_resized = |container: &Container, finding: Finding| {
+match cluster.has_hooks() && advice.value(&container.size_key).is_some() {
+true => Finding { level: Level::Note, problem: finding.problem + ". The hooks correct that for the jobs that they tune", ..finding },
+false => finding,
+}};
+for container in &containers {
+let faults = heap(cluster, container).into_iter().chain(limits(cluster, container));
+found.extend(faults.map(|it| unless_resized(container, it)));
         found.extend(vcores(cluster, container));
     }
     let [master, map, reducer] = &containers;
     found.extend(sort_buffer(cluster, map));
-    found.extend(single_node(cluster, master, [map, reducer]));
+    found.extend(single_node(cluster, master, [map, reducer]).map(|it| unless_resized(master, it)));
     found.extend(rounding(cluster, &containers));
     found.extend(virtual_memory(cluster, &containers));
 }
@@ -125,8 +135,10 @@ fn scaled(size: &str, bytes_by_unit: &[(&str, i64)]) -> Option<i64> {
 
 impl Cluster {
     fn step_mb(&self) -> i64 {
-        self.config.minimum_allocation.memory_mb().max(1)
-    }
+        self.config.increment.memory_mb().max(1)
+}
+
+fn largest_node_mb(&self) -> Option<i64> { self.node_sizes_mb().into_iter().max() }
 
     fn round_up(&self, mb: i64) -> i64 {
         let mb = mb.max(self.config.minimum_allocation.memory_mb());
@@ -179,7 +191,7 @@ fn limits(cluster: &Cluster, container: &Container) -> Option<Finding> {
             container.asked_mb
         );
         let fix = format!("{}; or raise {MAXIMUM_KEY}", lower(maximum_mb));
-        return Some(place.finding(cluster.for_jobs(), Outcome::Fails, problem).fix(fix));
+        return Some(place.error(Outcome::Fails, problem).fix(fix));
     }
     let node_mb = cluster.largest_node_mb()?;
     let fits_mb = node_mb / cluster.step_mb() * cluster.step_mb();
@@ -189,7 +201,7 @@ fn limits(cluster: &Cluster, container: &Container) -> Option<Finding> {
         );
         // A larger limit of the operator's own suggests larger nodes elsewhere.
         let is_sure = cluster.nodes.is_some() || !cluster.manager.is_set(MAXIMUM_KEY);
-        let level = if is_sure { cluster.for_jobs() } else { Level::Warning };
+        let level = if is_sure { Level::Error } else { Level::Warning };
         let or = if cluster.nodes.is_some() {
             ""
         } else {
@@ -227,8 +239,7 @@ fn sort_buffer(Cluster { job, .. }: &Cluster, map: &Container) -> Option<Finding
 }
 
 fn single_node(cluster: &Cluster, master: &Container, tasks: [&Container; 2]) -> Option<Finding> {
-    let count = cluster.nodes.as_ref().map_or(cluster.workers.len(), Vec::len);
-    let node_mb = cluster.largest_node_mb().filter(|_| count == 1)?;
+    let [node_mb] = cluster.node_sizes_mb()[..] else { return None; };
     let task = tasks.into_iter().rev().max_by_key(|it| it.granted_mb)?;
     let fit_alone = master.granted_mb.max(task.granted_mb) <= node_mb;
     (fit_alone && master.granted_mb + task.granted_mb > node_mb).then(|| {
@@ -239,7 +250,7 @@ fn single_node(cluster: &Cluster, master: &Container, tasks: [&Container; 2]) ->
             task.size()
         );
         let fix = format!("Lower both, and {MINIMUM_KEY} if need be, until they fit together");
-        master.place(&cluster.job).finding(cluster.for_jobs(), Outcome::Hangs, problem).fix(fix)
+        master.place(&cluster.job).error(Outcome::Hangs, problem).fix(fix)
     })
 }
 
@@ -260,7 +271,12 @@ fn rounding(cluster: &Cluster, containers: &[Container; 3]) -> Option<Finding> {
     let divisor = containers.iter().fold(0, |it, container| common_divisor(it, container.asked_mb));
     let fix =
         format!("Set it to {}", divisor.max(SMALLEST_STEP_MB).min(cluster.step_mb() / 2).max(1));
-    Some(cluster.manager.place(MINIMUM_KEY).warning(Outcome::Waste, problem).fix(fix))
+    let (key, also) = match cluster.config.format {
+Format::Fair if *asked_mb >= cluster.config.minimum_allocation.memory_mb() => (INCREMENT_KEY, String::new()),
+Format::Fair => (MINIMUM_KEY, format!(", and so too {INCREMENT_KEY}")),
+Format::Capacity => (MINIMUM_KEY, String::new()),
+};
+Some(cluster.manager.place(key).warning(Outcome::Waste, problem).fix(fix + &also))
 }
 
 fn common_divisor(a: i64, b: i64) -> i64 {

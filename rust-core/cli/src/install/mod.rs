@@ -15,8 +15,7 @@ use frugal_scheduler::Config;
 use self::document::Past;
 use self::plan::Plan;
 use self::settings::Edits;
-use crate::layers::{
-    AGENT, AGENT_KEY, FRAMEWORK_KEY, MANIFEST_KEY, NAME, SCHEDULER, SCHEDULER_KEY, SERVICES_KEY,
+use crate::layers::{self, QUEUES_FROM_KEY, AGENT, AGENT_KEY, FRAMEWORK_KEY, MANIFEST_KEY, NAME, SCHEDULER, SCHEDULER_KEY, SERVICES_KEY,
 };
 use crate::layout::{JAR, LIBRARY, Layout};
 use crate::site::{Reader, Site, file};
@@ -62,7 +61,7 @@ impl Install {
         let [manager, node, job] = sites(&layout.conf)?;
         let mut edits = Edits::default();
         edits.set(&manager, SCHEDULER_KEY, SCHEDULER)?;
-        let caution = refusal(&manager)?;
+        let caution = keep_queues(&manager, &mut edits)?;
         let has_manifest = node.is_on(MANIFEST_KEY);
         let adds_agent = !self.no_agent && !has_manifest;
         if adds_agent {
@@ -133,15 +132,18 @@ impl Install {
     }
 }
 
-/// Fails if the scheduler would refuse these settings, and says so if that cannot be known.
-fn refusal(manager: &Site) -> Result<Option<String>, String> {
-    match manager.facts() {
-        Ok(facts) => match Config::read(&facts) {
-            Ok(_) => Ok(None),
-            Err(why) => Err(format!("nothing was changed, as Frugal would not start: {why}")),
-        },
-        Err(unread) => Ok(Some(unread.to_string())),
+/// Makes sure that Frugal takes the queues that are in force, and fails if it would refuse them.
+/// Returns a caution if they cannot be read from here.
+fn keep_queues(manager: &Site, edits: &mut Edits) -> Result<Option<String>, Box<dyn Error>> {
+    let mut facts = match manager.facts() {
+        Ok(facts) => facts,
+        Err(unread) => return Ok(Some(unread.to_string())),
+    };
+    if let Some(value) = layers::settle_queues(manager, &mut facts) {
+        edits.set(manager, QUEUES_FROM_KEY, value)?;
     }
+    let refusal = |why| format!("nothing was changed, as Frugal would not start: {why}");
+    Ok(Config::read(&facts).map(|_| None).map_err(refusal)?)
 }
 
 impl Uninstall {
@@ -163,7 +165,10 @@ impl Uninstall {
                 })?;
             }
         }
-        for file in files_with(&node, SERVICES_KEY)? {
+        for file in files_with(&manager, QUEUES_FROM_KEY)? {
+edits.undo(&file, QUEUES_FROM_KEY, |value, past| (past != Past::Nothing).then(|| value.into()))?;
+}
+for file in files_with(&node, SERVICES_KEY)? {
             edits.undo(&file, SERVICES_KEY, |list, _| {
                 let others = Vec::from_iter(list.split(',').filter(|it| it.trim() != NAME));
                 Some(others.join(",")).filter(|it| !it.is_empty())

@@ -106,11 +106,40 @@ fn rounding_that_halves_a_node_is_named_with_the_setting_that_ends_it() {
 fn a_small_board_that_advertises_8_gb_is_told_what_to_offer() {
     let start = format!("error killed yarn-site.xml:null {NODE}");
     Host::new(926, &[], &[])
-        .assert_finds(&start, &["8192 MB, Hadoop's default", "926 MB", "Set it to"]);
+        .assert_finds(&start, &["8192 MB, Hadoop's default", "926 MB", "Set it to 256"]);
     let start = format!("error killed yarn-site.xml:2 {NODE}");
     Host::new(926, &[&format!("{NODE}=8192")], &[]).assert_finds(&start, &["Linux will kill"]);
     Host::new(64_000, &[], &[])
         .assert_finds("warning waste yarn-site.xml", &["leaves the rest idle"]);
+}
+
+#[test]
+fn the_agent_and_the_hooks_put_a_small_boards_sizes_right_and_say_how() {
+    let agent = [
+        &*format!("{SERVICES}=mapreduce_shuffle,frugal"),
+        &format!("{SERVICES}.frugal.class=frugal.yarn.NodeAgent"),
+        &format!("{MINIMUM}=128"),
+    ];
+    Host::new(1900, &agent, &["mapreduce.framework.name=yarn"])
+        .assert_finds(&format!("error hangs mapred-site.xml:null {MASTER}"), &["over 1024 MB"]);
+    let (code, report) = Host::new(1900, &agent, &["mapreduce.framework.name=frugal"]).run("etc/hadoop", &[]);
+    let choices = [&*format!("agent chooses:\n  {NODE} = 1024 ("), "hooks choose:", &format!("  {MASTER} = 1024 (")];
+    assert_says(&report, &choices);
+    assert_eq!(code, 0, "{report}");
+}
+
+#[test]
+fn a_fair_file_is_judged_before_the_switch() {
+    let fair = "org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FairScheduler";
+    let yarn = [&*format!("yarn.resourcemanager.scheduler.class={fair}"), &format!("{NODE}=5632")];
+    let host = Host::new(7000, &yarn, &["mapreduce.map.memory.mb=1408"]);
+    host.assert_finds("warning differs yarn-site.xml:null yarn.scheduler.frugal.queues-from", &["Set it to fair"]);
+    let file = |inside| format!("<allocations>\n<queue name='a'>\n{inside}</queue></allocations>");
+    host.write("etc/hadoop/fair-scheduler.xml", &file("<reservation/>"));
+    host.assert_finds("warning ignored fair-scheduler.xml:3 <reservation> of root.a", &["not applied"]);
+    host.assert_finds("warning waste yarn-site.xml:null yarn.resource-types.memory-mb.increment", &["128"]);
+    host.write("etc/hadoop/fair-scheduler.xml", &file("<weight>heavy</weight>"));
+    host.assert_finds("error fails fair-scheduler.xml:3 <weight> of root.a", &["heavy"]);
 }
 
 #[test]

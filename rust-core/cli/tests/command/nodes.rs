@@ -39,7 +39,7 @@ pub fn report(node: &str) -> String {
         "cpu": part(0.5, "tasks"), "memory": part(0.75, "size"),
         "disk": part(1.0, "agent"), "network": part(0.6, "assumed"),
         "speed": { "one_task": 0.6, "capacity": 2.0 },
-        "hardware": { "throttled": true, "celsius": 83.2 },
+        "hardware": { "throttled": true, "celsius": 83.2 }, "notes": ["It is hot."],
     });
     json!({ "nodes": [node] }).to_string()
 }
@@ -56,6 +56,7 @@ fn each_figure_has_its_source_and_a_name_stays_text() {
     let expected = "pi\\u{1b}[2J:1|0.88|gpu (operator)|0.60 (tasks)|0.50 (tasks)|0.75 (size)|\
                     1.00 (agent)|0.60 (assumed)|2|1024/3072|open, throttled at 83 °C";
     assert_eq!((code, &*cells.join("|")), (0, expected));
+assert!(table.ends_with("\n\npi\\u{1b}[2J:1: It is hot.\n"), "{table}");
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! A trace on a cluster, as a scenario.
 
-use frugal_scheduler::config::Setting;
+use frugal_scheduler::config::{Facts, Setting};
 use frugal_scheduler::{Millis, PartitionId, Place, Resources};
 
 use super::jobs::{MAP_PRIORITY, REDUCE_PRIORITY};
@@ -14,15 +14,14 @@ use crate::trace::{Board, Replay, Tasks, TracedJob, usable_capacity};
 const STEP_MB: i64 = 256;
 
 impl Scenario {
-    /// Plays a trace under these of Hadoop's settings. Unless they are a `whole_configuration`,
+    /// Plays a trace under a cluster's configuration, with `more` settings on top. Without one,
     /// containers may be from 256 MB to the size of the largest node.
     pub fn of_replay(
         replay: &Replay,
-        given: Vec<Setting>,
-        whole_configuration: bool,
+        facts: Option<Facts>, more: Vec<Setting>,
     ) -> Result<Self, String> {
         let mut settings = Settings::new();
-        if !whole_configuration {
+        if let Some(facts) = facts { settings.start_from(facts)?; } else {
             let types = &mut settings.facts.resource_types;
             types[0].minimum = STEP_MB;
             for board in &replay.nodes {
@@ -30,7 +29,7 @@ impl Scenario {
                 types[1].maximum = types[1].maximum.max(board.vcores);
             }
         }
-        for setting in given {
+        for setting in more {
             let named = setting.to_string();
             settings.add(setting).map_err(|why| format!("{named}: {why}"))?;
         }

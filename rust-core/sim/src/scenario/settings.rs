@@ -6,6 +6,7 @@ use frugal_scheduler::{Config, Millis};
 use super::Scenario;
 use super::words::{self, Parsed, Words};
 
+const NODE_EXPIRY: &str = "yarn.nm.liveness-monitor.expiry-interval-ms";
 const SHIPPED_NODE_EXPIRY: Millis = Millis(600_000);
 
 pub(super) struct Settings {
@@ -18,7 +19,16 @@ impl Settings {
         Self { facts: Facts::default(), node_expiry: SHIPPED_NODE_EXPIRY }
     }
 
-    pub fn set(&mut self, words: &mut Words, line: usize) -> Parsed<()> {
+    /// Takes a configuration whose resource types are already read.
+pub fn start_from(&mut self, facts: Facts) -> Parsed<()> {
+if let Some(expiry) = facts.settings.iter().find(|it| it.key == NODE_EXPIRY) {
+self.read_as_hadoop(NODE_EXPIRY, expiry.value.trim()).map_err(|why| format!("{expiry}: {why}"))?;
+}
+self.facts = facts;
+Ok(())
+}
+
+pub fn set(&mut self, words: &mut Words, line: usize) -> Parsed<()> {
         let (key, value) = words.pair().ok_or("a setting is written KEY=VALUE")?;
         if !key.starts_with("yarn.") {
             return Err(format!("{key:?} is not a YARN setting"));
@@ -56,7 +66,7 @@ impl Settings {
             "yarn.scheduler.maximum-allocation-mb" => types[0].maximum = amount()?,
             "yarn.scheduler.minimum-allocation-vcores" => types[1].minimum = amount()?,
             "yarn.scheduler.maximum-allocation-vcores" => types[1].maximum = amount()?,
-            "yarn.nm.liveness-monitor.expiry-interval-ms" => {
+            NODE_EXPIRY => {
                 self.node_expiry = Millis(amount()?.unsigned_abs());
             }
             "yarn.resource-types" => {
