@@ -8,6 +8,7 @@ use fastrand::Rng;
 use frugal_sim::{JobState, Report, Scenario};
 
 const CAPACITY: &str = "set yarn.scheduler.capacity";
+const PREEMPTION: &str = "set yarn.resourcemanager.scheduler.monitor.enable=true";
 /// Jobs arrive and faults happen until then. Afterwards the cluster is whole again.
 const CALM_S: u32 = 120;
 
@@ -35,8 +36,24 @@ fn the_invariants_hold_under_faults_and_jobs_finish_once_they_stop() {
     for_each_seed(100, |rng| {
         let mut draft = Draft::new(rng);
         draft.add_misfits();
+        draft.lines.extend(one_in(draft.rng, 3).then(|| PREEMPTION.to_owned()));
         draft.add_faults();
         draft.play(|state| state != JobState::Unfinished);
+    });
+}
+
+#[test]
+fn preemption_comes_to_rest_among_tasks_that_never_end() {
+    for_each_seed(60, |rng| {
+        let mut draft = Draft::new(rng);
+        for line in draft.lines.iter_mut().filter(|line| line.contains(" time=")) {
+            *line = line.replace(" time=", " time=100h #");
+        }
+        draft.lines.extend([PREEMPTION.to_owned(), "at 12m stop".to_owned()]);
+        let report = draft.play(|_| true);
+        let preempted = report.containers.iter().filter(|it| it.recalled);
+        let last = preempted.filter_map(|it| it.ended_ms).max().unwrap_or_default();
+        assert!(last.0 < 8 * 60_000, "\n{}\n\n{report}", draft.lines.join("\n"));
     });
 }
 
@@ -71,13 +88,14 @@ impl<'a> Draft<'a> {
         draft
     }
 
-    fn play(&self, is_expected: impl Fn(JobState) -> bool) {
+    fn play(&self, is_expected: impl Fn(JobState) -> bool) -> Report {
         let text = self.lines.join("\n");
         let scenario = Scenario::parse("random", &text);
         let scenario = scenario.unwrap_or_else(|error| panic!("{text}\n\n{error}"));
         let report: Report = frugal_sim::run(&scenario);
         let all_ended = report.jobs.iter().all(|job| is_expected(job.state));
         assert!(report.passed() && all_ended, "\n{text}\n\n{report}");
+        report
     }
 
     fn sometimes(&mut self, chances: u32, key: &str, values: &[&str]) {
