@@ -63,7 +63,7 @@ final class Asks {
     if (sent.isEmpty()) {
       return;
     }
-    Resource largest = scheduler.largestContainer();
+    Resource largest = scheduler.largestContainer(attempt.app.queue);
     List<ResourceRequest> rows = new ArrayList<>(sent.size());
     List<ResourceRequest> dropped = new ArrayList<>();
     for (ResourceRequest row : sent) {
@@ -104,7 +104,7 @@ final class Asks {
       queues.partition(label);
       terms(attempt, request);
       ResourceSizing sizing = request.getResourceSizing();
-      Resource largest = scheduler.largestContainer();
+      Resource largest = scheduler.largestContainer(attempt.app.queue);
       if (sizing.getNumAllocations() < 0 || !Resources.fitsIn(sizing.getResources(), largest)) {
         throw new IllegalArgumentException("the count is negative, or the size over " + largest);
       }
