@@ -41,10 +41,10 @@ impl Nodes {
         }
         let headings = iter::once(HEADINGS.map(String::from));
         let table = terminal::table(headings.chain(report.nodes.iter().map(row)));
-let notes = String::from_iter(report.nodes.iter().flat_map(|node| {
-node.notes.iter().map(|note| terminal::plain(&format!("{}: {note}", node.name)) + "\n")
-}));
-Ok(if notes.is_empty() { table } else { format!("{table}\n{notes}") })
+        let notes = String::from_iter(report.nodes.iter().flat_map(|node| {
+            node.notes.iter().map(|note| terminal::plain(&format!("{}: {note}", node.name)) + "\n")
+        }));
+        Ok(if notes.is_empty() { table } else { format!("{table}\n{notes}") })
     }
 }
 

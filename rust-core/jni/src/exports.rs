@@ -182,7 +182,9 @@ pub fn tune<'local>(
     cluster: JString<'local>,
     measures: JString<'local>,
 ) -> JString<'local> {
-    on_texts(env, [user, job, cluster, measures], |[user, job, cluster, measures]| tuning::tune(&user, &job, &cluster, &measures))
+    on_texts(env, [user, job, cluster, measures], |[user, job, cluster, measures]| {
+        tuning::tune(&user, &job, &cluster, &measures)
+    })
 }
 
 /// The measures with one more job's outcome.
@@ -195,7 +197,9 @@ pub fn measure<'local>(
     cluster: JString<'local>,
     measures: JString<'local>,
 ) -> JString<'local> {
-    on_texts(env, [user, outcome, cluster, measures], |[user, outcome, cluster, measures]| tuning::measure(&user, &outcome, &cluster, &measures))
+    on_texts(env, [user, outcome, cluster, measures], |[user, outcome, cluster, measures]| {
+        tuning::measure(&user, &outcome, &cluster, &measures)
+    })
 }
 
 /// The text of the file of what is learned.

@@ -49,7 +49,8 @@ fn limit_mb(folder: &Path) -> Option<u64> {
     let inherited = files::field(folder.join("memory.stat"), "hierarchical_memory_limit");
     let own = ["memory.max", "memory.high", "memory.limit_in_bytes"]
         .map(|file| files::number::<u64>(folder.join(file)));
-    let bytes = own.into_iter().chain([inherited.and_then(|it| it.parse().ok())]).flatten().min()?;
+    let bytes =
+        own.into_iter().chain([inherited.and_then(|it| it.parse().ok())]).flatten().min()?;
     Some(bytes >> 20).filter(|&mb| mb > 0 && bytes < NO_LIMIT_BYTES)
 }
 

@@ -56,7 +56,8 @@ pub fn allowance(hardware: &Hardware, configured: &Configured) -> Option<Allowan
         Stated::Default(vcores) => usable_threads(hardware).map_or(vcores, u64::from),
         chosen => chosen.amount(),
     };
-    let (configured_mb, configured_vcores) = (configured.memory_mb.amount(), configured.vcores.amount());
+    let (configured_mb, configured_vcores) =
+        (configured.memory_mb.amount(), configured.vcores.amount());
     Some(Allowance { memory_mb, vcores, configured_mb, configured_vcores })
 }
 

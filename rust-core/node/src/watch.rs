@@ -66,7 +66,8 @@ impl Watch {
     pub fn probe(&mut self, now: &Situation) {
         let (mut found, memory) = crate::read(&now.root, &now.folders);
         if now.containers == 0 && self.idle_mb.is_none() {
-            self.idle_mb = memory.total_mb.zip(memory.available_mb).map(|(a, b)| a.saturating_sub(b));
+            self.idle_mb =
+                memory.total_mb.zip(memory.available_mb).map(|(a, b)| a.saturating_sub(b));
         }
         let used_mb = self.idle_mb.unwrap_or(0);
         let configured = now.configured.map(|it| Configured { used_mb, ..it });
@@ -93,7 +94,9 @@ impl Watch {
         let least_mb = memory.total_mb.unwrap_or(0) / SHORT_PART;
         let is_short = memory.available_mb.is_some_and(|mb| mb < least_mb)
             || memory.stalled.is_some_and(|percent| percent >= STALLED_PERCENT);
-        (swapped > Some(SWAPPED_PAGES)).then_some(Cause::Swapping).or(is_short.then_some(Cause::Memory))
+        (swapped > Some(SWAPPED_PAGES))
+            .then_some(Cause::Swapping)
+            .or(is_short.then_some(Cause::Memory))
     }
 }
 
@@ -104,8 +107,11 @@ fn heat(found: &Hardware) -> Option<Strain> {
 }
 
 fn next_limit(limit: Option<Limit>, shortage: Option<Cause>, containers: u32) -> Option<Limit> {
-    let halved = |cause, from, tasks: u32| {
-        Limit { strain: Strain { cause, most_tasks: (tasks / 2).max(1) }, from, age: 0, calm: 0 }
+    let halved = |cause, from, tasks: u32| Limit {
+        strain: Strain { cause, most_tasks: (tasks / 2).max(1) },
+        from,
+        age: 0,
+        calm: 0,
     };
     let Some(mut limit) = limit else {
         return shortage.map(|cause| halved(cause, containers, containers));

@@ -73,7 +73,10 @@ fn a_node_without_a_size_offers_what_its_machine_has() {
 #[test]
 fn an_operators_size_stands_unless_the_machine_cannot_back_it() {
     let sizes = [Stated::Set(900), Stated::Set(8192), Stated::Final(8192)];
-    assert_eq!(sizes.map(|memory_mb| offer(1024, Configured { memory_mb, ..UNSET })), [900, 384, 8192]);
+    assert_eq!(
+        sizes.map(|memory_mb| offer(1024, Configured { memory_mb, ..UNSET })),
+        [900, 384, 8192]
+    );
 }
 
 #[test]
@@ -101,7 +104,10 @@ fn a_borderline_machine_does_not_flap() {
     let mut limits = Vec::new();
     for probe in 0..6 * HOLD_PROBES {
         let stalled = if probe % 4 == 0 { 12.5 } else { 3.0 };
-        board.file("proc/pressure/memory", &format!("some avg10=40.00\nfull avg10={stalled} avg60=0"));
+        board.file(
+            "proc/pressure/memory",
+            &format!("some avg10=40.00\nfull avg10={stalled} avg60=0"),
+        );
         limits.extend(board.limits(1));
     }
     limits.dedup();

@@ -1,5 +1,6 @@
 //! How much more an application is told that it could get.
 
+use std::cmp;
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::config::Format;
@@ -52,10 +53,22 @@ fn room_for_maps(view: View, app: &App, partition: PartitionId) -> Resources {
     map.max(Resources::new(0, 1)).scaled(maps as f64)
 }
 
+/// Hadoop takes the lesser of two amounts whole, by its dominant resource, so the figure for another
+/// resource can be more than there is.
 fn as_under_capacity(view: View, app: &App, partition: PartitionId) -> Resources {
-    let user_room = limits::user_room(view, app, partition).unwrap_or_default();
-    let room = user_room.min(limits::room_under_ceilings(view, app, partition));
-    room.rounded_down(view.config.minimum_allocation)
+    let used = |account: AccountId| view.account(account).usage(partition).all;
+    let lesser = |a, b| cmp::min_by(a, b, |a, b| limits::compare(view, partition, *a, *b));
+    let step = view.config.minimum_allocation;
+    let whole = view.cluster()[partition].capacity;
+    let free = whole - used(AccountId::ROOT);
+    let line = Vec::from_iter(view.queues_above(app));
+    let of_queue = line.into_iter().rev().fold(free, |room_above, queue| {
+        let limit = (room_above + used(queue.into())).rounded_down(step);
+        lesser(limit, limits::ceiling(view, queue, partition)) - used(queue.into())
+    });
+    let of_user = limits::told_user_limit(view, app, partition) - used(app.user_account);
+    let room = of_user.min(of_queue).max(Resources::ZERO).rounded_down(step);
+    lesser(free.max(Resources::ZERO), room)
 }
 
 fn as_under_fair(view: View, app: &App, partition: PartitionId) -> Resources {

@@ -1,6 +1,7 @@
 //! Amounts of memory, vcores and any further resource type.
 
 use std::array;
+use std::cmp::Ordering;
 use std::ops::{Add, AddAssign, Sub, SubAssign};
 
 use serde::Serialize;
@@ -55,6 +56,11 @@ impl Resources {
         Self(self.0.map(|amount| (amount as f64 * factor + 1e-3) as i64))
     }
 
+    /// That share of each amount, rounded up.
+    pub(crate) fn part(self, share: f64) -> Self {
+        Self(self.0.map(|amount| (amount as f64 * share - 1e-3).ceil() as i64))
+    }
+
     /// Each amount raised to a multiple of `step`, where the step has any of that type.
     pub(crate) fn rounded_up(self, step: Self) -> Self {
         self.zip(step, |amount, step| match step {
@@ -74,6 +80,17 @@ impl Resources {
             .filter(|&(part, _)| part > 0)
             .map(|(part, whole)| part as f64 / whole.max(1) as f64)
             .fold(0.0, f64::max)
+    }
+
+    /// Compares as Hadoop does: by the largest share of `whole`, and then by the next.
+    pub(crate) fn compare(self, other: Self, whole: Self) -> Ordering {
+        let shares = |amounts: Self| {
+            let mut shares: [f64; MAX_RESOURCE_TYPES] =
+                array::from_fn(|at| amounts.0[at].max(0) as f64 / whole.0[at].max(1) as f64);
+            shares.sort_by(|a, b| b.total_cmp(a));
+            shares
+        };
+        shares(self).partial_cmp(&shares(other)).unwrap_or(Ordering::Equal)
     }
 
     /// The cosine of the angle between two amounts, each type measured against `whole`.

@@ -87,7 +87,8 @@ impl Rig {
             self.tell(Event::AppHeartbeat { app: self.app });
             self.engine.schedule(self.now, &mut decisions);
         }
-        let grant = |decision| if let Decision::Grant(grant) = decision { Some(grant) } else { None };
+        let grant =
+            |decision| if let Decision::Grant(grant) = decision { Some(grant) } else { None };
         decisions.into_iter().filter_map(grant).collect()
     }
 

@@ -59,6 +59,10 @@ fn reducer_buffer(draft: &mut Draft) {
     let heap_mb = Container::Reducer.heap_mb(draft).unwrap_or(0) as f64;
     let keeps_less = draft.number(KEPT_BY_REDUCER).unwrap_or(0.0) < OF_HEAP;
     if draft.job.has_light_reducers() && keeps_less && (1.0 - OF_HEAP) * heap_mb >= LEFT_MB {
-        draft.set(KEPT_BY_REDUCER, OF_HEAP, "the reducer needs no heap, so its input skips the disk");
+        draft.set(
+            KEPT_BY_REDUCER,
+            OF_HEAP,
+            "the reducer needs no heap, so its input skips the disk",
+        );
     }
 }

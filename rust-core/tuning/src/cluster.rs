@@ -50,7 +50,14 @@ pub struct Node {
 
 impl Default for Cluster {
     fn default() -> Self {
-        Self { nodes: Vec::new(), minimum_mb: 1024, maximum_mb: 8192, gates: true, undivided: true, most_tags: 10 }
+        Self {
+            nodes: Vec::new(),
+            minimum_mb: 1024,
+            maximum_mb: 8192,
+            gates: true,
+            undivided: true,
+            most_tags: 10,
+        }
     }
 }
 

@@ -14,7 +14,13 @@ const SHIPPED_HEAP_RATIO: f64 = 0.8;
 const OPTION_VARIABLES: [&str; 3] = ["JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS", "JDK_JAVA_OPTIONS"];
 const JVM_UNITS: [(&str, u64); 4] = [("", 1), ("k", 1 << 10), ("m", 1 << 20), ("g", 1 << 30)];
 const RESOURCE_UNITS: [(&str, u64); 7] = [
-    ("", 1 << 20), ("Ki", 1 << 10), ("Mi", 1 << 20), ("Gi", 1 << 30), ("k", 1_000), ("M", 1_000_000), ("G", 1_000_000_000),
+    ("", 1 << 20),
+    ("Ki", 1 << 10),
+    ("Mi", 1 << 20),
+    ("Gi", 1 << 30),
+    ("k", 1_000),
+    ("M", 1_000_000),
+    ("G", 1_000_000_000),
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -199,10 +205,12 @@ pub fn requests(settings: &[Setting]) -> [Request; 3] {
     let job = Job { settings: settings.to_vec(), ..Job::default() };
     let draft = &Draft::unchecked(&job);
     [Container::Master, Container::Map, Container::Reducer].map(|it| {
-        let own_key = if it.takes_child_options(draft) { CHILD_OPTIONS.into() } else { it.options_key() };
+        let own_key =
+            if it.takes_child_options(draft) { CHILD_OPTIONS.into() } else { it.options_key() };
         let admin = (it.admin_options_key().into(), draft.text(it.admin_options_key()));
         let lists = [(own_key, Some(it.own_options(draft))), admin];
-        let with_heap = lists.into_iter().find(|(_, list)| list.is_some_and(|it| it.contains("-Xmx")));
+        let with_heap =
+            lists.into_iter().find(|(_, list)| list.is_some_and(|it| it.contains("-Xmx")));
         Request {
             noun: it.noun(),
             memory_key: it.typed_memory(draft).map_or(it.memory_key(), |typed| typed.key.clone()),

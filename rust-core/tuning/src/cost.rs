@@ -55,7 +55,9 @@ impl Cost {
         Self {
             input_mb,
             map_ms_per_mb: measured(|it| it.map_ms_per_mb).or(is_plain.then_some(LIGHT_MS_PER_MB)),
-            reducer_ms: measured(|it| it.reducer_ms_per_mb).map(|ms| ms * input_mb).or(light_reducer_ms),
+            reducer_ms: measured(|it| it.reducer_ms_per_mb)
+                .map(|ms| ms * input_mb)
+                .or(light_reducer_ms),
             buffer_per_mb: measured(|it| it.buffer_per_mb).or(is_plain.then_some(INDEXED)),
             shuffle_mb,
             packs_to: last.and_then(|it| it.packs_to),

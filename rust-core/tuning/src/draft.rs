@@ -101,7 +101,12 @@ pub(crate) struct Draft<'a> {
 impl<'a> Draft<'a> {
     /// One that takes no notice of which tunings are off.
     pub fn unchecked(job: &'a Job) -> Self {
-        Self { job, settings: job.settings.clone(), disabled: Vec::new(), advice: Advice::default() }
+        Self {
+            job,
+            settings: job.settings.clone(),
+            disabled: Vec::new(),
+            advice: Advice::default(),
+        }
     }
 
     pub fn new(job: &'a Job) -> Result<Self, Unsound> {

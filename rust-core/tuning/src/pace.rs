@@ -46,7 +46,8 @@ pub(crate) fn choose(draft: &mut Draft, cluster: &Cluster, cost: &Cost, is_plann
 /// Compresses where that saves the links twice the time that it costs the CPUs.
 fn compress(draft: &mut Draft, cluster: &Cluster, cost: &Cost) {
     let links_mbit: Option<f64> = cluster.nodes.iter().map(|it| it.link_mbit.map(f64::from)).sum();
-    let (Some(shuffle_mb), Some(links_mbit), 2..) = (cost.shuffle_mb, links_mbit, cluster.nodes.len())
+    let (Some(shuffle_mb), Some(links_mbit), 2..) =
+        (cost.shuffle_mb, links_mbit, cluster.nodes.len())
     else {
         return;
     };

@@ -40,7 +40,8 @@ pub(crate) fn choose(draft: &mut Draft, cluster: &Cluster, is_single: bool) {
         fit(draft, cluster, Container::Master, beside_a_task, second.max(largest / 2));
 
         let master = cluster.round(Container::Master.memory_mb(draft).unwrap_or(0));
-        let room = if master <= second { largest } else { second.max(largest.saturating_sub(master)) };
+        let room =
+            if master <= second { largest } else { second.max(largest.saturating_sub(master)) };
         for &task in Container::tasks(draft) {
             fit(draft, cluster, task, room, room);
             hold_heap(draft, cluster, task, room);

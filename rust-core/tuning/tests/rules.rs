@@ -49,7 +49,11 @@ fn reading(job: Job, splits: Vec<Split>) -> Job {
 
 /// The same with classes of the job's own.
 fn count(files: u32, blocks: u64) -> Job {
-    Job { mapper: code("Words", State::None), reducer: code("Sum", State::None), ..sort(files, blocks) }
+    Job {
+        mapper: code("Words", State::None),
+        reducer: code("Sum", State::None),
+        ..sort(files, blocks)
+    }
 }
 
 fn with(mut job: Job, source: &str, settings: &[(&str, &str)]) -> Job {
@@ -164,7 +168,8 @@ fn on_a_busy_unrated_or_divided_cluster_splits_are_only_joined() {
 #[test]
 fn splits_stay_unless_it_is_known_to_be_safe_to_change_them() {
     let job = || small(count(1, 16));
-    let gzipped = (0..16).map(|file| Split { file, length: MB, compressed: true, ..Split::default() });
+    let gzipped =
+        (0..16).map(|file| Split { file, length: MB, compressed: true, ..Split::default() });
     let jobs = [
         Job { reducers: 0, ..job() },
         Job { input_format: "my.TextInputFormat".into(), ..job() },
@@ -200,12 +205,14 @@ fn whatever_the_input_and_the_nodes_every_byte_is_read_once() {
             node.speed = Speed { one_task, capacity: one_task * f64::from(random.u8(1..5)) };
             node.tasks = u32::from(random.u8(..20) == 0);
         }
-        let mut job = if random.bool() { count(random.u32(1..6), 9) } else { sort(3, random.u64(1..30)) };
+        let mut job =
+            if random.bool() { count(random.u32(1..6), 9) } else { sort(3, random.u64(1..30)) };
         job.splits.retain(|_| random.u8(..10) > 0);
         let packed = random.u32(..6);
         for split in &mut job.splits {
             split.compressed = split.file == packed;
-            split.length = if random.u8(..10) == 0 { random.u64(1..split.length) } else { split.length };
+            split.length =
+                if random.u8(..10) == 0 { random.u64(1..split.length) } else { split.length };
         }
         let job = reading(small(job.clone()), job.splits);
         let advice = advise(&job, &cluster);
@@ -237,7 +244,8 @@ fn nothing_that_is_the_jobs_own_or_final_changes() {
 
 #[test]
 fn one_setting_turns_everything_off_and_a_wrong_name_is_refused() {
-    let off = |list| tune(&with(sort(1, 16), OWN, &[("mapreduce.frugal.disable", list)]), &shelf(), None);
+    let off =
+        |list| tune(&with(sort(1, 16), OWN, &[("mapreduce.frugal.disable", list)]), &shelf(), None);
     assert_eq!(off(" All ").unwrap(), Advice::default());
     assert!(off("sizes, spilts").unwrap_err().to_string().contains("\"spilts\""));
 }
@@ -245,7 +253,10 @@ fn one_setting_turns_everything_off_and_a_wrong_name_is_refused() {
 #[test]
 fn containers_shrink_only_when_they_could_not_run() {
     let advice = advise(&count(1, 4), &sized(&[768, 768], 256));
-    assert_eq!([MASTER_MB, MAP_MB, MAP_OPTIONS].map(|key| text(&advice, key)), ["512", "768", ""]);
+    assert_eq!(
+        [MASTER_MB, MAP_MB, MAP_OPTIONS].map(|key| text(&advice, key)),
+        ["512", "768", "-Xmx614m"]
+    );
     let advice = advise(&count(1, 4), &sized(&[1280], 256));
     assert_eq!(text(&advice, MAP_MB), "768", "the master needs its room too");
 
@@ -306,8 +317,10 @@ fn a_sort_buffer_holds_a_light_maps_output_and_fits_its_heap() {
 
 #[test]
 fn no_flag_joins_one_of_its_kind_or_options_that_cannot_be_seen() {
-    let flags = |key, value| text(&advise(&with(sort(1, 16), OWN, &[(key, value)]), &shelf()), MAP_FLAGS);
-    assert!(flags(MAP_OPTIONS, "-Dx=1").contains("-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Dfrugal"));
+    let flags =
+        |key, value| text(&advise(&with(sort(1, 16), OWN, &[(key, value)]), &shelf()), MAP_FLAGS);
+    let all = flags(MAP_OPTIONS, "-Dx=1");
+    assert!(["UseSerialGC", "Tier", "archive"].iter().all(|flag| all.contains(flag)), "{all}");
     assert!(!flags(MAP_OPTIONS, "-XX:+UseG1GC").contains("GC"));
     assert!(!flags("mapreduce.map.env", "A=b,JAVA_TOOL_OPTIONS=-XX:+UseZGC").contains("GC"));
     assert!(!flags("yarn.nodemanager.admin-env._JAVA_OPTIONS", "-Xint").contains("Tier"));
@@ -370,7 +383,8 @@ fn a_job_runs_in_its_master_only_if_it_is_known_to_be_tiny_and_would_not_notice(
 
 #[test]
 fn requests_are_read_as_hadoop_reads_them() {
-    let settings = [("mapreduce.reduce.resource.memory-mb", "2Gi"), ("mapred.child.java.opts", "-Xmx400M")];
+    let settings =
+        [("mapreduce.reduce.resource.memory-mb", "2Gi"), ("mapred.child.java.opts", "-Xmx400M")];
     let [master, map, reducer] = requests(&with(Job::default(), SITE, &settings).settings);
     assert_eq!([master.memory_mb, master.heap_mb], [1536, 1024]);
     assert_eq!((map.memory_mb, map.heap_key.as_deref()), (500, Some(settings[1].0)));

@@ -32,7 +32,8 @@ impl Cluster {
     /// The hooks' advice for a job with one reducer, of whose code and input nothing is known.
     pub(super) fn advise(&self) -> Result<Advice, Box<Finding>> {
         let unsigned = |mb: i64| mb.max(0).unsigned_abs();
-        let nodes = self.node_sizes_mb().into_iter().map(|mb| Node::of_size("", unsigned(mb), VCORES));
+        let nodes =
+            self.node_sizes_mb().into_iter().map(|mb| Node::of_size("", unsigned(mb), VCORES));
         let cluster = frugal_tuning::Cluster {
             nodes: nodes.collect(),
             minimum_mb: unsigned(self.config.increment.memory_mb()),
@@ -42,7 +43,10 @@ impl Cluster {
         let job = Job { settings: self.job.settings().collect(), reducers: 1, ..Job::default() };
         frugal_tuning::tune(&job, &cluster, None).map_err(|why| {
             let place = self.job.place("mapreduce.frugal.disable");
-            place.warning(Outcome::Ignored, format!("No job is tuned: {why}")).fix("Correct it").into()
+            place
+                .warning(Outcome::Ignored, format!("No job is tuned: {why}"))
+                .fix("Correct it")
+                .into()
         })
     }
 }
@@ -51,13 +55,22 @@ impl Choices {
     pub(super) fn of(cluster: &Cluster, advice: Advice) -> Self {
         let amounts = cluster.allowance().into_iter().flat_map(|it| {
             [
-                (SIZE_KEY, it.memory_mb, it.configured_mb, "what the machine has, less what the system needs"),
+                (
+                    SIZE_KEY,
+                    it.memory_mb,
+                    it.configured_mb,
+                    "what the machine has, less what the system needs",
+                ),
                 (VCORES_KEY, it.vcores, it.configured_vcores, "the CPUs that it may use"),
             ]
         });
-        let changes = amounts.filter(|(_, new, old, _)| new != old).map(|(key, new, _, reason)| {
-            Change { key: key.into(), value: new.to_string(), appends: false, reason: reason.into() }
-        });
+        let changes =
+            amounts.filter(|(_, new, old, _)| new != old).map(|(key, new, _, reason)| Change {
+                key: key.into(),
+                value: new.to_string(),
+                appends: false,
+                reason: reason.into(),
+            });
         Self {
             agent: Layer { on: cluster.agent_sizes_node(), changes: changes.collect() },
             hooks: Layer { on: cluster.has_hooks(), changes: advice.changes },

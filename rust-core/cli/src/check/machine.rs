@@ -68,11 +68,14 @@ pub fn check(cluster: &Cluster, found: &mut Vec<Finding>) {
 fn below_minimum(cluster: &Cluster) -> Option<Finding> {
     let least_mb = cluster.config.minimum_allocation.memory_mb();
     let (level, outcome, mb, so) = match (cluster.advertised_mb(), cluster.offer_mb()?) {
-        (Some(mb), _) if mb < least_mb => (Level::Error, Outcome::Fails, mb, "the ResourceManager shuts it down"),
+        (Some(mb), _) if mb < least_mb => {
+            (Level::Error, Outcome::Fails, mb, "the ResourceManager shuts it down")
+        }
         (_, mb) if mb < least_mb => (Level::Warning, Outcome::Waste, mb, "it runs nothing"),
         _ => return None,
     };
-    let problem = format!("The node offers {mb} MB and the smallest container is {least_mb} MB, so {so}");
+    let problem =
+        format!("The node offers {mb} MB and the smallest container is {least_mb} MB, so {so}");
     let fix = "Raise it, or lower yarn.scheduler.minimum-allocation-mb";
     Some(cluster.node.place(SIZE_KEY).finding(level, outcome, problem).fix(fix))
 }
@@ -82,7 +85,8 @@ fn backing(cluster: &Cluster) -> Option<Finding> {
     let right_mb = cluster.allowance_for(Stated::Default(SHIPPED_MB))?.memory_mb as i64;
     let is_set = cluster.node.is_set(SIZE_KEY);
     let whose = if is_set { "" } else { ", Hadoop's default," };
-    let facts = format!("A NodeManager here offers {offer_mb} MB{whose} of this machine's {has_mb} MB");
+    let facts =
+        format!("A NodeManager here offers {offer_mb} MB{whose} of this machine's {has_mb} MB");
     let place = cluster.node.place(SIZE_KEY);
     let finding = if offer_mb > has_mb {
         // Containers seldom use all that they are granted, but they do use half.

@@ -62,7 +62,7 @@ struct Cluster {
 struct Report {
     hadoop: Option<String>,
     findings: Vec<Finding>,
- choices: Choices,
+    choices: Choices,
 }
 
 #[derive(Serialize)]
@@ -110,10 +110,10 @@ impl Check {
         spelling::check(&written, found);
         daemons::check(&cluster, found);
         let advice = cluster.advise().map_err(|it| found.push(*it)).unwrap_or_default();
-sizes::check(&cluster, &advice, found);
+        sizes::check(&cluster, &advice, found);
         machine::check(&cluster, found);
         report.hadoop = release::check(&cluster, self.hadoop_home.as_deref(), found)?;
-report.choices = Choices::of(&cluster, advice);
+        report.choices = Choices::of(&cluster, advice);
         Ok(report)
     }
 
@@ -165,6 +165,6 @@ impl Report {
             format!("{count} {}{}", word(level), if count == 1 { "" } else { "s" })
         });
         let findings = String::from_iter(lines.iter().map(|line| terminal::plain(line) + "\n"));
- format!("{findings}{}{}.\n", self.choices.describe(), counts.join(", "))
+        format!("{findings}{}{}.\n", self.choices.describe(), counts.join(", "))
     }
 }

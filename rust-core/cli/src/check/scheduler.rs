@@ -23,11 +23,13 @@ pub fn check(manager: &Site, found: &mut Vec<Finding>) -> Config {
         }
     };
     found.extend(layers::settle_queues(manager, &mut facts).map(|value| {
-let problem = "Without it, Frugal would not take the queues of the scheduler that is in force";
-let fix = format!("Set it to {value}, as frugal install does");
-manager.place(QUEUES_FROM_KEY).warning(Outcome::Differs, problem).fix(fix)
-}));
-match Config::read(&facts) { Ok((config, notices)) => {
+        let problem =
+            "Without it, Frugal would not take the queues of the scheduler that is in force";
+        let fix = format!("Set it to {value}, as frugal install does");
+        manager.place(QUEUES_FROM_KEY).warning(Outcome::Differs, problem).fix(fix)
+    }));
+    match Config::read(&facts) {
+        Ok((config, notices)) => {
             found.extend(notices.iter().map(|it| notice(manager, it)));
             config
         }
@@ -73,7 +75,10 @@ fn notice(manager: &Site, Notice { setting, effect, reason }: &Notice) -> Findin
 
 fn refusal(manager: &Site, ConfigError { subject, problem, remedy }: &ConfigError) -> Finding {
     // A subject is written `KEY = "VALUE" (from SOURCE)`, or with less.
-let key = [" = ", " (from "].iter().find_map(|it| subject.split_once(it)).map_or(&**subject, |it| it.0);
+    let key = [" = ", " (from "]
+        .iter()
+        .find_map(|it| subject.split_once(it))
+        .map_or(&**subject, |it| it.0);
     let source = subject.rsplit_once("(from ").map_or("", |(_, it)| it.trim_end_matches(')'));
     let problem = format!("Frugal will not start: {subject} {problem}");
     place(manager, key, source).error(Outcome::Fails, problem).fix(remedy)

@@ -42,14 +42,19 @@ struct Container {
 pub fn check(cluster: &Cluster, advice: &Advice, found: &mut Vec<Finding>) {
     let containers = containers(cluster);
     // What the hooks resize is a fault only for the jobs that do without them.
-let unless_resized = |container: &Container, finding: Finding| {
-match cluster.has_hooks() && advice.value(&container.size_key).is_some() {
-true => Finding { level: Level::Note, problem: finding.problem + ". The hooks correct that for the jobs that they tune", ..finding },
-false => finding,
-}};
-for container in &containers {
-let faults = heap(cluster, container).into_iter().chain(limits(cluster, container));
-found.extend(faults.map(|it| unless_resized(container, it)));
+    let unless_resized = |container: &Container, finding: Finding| match cluster.has_hooks()
+        && advice.value(&container.size_key).is_some()
+    {
+        true => Finding {
+            level: Level::Note,
+            problem: finding.problem + ". The hooks correct that for the jobs that they tune",
+            ..finding
+        },
+        false => finding,
+    };
+    for container in &containers {
+        let faults = heap(cluster, container).into_iter().chain(limits(cluster, container));
+        found.extend(faults.map(|it| unless_resized(container, it)));
         found.extend(vcores(cluster, container));
     }
     let [master, map, reducer] = &containers;
@@ -136,9 +141,11 @@ fn scaled(size: &str, bytes_by_unit: &[(&str, i64)]) -> Option<i64> {
 impl Cluster {
     fn step_mb(&self) -> i64 {
         self.config.increment.memory_mb().max(1)
-}
+    }
 
-fn largest_node_mb(&self) -> Option<i64> { self.node_sizes_mb().into_iter().max() }
+    fn largest_node_mb(&self) -> Option<i64> {
+        self.node_sizes_mb().into_iter().max()
+    }
 
     fn round_up(&self, mb: i64) -> i64 {
         let mb = mb.max(self.config.minimum_allocation.memory_mb());
@@ -239,7 +246,9 @@ fn sort_buffer(Cluster { job, .. }: &Cluster, map: &Container) -> Option<Finding
 }
 
 fn single_node(cluster: &Cluster, master: &Container, tasks: [&Container; 2]) -> Option<Finding> {
-    let [node_mb] = cluster.node_sizes_mb()[..] else { return None; };
+    let [node_mb] = cluster.node_sizes_mb()[..] else {
+        return None;
+    };
     let task = tasks.into_iter().rev().max_by_key(|it| it.granted_mb)?;
     let fit_alone = master.granted_mb.max(task.granted_mb) <= node_mb;
     (fit_alone && master.granted_mb + task.granted_mb > node_mb).then(|| {
@@ -272,11 +281,13 @@ fn rounding(cluster: &Cluster, containers: &[Container; 3]) -> Option<Finding> {
     let fix =
         format!("Set it to {}", divisor.max(SMALLEST_STEP_MB).min(cluster.step_mb() / 2).max(1));
     let (key, also) = match cluster.config.format {
-Format::Fair if *asked_mb >= cluster.config.minimum_allocation.memory_mb() => (INCREMENT_KEY, String::new()),
-Format::Fair => (MINIMUM_KEY, format!(", and so too {INCREMENT_KEY}")),
-Format::Capacity => (MINIMUM_KEY, String::new()),
-};
-Some(cluster.manager.place(key).warning(Outcome::Waste, problem).fix(fix + &also))
+        Format::Fair if *asked_mb >= cluster.config.minimum_allocation.memory_mb() => {
+            (INCREMENT_KEY, String::new())
+        }
+        Format::Fair => (MINIMUM_KEY, format!(", and so too {INCREMENT_KEY}")),
+        Format::Capacity => (MINIMUM_KEY, String::new()),
+    };
+    Some(cluster.manager.place(key).warning(Outcome::Waste, problem).fix(fix + &also))
 }
 
 fn common_divisor(a: i64, b: i64) -> i64 {

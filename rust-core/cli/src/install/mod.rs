@@ -15,7 +15,9 @@ use frugal_scheduler::Config;
 use self::document::Past;
 use self::plan::Plan;
 use self::settings::Edits;
-use crate::layers::{self, QUEUES_FROM_KEY, AGENT, AGENT_KEY, FRAMEWORK_KEY, MANIFEST_KEY, NAME, SCHEDULER, SCHEDULER_KEY, SERVICES_KEY,
+use crate::layers::{
+    self, AGENT, AGENT_KEY, FRAMEWORK_KEY, MANIFEST_KEY, NAME, QUEUES_FROM_KEY, SCHEDULER,
+    SCHEDULER_KEY, SERVICES_KEY,
 };
 use crate::layout::{JAR, LIBRARY, Layout};
 use crate::site::{Reader, Site, file};
@@ -166,9 +168,11 @@ impl Uninstall {
             }
         }
         for file in files_with(&manager, QUEUES_FROM_KEY)? {
-edits.undo(&file, QUEUES_FROM_KEY, |value, past| (past != Past::Nothing).then(|| value.into()))?;
-}
-for file in files_with(&node, SERVICES_KEY)? {
+            edits.undo(&file, QUEUES_FROM_KEY, |value, past| {
+                (past != Past::Nothing).then(|| value.into())
+            })?;
+        }
+        for file in files_with(&node, SERVICES_KEY)? {
             edits.undo(&file, SERVICES_KEY, |list, _| {
                 let others = Vec::from_iter(list.split(',').filter(|it| it.trim() != NAME));
                 Some(others.join(",")).filter(|it| !it.is_empty())

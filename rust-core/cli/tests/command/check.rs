@@ -67,9 +67,9 @@ impl Host {
 #[test]
 fn sound_configurations_draw_no_error_and_no_doubt_of_a_key() {
     let project = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
-    let ours = ["hadoop-conf", "docker/image/conf"].map(|it| project.join(it));
+    let ours = project.join("docker/image/conf");
     let host = Host::new(7800, &[], &[]);
-    for folder in ours.iter().map(|it| it.to_str().unwrap()).chain(["etc/hadoop"]) {
+    for folder in [ours.to_str().unwrap(), "etc/hadoop"] {
         let (code, report) = host.run(folder, &[]);
         assert!(
             code == 0 && report.contains("0 errors") && !report.contains("misspelt"),
@@ -122,8 +122,13 @@ fn the_agent_and_the_hooks_put_a_small_boards_sizes_right_and_say_how() {
     ];
     Host::new(1900, &agent, &["mapreduce.framework.name=yarn"])
         .assert_finds(&format!("error hangs mapred-site.xml:null {MASTER}"), &["over 1024 MB"]);
-    let (code, report) = Host::new(1900, &agent, &["mapreduce.framework.name=frugal"]).run("etc/hadoop", &[]);
-    let choices = [&*format!("agent chooses:\n  {NODE} = 1024 ("), "hooks choose:", &format!("  {MASTER} = 1024 (")];
+    let (code, report) =
+        Host::new(1900, &agent, &["mapreduce.framework.name=frugal"]).run("etc/hadoop", &[]);
+    let choices = [
+        &*format!("agent chooses:\n  {NODE} = 1024 ("),
+        "hooks choose:",
+        &format!("  {MASTER} = 1024 ("),
+    ];
     assert_says(&report, &choices);
     assert_eq!(code, 0, "{report}");
 }
@@ -133,11 +138,20 @@ fn a_fair_file_is_judged_before_the_switch() {
     let fair = "org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FairScheduler";
     let yarn = [&*format!("yarn.resourcemanager.scheduler.class={fair}"), &format!("{NODE}=5632")];
     let host = Host::new(7000, &yarn, &["mapreduce.map.memory.mb=1408"]);
-    host.assert_finds("warning differs yarn-site.xml:null yarn.scheduler.frugal.queues-from", &["Set it to fair"]);
+    host.assert_finds(
+        "warning differs yarn-site.xml:null yarn.scheduler.frugal.queues-from",
+        &["Set it to fair"],
+    );
     let file = |inside| format!("<allocations>\n<queue name='a'>\n{inside}</queue></allocations>");
     host.write("etc/hadoop/fair-scheduler.xml", &file("<reservation/>"));
-    host.assert_finds("warning ignored fair-scheduler.xml:3 <reservation> of root.a", &["not applied"]);
-    host.assert_finds("warning waste yarn-site.xml:null yarn.resource-types.memory-mb.increment", &["128"]);
+    host.assert_finds(
+        "warning ignored fair-scheduler.xml:3 <reservation> of root.a",
+        &["not applied"],
+    );
+    host.assert_finds(
+        "warning waste yarn-site.xml:null yarn.resource-types.memory-mb.increment",
+        &["128"],
+    );
     host.write("etc/hadoop/fair-scheduler.xml", &file("<weight>heavy</weight>"));
     host.assert_finds("error fails fair-scheduler.xml:3 <weight> of root.a", &["heavy"]);
 }

@@ -207,9 +207,12 @@ fn a_setting_is_changed_in_the_included_or_linked_file_that_holds_it() {
 fn the_queues_that_were_in_force_stay_in_force() {
     let fair = CAPACITY.replace("capacity.Capacity", "fair.Fair");
     let queues = "<allocations><queue name='etl'/></allocations>";
-    for (class, fair_file, choice) in
-        [(CAPACITY, None, None), (CAPACITY, Some(queues), Some("capacity")), (&fair, Some(queues), None), (&fair, None, Some("fair"))]
-    {
+    for (class, fair_file, choice) in [
+        (CAPACITY, None, None),
+        (CAPACITY, Some(queues), Some("capacity")),
+        (&fair, Some(queues), None),
+        (&fair, None, Some("fair")),
+    ] {
         let machine = Machine::apache(&site(&[&format!("{SCHEDULER}={class}")]));
         fair_file.iter().for_each(|text| machine.configure("fair-scheduler.xml", text));
         let before = machine.tree();

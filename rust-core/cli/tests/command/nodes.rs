@@ -56,7 +56,7 @@ fn each_figure_has_its_source_and_a_name_stays_text() {
     let expected = "pi\\u{1b}[2J:1|0.88|gpu (operator)|0.60 (tasks)|0.50 (tasks)|0.75 (size)|\
                     1.00 (agent)|0.60 (assumed)|2|1024/3072|open, throttled at 83 °C";
     assert_eq!((code, &*cells.join("|")), (0, expected));
-assert!(table.ends_with("\n\npi\\u{1b}[2J:1: It is hot.\n"), "{table}");
+    assert!(table.ends_with("\n\npi\\u{1b}[2J:1: It is hot.\n"), "{table}");
 }
 
 #[test]

@@ -86,14 +86,18 @@ fn a_trace_runs_under_the_operators_queues_and_nodes_and_is_drawn() {
     assert!(picture.contains("server:8041") && picture.contains("&lt;b&gt;"));
 
     fs::remove_file(file("capacity-scheduler.xml")).unwrap();
-let mut makespans = ["100.0%", "40.0%"].into_iter().map(|most| {
-let queue = format!("<queue name='etl'><maxResources>{most}</maxResources></queue>");
-fs::write(file("fair-scheduler.xml"), format!("<allocations>{queue}</allocations>")).unwrap();
-let (status, json) = frugal(&[&arguments[..], &["--queues", "etl", "--json"]].concat(), TRACE);
-assert_eq!(status, 0, "{json}");
-serde_json::from_str::<serde_json::Value>(&json).unwrap()["summary"]["makespan"].as_f64().unwrap()
-});
-assert!(makespans.next() < makespans.next(), "the Fair file's ceiling slows the jobs");
+    let mut makespans = ["100.0%", "40.0%"].into_iter().map(|most| {
+        let queue = format!("<queue name='etl'><maxResources>{most}</maxResources></queue>");
+        fs::write(file("fair-scheduler.xml"), format!("<allocations>{queue}</allocations>"))
+            .unwrap();
+        let (status, json) =
+            frugal(&[&arguments[..], &["--queues", "etl", "--json"]].concat(), TRACE);
+        assert_eq!(status, 0, "{json}");
+        serde_json::from_str::<serde_json::Value>(&json).unwrap()["summary"]["makespan"]
+            .as_f64()
+            .unwrap()
+    });
+    assert!(makespans.next() < makespans.next(), "the Fair file's ceiling slows the jobs");
 }
 
 #[test]

@@ -146,9 +146,12 @@ impl Config {
                     Terms::NONE
                 }
             });
-            let ranges = self.solve(&Vec::from_iter(terms), total as f64, round);
-            for (bounds, range) in all.iter_mut().zip(ranges) {
-                bounds.guarantee.0[kind] = whole_units(range.guarantee);
+            let terms = Vec::from_iter(terms);
+            let ranges = self.solve(&terms, total as f64, round);
+            for ((bounds, range), terms) in all.iter_mut().zip(ranges).zip(terms) {
+                let is_rounded = self.rounds_weights && matches!(terms.claim, Amount::Weight(_));
+                bounds.guarantee.0[kind] =
+                    whole_units(if is_rounded { range.guarantee.round() } else { range.guarantee });
                 bounds.ceiling.0[kind] = whole_units(range.ceiling);
             }
         }

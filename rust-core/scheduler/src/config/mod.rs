@@ -70,6 +70,9 @@ pub struct Config {
     pub container_log: Option<String>,
     /// How queues take back what is due to them, if the operator turned that on.
     pub preemption: Option<Preemption>,
+    /// Outside its legacy mode, Capacity rounds a weight's share to the nearest unit.
+    #[serde(skip)]
+    rounds_weights: bool,
     #[serde(skip)]
     placement: Placement,
     #[serde(skip)]
@@ -128,6 +131,7 @@ impl Config {
             node_classes: frugal::node_classes(&settings)?,
             container_log: frugal::container_log(&settings)?,
             preemption: None,
+            rounds_weights: false,
             placement: Placement::Mappings(Default::default()),
             max_running: UserLimits::default(),
         };

@@ -169,7 +169,7 @@ impl Engine {
         }
     }
 
-    fn unreserve_all(&mut self, app: AppId) {
+    pub(super) fn unreserve_all(&mut self, app: AppId) {
         while let Some(&node) = self.ledger.apps()[&app].reserved.first() {
             self.unreserve(node);
         }

@@ -1,8 +1,12 @@
 //! Commits a plan of preemption: first its warnings, and when those have run out, its ends.
 
+use std::collections::BTreeMap;
+
 use super::Engine;
+use crate::ledger::Reservation;
+use crate::stages::gang;
 use crate::stages::preempt::{self, Step, Warnings};
-use crate::{AppId, Decision};
+use crate::{AppId, Decision, NodeId, Resources};
 
 /// For this long after containers end for it, an application turns no room down. If it did, the
 /// room would go back to their queue, and be preempted again.
@@ -20,7 +24,7 @@ impl Engine {
         let since = victims.map(|id| (*id, self.warnings.get(id).copied().unwrap_or(self.now)));
         self.warnings = Warnings::from_iter(since);
 
-        let is_gang = |app: AppId| self.ledger.apps()[&app].hints.gang.is_some();
+        let is_gang = |app: AppId| gang::awaited(&self.ledger.apps()[&app]).is_some();
         let is_ripe = |step: &Step| {
             step.victims.iter().all(|id| self.now >= self.warnings[id] + terms.warning)
         };
@@ -29,19 +33,33 @@ impl Engine {
         for step in early.into_iter().flatten() {
             self.endings.extend(step.victims.iter().map(|&id| Decision::Warn(id, step.node)));
         }
-        ripe.into_iter().flatten().for_each(|step| self.make_way(step));
+        for steps in ripe.into_iter().filter(|it| it.iter().any(|step| !step.victims.is_empty())) {
+            self.make_way(steps);
+        }
     }
 
-    fn make_way(&mut self, step: &Step) {
-        let claimant = step.room_for.app;
+    /// Takes the step for one container, or those for a whole gang.
+    fn make_way(&mut self, steps: &[Step]) {
+        let room_for = steps[0].room_for;
+        let claimant = room_for.app;
         self.ledger.owe(claimant, self.now + self.config.heartbeat * HEARTBEATS_OWED);
-        // A gang reserves for all of its peers or for none, which its next turn sees to.
-        if step.takes_node && self.ledger.apps()[&claimant].hints.gang.is_none() {
-            self.take_node(step.node, step.room_for);
+        let is_gang = gang::awaited(&self.ledger.apps()[&claimant]).is_some();
+        if is_gang {
+            // What it had reserved elsewhere would leave the freed room to the victims' queue.
+            self.unreserve_all(claimant);
         }
-        for &victim in &step.victims {
-            self.ledger.note_preempted(victim);
-            self.endings.push(Decision::Recall(victim, step.node));
+        let mut sizes = BTreeMap::<NodeId, Resources>::new();
+        for step in steps.iter().filter(|step| step.takes_node || is_gang) {
+            *sizes.entry(step.node).or_default() += room_for.size;
+        }
+        for (node, size) in sizes {
+            self.take_node(node, Reservation { size, ..room_for });
+        }
+        for step in steps {
+            for &victim in &step.victims {
+                self.ledger.note_preempted(victim);
+                self.endings.push(Decision::Recall(victim, step.node));
+            }
         }
     }
 }

@@ -77,7 +77,8 @@ impl Estimator {
     pub fn restore(&mut self, now: Millis, learned: Learned, ledger: &mut Ledger) {
         learned.hosts.into_iter().rev().take(HOSTS_KEPT).rev().for_each(|host| self.keep(host));
         self.last_runs.restore(learned.jobs);
-        let nodes = ledger.cluster().nodes().map(|node| (node.id, node.name.clone(), node.capacity));
+        let nodes =
+            ledger.cluster().nodes().map(|node| (node.id, node.name.clone(), node.capacity));
         for (node, name, capacity) in Vec::from_iter(nodes) {
             self.open_node(now, node, &name);
             ledger.set_rating(node, self.rating(node, capacity));

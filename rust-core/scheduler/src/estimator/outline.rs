@@ -27,7 +27,8 @@ impl Outline {
     pub(super) fn read(tags: &[String]) -> Self {
         let tag = tags.iter().find_map(|tag| tag.strip_prefix(PREFIX)).unwrap_or_default();
         let figure = |name| {
-            let text = tag.split(':').find_map(|part| part.strip_prefix(name)?.strip_prefix('='))?;
+            let text =
+                tag.split(':').find_map(|part| part.strip_prefix(name)?.strip_prefix('='))?;
             text.parse::<u32>().ok().map(u64::from)
         };
         Self { maps: figure("maps").map(Millis), shuffle_mb: figure("shuffle") }

@@ -64,7 +64,9 @@ impl LastRuns {
     pub fn restore(&mut self, stored: Vec<(u64, Vec<Tally>)>) {
         let is_sound = |it: &Tally| {
             let is_possible = |amount| (0..1 << 40).contains(amount);
-            it.tasks > 0 && (0.0..1e15).contains(&it.total_work_ms) && it.size.0.iter().all(is_possible)
+            it.tasks > 0
+                && (0.0..1e15).contains(&it.total_work_ms)
+                && it.size.0.iter().all(is_possible)
         };
         let own = self.all();
         let stored = stored.into_iter().rev().take(JOBS_KEPT).rev();

@@ -37,7 +37,10 @@ pub(crate) enum Gate {
     /// The same, for a reducer with so much to fetch from maps that have so long to run: not before
     /// its fetching would end about as they do, and by then even beside them, if the link is what
     /// takes that long.
-    InTimeToFetch { mb: u64, maps_left: Millis },
+    InTimeToFetch {
+        mb: u64,
+        maps_left: Millis,
+    },
     /// The map was cut for a host that has room: only there.
     AsPlanned,
     /// Maps have turned down all the room that there is: wherever that is not for want of a core.

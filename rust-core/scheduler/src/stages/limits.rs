@@ -2,9 +2,11 @@
 //!
 //! The formulas are the Capacity Scheduler's, so a job that fits there fits here.
 
+use std::cmp::{self, Ordering};
+
 use super::{Request, View};
 use crate::config::Method;
-use crate::ledger::App;
+use crate::ledger::{AccountId, App};
 use crate::wait::Wait;
 use crate::{PartitionId, QueueId, Resources};
 
@@ -140,22 +142,25 @@ fn room_under(
     used: Resources,
     limit: Resources,
 ) -> Option<Resources> {
-    let whole = view.cluster()[partition].capacity;
-    let within = used.fits_in(limit)
-        || used.dominant_share(whole) <= view.config.charge(limit).dominant_share(whole);
+    let within = used.fits_in(limit) || compare(view, partition, used, limit).is_le();
     within.then(|| (limit - used).max(Resources::ZERO))
+}
+
+/// By the resource types that count, the dominant one first.
+pub(crate) fn compare(view: View, partition: PartitionId, a: Resources, b: Resources) -> Ordering {
+    view.config.charge(a).compare(view.config.charge(b), view.cluster()[partition].capacity)
 }
 
 /// The most that one user may have, however few others there are.
 pub(crate) fn user_cap(view: View, app: &App, partition: PartitionId) -> Resources {
     let is_promised = view.bounds(app.queue, partition).guarantee != Resources::ZERO;
+    let step = view.config.minimum_allocation;
     let cap = match view.queue(app).user_limit_factor {
-        Some(factor) if is_promised => {
-            guarantee(view, app, partition).scaled(factor * user_weight(view, app))
-        }
+        Some(factor) if is_promised => guarantee(view, app, partition).scaled(factor),
         _ => ceiling(view, app.queue, partition),
     };
-    cap.min(view.cluster()[partition].capacity).rounded_up(view.config.minimum_allocation)
+    let whole = view.cluster()[partition].capacity;
+    weighted(view, app, cap.rounded_up(step)).min(whole.rounded_up(step))
 }
 
 pub(crate) fn user_weight(view: View, app: &App) -> f64 {
@@ -165,29 +170,62 @@ pub(crate) fn user_weight(view: View, app: &App) -> f64 {
 /// The weight of the queue's users that ask for tasks, counting this application's, and what they
 /// use.
 pub(crate) fn active_users(view: View, app: &App, partition: PartitionId) -> (f64, Resources) {
-    let users = view.account(app.queue).users.iter();
-    let active = users.filter(|&(_, &it)| it == app.user_account || view.account(it).asking > 0);
-    active.fold((0.0, Resources::ZERO), |(weight, used), (name, &user)| {
+    users_that(view, app, partition, |it| it == app.user_account || view.account(it).asking > 0)
+}
+
+fn users_that(
+    view: View,
+    app: &App,
+    partition: PartitionId,
+    count: impl Fn(AccountId) -> bool,
+) -> (f64, Resources) {
+    let users = view.account(app.queue).users.iter().filter(|&(_, &it)| count(it));
+    users.fold((0.0, Resources::ZERO), |(weight, used), (name, &user)| {
         (weight + view.queue(app).user_weight(name), used + view.account(user).usage(partition).all)
     })
 }
 
+/// Where every user may have all of the queue, the limit grows with each grant until it is `cap`.
 pub(crate) fn user_limit(
     view: View,
     app: &App,
     partition: PartitionId,
     cap: Resources,
 ) -> Resources {
-    let least_share = view.queue(app).minimum_user_share;
-    if least_share >= 1.0 {
-        return cap;
+    match view.queue(app).minimum_user_share {
+        1.0.. => cap,
+        _ => limit_among(view, app, partition, cap, active_users(view, app, partition)),
     }
+}
+
+/// The limit as the Capacity Scheduler tells it: beyond the queue's guarantee it is only one
+/// container ahead of what is used, and a user who asks for nothing has no equal part.
+pub(crate) fn told_user_limit(view: View, app: &App, partition: PartitionId) -> Resources {
+    let asking = users_that(view, app, partition, |user| view.account(user).asking > 0);
+    limit_among(view, app, partition, user_cap(view, app, partition), asking)
+}
+
+fn limit_among(
+    view: View,
+    app: &App,
+    partition: PartitionId,
+    cap: Resources,
+    (users, used_by_them): (f64, Resources),
+) -> Resources {
     let step = view.config.minimum_allocation;
-    let (users, used_by_them) = active_users(view, app, partition);
-    let in_queue = view.account(app.queue).usage(partition).all + step;
-    let equal_part = (used_by_them + step).scaled(1.0 / users);
-    let least_part = in_queue.max(guarantee(view, app, partition)).scaled(least_share);
-    equal_part.max(least_part).scaled(user_weight(view, app)).rounded_up(step).min(cap)
+    let by_share = |a: &Resources, b: &Resources| compare(view, partition, *a, *b);
+    let (whole, promised) = (view.cluster()[partition].capacity, guarantee(view, app, partition));
+    let used_share = view.account(app.queue).usage(partition).all.dominant_share(whole);
+    let used = whole.part(used_share).rounded_up(step);
+    let in_queue = if by_share(&used, &promised).is_lt() { promised } else { used + step };
+    let equal_part = (used_by_them + step).part(if users > 0.0 { 1.0 / users } else { 0.0 });
+    let least_part = in_queue.part(view.queue(app).minimum_user_share);
+    let limit = cmp::max_by(least_part, equal_part, by_share).rounded_up(step);
+    cmp::min_by(weighted(view, app, limit), cap, by_share)
+}
+
+fn weighted(view: View, app: &App, limit: Resources) -> Resources {
+    limit.scaled(user_weight(view, app)).rounded_down(view.config.minimum_allocation)
 }
 
 fn guarantee(view: View, app: &App, partition: PartitionId) -> Resources {

@@ -18,10 +18,13 @@ impl Scenario {
     /// containers may be from 256 MB to the size of the largest node.
     pub fn of_replay(
         replay: &Replay,
-        facts: Option<Facts>, more: Vec<Setting>,
+        facts: Option<Facts>,
+        more: Vec<Setting>,
     ) -> Result<Self, String> {
         let mut settings = Settings::new();
-        if let Some(facts) = facts { settings.start_from(facts)?; } else {
+        if let Some(facts) = facts {
+            settings.start_from(facts)?;
+        } else {
             let types = &mut settings.facts.resource_types;
             types[0].minimum = STEP_MB;
             for board in &replay.nodes {

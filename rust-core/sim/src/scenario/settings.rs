@@ -20,15 +20,16 @@ impl Settings {
     }
 
     /// Takes a configuration whose resource types are already read.
-pub fn start_from(&mut self, facts: Facts) -> Parsed<()> {
-if let Some(expiry) = facts.settings.iter().find(|it| it.key == NODE_EXPIRY) {
-self.read_as_hadoop(NODE_EXPIRY, expiry.value.trim()).map_err(|why| format!("{expiry}: {why}"))?;
-}
-self.facts = facts;
-Ok(())
-}
+    pub fn start_from(&mut self, facts: Facts) -> Parsed<()> {
+        if let Some(expiry) = facts.settings.iter().find(|it| it.key == NODE_EXPIRY) {
+            self.read_as_hadoop(NODE_EXPIRY, expiry.value.trim())
+                .map_err(|why| format!("{expiry}: {why}"))?;
+        }
+        self.facts = facts;
+        Ok(())
+    }
 
-pub fn set(&mut self, words: &mut Words, line: usize) -> Parsed<()> {
+    pub fn set(&mut self, words: &mut Words, line: usize) -> Parsed<()> {
         let (key, value) = words.pair().ok_or("a setting is written KEY=VALUE")?;
         if !key.starts_with("yarn.") {
             return Err(format!("{key:?} is not a YARN setting"));

@@ -84,7 +84,8 @@ fn can_be_planned(cluster: &Cluster) -> bool {
 fn seats(cluster: &Cluster, master_mb: u64, map_mb: u64) -> Vec<u64> {
     let holders = cluster.nodes.iter().filter(|node| node.free_mb >= master_mb);
     let merit = |node: &Node| (node.speed.one_task, node.free_mb);
-    let with_master = holders.reduce(|best, node| if merit(node) > merit(best) { node } else { best });
+    let with_master =
+        holders.reduce(|best, node| if merit(node) > merit(best) { node } else { best });
     let seats = cluster.nodes.iter().map(|node| {
         let taken = if with_master.is_some_and(|it| it.host == node.host) { master_mb } else { 0 };
         ((node.free_mb - taken) / map_mb).min(node.most_tasks.into())
@@ -111,9 +112,10 @@ fn time_as_is(splits: &[&Split], lanes: &[Lane], cost: &Cost) -> f64 {
     lengths.sort_unstable_by(|a, b| b.cmp(a));
     let mut busy_ms = vec![0.0; lanes.len()];
     for length in lengths {
-        let ends = lanes.iter().zip(&busy_ms).map(|(lane, busy_ms)| {
-            busy_ms + (lane.start_ms + cost.map_ms(length)) / lane.rate
-        });
+        let ends = lanes
+            .iter()
+            .zip(&busy_ms)
+            .map(|(lane, busy_ms)| busy_ms + (lane.start_ms + cost.map_ms(length)) / lane.rate);
         if let Some((at, end)) = ends.enumerate().min_by(|a, b| a.1.total_cmp(&b.1)) {
             busy_ms[at] = end;
         }
@@ -122,7 +124,13 @@ fn time_as_is(splits: &[&Split], lanes: &[Lane], cost: &Cost) -> f64 {
 }
 
 /// Gives each lane what it can do within `ms`. Nothing if some input is left over.
-fn fill(runs: &[Run], lanes: &[Lane], mut seats: Vec<u64>, cost: &Cost, ms: f64) -> Option<Vec<Split>> {
+fn fill(
+    runs: &[Run],
+    lanes: &[Lane],
+    mut seats: Vec<u64>,
+    cost: &Cost,
+    ms: f64,
+) -> Option<Vec<Split>> {
     let mut rests = Vec::from_iter(runs.iter().map(|&run| Rest {
         run,
         start: run.splits[0].start,

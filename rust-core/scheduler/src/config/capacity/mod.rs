@@ -52,6 +52,7 @@ pub(super) fn read(
     config: &mut Config,
 ) -> Result<(), ConfigError> {
     config.counts_vcores = counts_vcores(settings)?;
+    config.rounds_weights = !shares::is_strict(settings);
     tree::read(settings, &facts.created_queues, config)?;
     read_preemption(settings, config)?;
 

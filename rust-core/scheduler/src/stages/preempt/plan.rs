@@ -11,7 +11,8 @@ use crate::stages::{Placement, Request, View, constraints, gang, limits};
 use crate::workload::Role;
 use crate::{ContainerId, NodeId, PartitionId, QueueId, Resources};
 
-/// Containers on one node, whose room is enough for one that waits.
+/// Containers on one node, whose room is enough for one that waits. A gang has a step for each
+/// peer, even where there is room already.
 #[derive(Clone)]
 pub(crate) struct Step {
     pub node: NodeId,
@@ -153,7 +154,7 @@ impl<'a> Plan<'a> {
         }
         self.charge(app, node, request.size());
         self.outlook.placed.push(Placement { key, node: node.id, locality, loan: false });
-        if !victims.is_empty() {
+        if !victims.is_empty() || gang::awaited(app).is_some() {
             self.outlook.steps.push(Step {
                 node: node.id,
                 room_for: Reservation { app: app.id, key, size: request.size() },

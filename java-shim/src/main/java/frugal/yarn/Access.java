@@ -2,6 +2,7 @@ package frugal.yarn;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.security.authorize.AccessControlList;
@@ -33,13 +34,10 @@ final class Access {
         || priorities.stream().anyMatch(rule -> priority <= rule.highest && isIn(rule.acl, user));
   }
 
-  /** The priority of this user's applications that name none; null if no rule gives one. */
+  /** The priority of this user's applications that name none, by the lowest rule; or null. */
   Integer usualPriority(UserGroupInformation user) {
-    Integer usual = null;
-    for (PriorityRule rule : priorities) {
-      usual = isIn(rule.acl, user) ? rule.usual : usual;
-    }
-    return usual;
+    Optional<PriorityRule> rule = priorities.stream().filter(it -> isIn(it.acl, user)).findFirst();
+    return rule.map(it -> it.usual).orElse(null);
   }
 
   private boolean isIn(String acl, UserGroupInformation user) {

@@ -105,8 +105,9 @@ final class Asks {
       terms(attempt, request);
       ResourceSizing sizing = request.getResourceSizing();
       Resource largest = scheduler.largestContainer(attempt.app.queue);
-      if (sizing.getNumAllocations() < 0 || !Resources.fitsIn(sizing.getResources(), largest)) {
-        throw new IllegalArgumentException("the count is negative, or the size over " + largest);
+      Resource allowed = attempt.app.queue.largestContainer(largest);
+      if (sizing.getNumAllocations() < 0 || !Resources.fitsIn(sizing.getResources(), allowed)) {
+        throw new IllegalArgumentException("the count is negative, or the size over " + allowed);
       }
       sizing.setResources(scheduler.getNormalizedResource(sizing.getResources(), largest));
       record(attempt, request, requestsAddUp);

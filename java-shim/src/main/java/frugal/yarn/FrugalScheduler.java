@@ -429,8 +429,11 @@ public class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, Frugal
         : Settings.resource(settings.config.maximumAllocation, 0);
   }
 
+  /** Capacity refuses a request over its queue's limit, but may round one up beyond it. */
   Resource largestContainer(FrugalQueue queue) {
-    return queue.largestContainer(largestContainer());
+    return settings.config.format == Settings.Format.FAIR
+        ? queue.largestContainer(largestContainer())
+        : largestContainer();
   }
 
   /** Null unless this very attempt is the latest. Hadoop's lookup ignores the attempt's number. */

@@ -65,10 +65,11 @@ class TunedJobTest {
     endpoint.createContext(
         "/",
         call -> {
-          if (call.getRequestMethod().equals("POST")) {
+          boolean isPost = call.getRequestMethod().equals("POST");
+          if (isPost) {
             posts.add(IOUtils.toString(call.getRequestBody(), UTF_8));
           }
-          call.sendResponseHeaders(status, 0);
+          call.sendResponseHeaders(isPost ? status : 200, 0);
           call.getResponseBody().write(answer.getBytes(UTF_8));
           call.close();
         });

@@ -24,7 +24,9 @@ import org.apache.hadoop.yarn.api.records.ContainerState;
 import org.apache.hadoop.yarn.api.records.ContainerStatus;
 import org.apache.hadoop.yarn.api.records.LocalResource;
 import org.apache.hadoop.yarn.server.nodemanager.containermanager.container.Container;
-import org.apache.hadoop.yarn.util.Records;
+import org.apache.hadoop.yarn.api.records.URL;
+import static org.apache.hadoop.yarn.api.records.LocalResourceType.FILE;
+import static org.apache.hadoop.yarn.api.records.LocalResourceVisibility.APPLICATION;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -80,7 +82,8 @@ class ClassArchiveTest {
     assertTrue(isShared(output), output);
     assertTrue(output.contains("conf/log4j.properties"), "the settings still come before the jars");
 
-    links.put("frugal/Own.class", Records.newRecord(LocalResource.class));
+    URL file = URL.fromURI(home.toUri());
+    links.put("frugal/Own.class", LocalResource.newInstance(file, FILE, APPLICATION, 0, 0));
     assertFalse(command().contains("SharedArchiveFile"), "its own file would be hidden");
     links.clear();
     environment.put("CLASSPATH", "$PWD:job.jar/*:" + USUAL);

@@ -87,9 +87,10 @@ final class ConstraintsTest extends Rig {
     assertEquals(emptyList(), ask(master));
     assertContains(app(master).getCurrentAppAttempt().getDiagnostics(), "placement constraint");
 
-    release(
-        master,
-        granted.stream().filter(it -> it.getNodeId().equals(one.getNodeId())).findAny().get());
+    Container onOne =
+        granted.stream().filter(it -> it.getNodeId().equals(one.getNodeId())).findAny().get();
+    launch(one, onOne);
+    exit(one, onOne, 0);
     assertEquals(singletonList("one"), hosts(ask(master)));
   }
 

@@ -124,7 +124,6 @@ class DifferentialTest extends QueueRig {
       assertTrue(expected.get(at).agreesWith(seen.get(at)), difference);
     }
     assertEquals(expected.size(), seen.size());
-    seen.forEach(System.out::println);
   }
 
   private List<Sight> play(long seed) throws Exception {
@@ -193,7 +192,6 @@ class DifferentialTest extends QueueRig {
     try {
       app = submitAs(user, job);
     } catch (YarnException refusal) {
-      System.out.println(what + ": " + refusal.getMessage());
       see(what, "refused");
       return;
     }
@@ -277,14 +275,15 @@ class DifferentialTest extends QueueRig {
     }
     for (RMApp app : running) {
       String user = random.nextBoolean() ? app.getUser() : anyUser();
-      String target = any(settings.queues);
+      List<String> others = new ArrayList<>(settings.queues);
+      others.remove(app.getQueue());
+      String target = any(others);
       String what =
           user + " moves " + app.getUser() + "'s job from " + app.getQueue() + " to " + target;
       try {
         moveAs(user, app, target);
         see(what, app.getQueue());
       } catch (YarnException refusal) {
-        System.out.println(what + ": " + refusal.getMessage());
         see(what, "refused");
       }
     }

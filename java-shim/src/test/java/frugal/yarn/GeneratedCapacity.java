@@ -78,9 +78,10 @@ final class GeneratedCapacity extends Generated {
     }
   }
 
-  private static String amount(Form form, int percent, int mb) {
+  /** Capacity drops a whole ceiling that passes the cluster in one type, so vcores follow memory. */
+  private String amount(Form form, int percent, int mb) {
     if (form == Form.SIZES) {
-      return "[memory=" + mb + ",vcores=" + (mb / 512) + "]";
+      return "[memory=" + mb + ",vcores=" + (mb * nodeVcores / nodeMb) + "]";
     }
     return form == Form.WEIGHTS ? percent / 5 + "w" : String.valueOf(percent);
   }

@@ -92,7 +92,8 @@ class SwitchTest {
     cluster.await(cluster.resourceManager(), "recover " + running, () -> live().equals(running));
     assertEquals(type, Queues.root(cluster).get("type").getAsString());
     for (Peers job : jobs) {
-      assertEquals("root.reports", job.report().get("queue").getAsString());
+      // Fair shows the name as it was stored, and Capacity may store only its last part.
+      assertEquals("reports", job.report().get("queue").getAsString().replace("root.", ""));
     }
   }
 
