@@ -11,8 +11,10 @@ mod nodes;
 mod probe;
 mod simulate;
 mod site;
+mod status;
 mod terminal;
 mod timeline;
+mod why;
 
 use std::error::Error;
 use std::process::ExitCode;
@@ -35,6 +37,10 @@ enum Command {
     Uninstall(install::Uninstall),
     /// Find what in a Hadoop configuration will fail, hang, be killed or waste the cluster
     Check(check::Check),
+    /// Show a running cluster's queues, jobs and loans, and audit the scheduler's books
+    Status(status::Status),
+    /// Say what a job waits for, what would change that, and when it should start and finish
+    Why(why::Why),
     /// List the nodes of a running cluster, with their index, class, speed and load
     Nodes(nodes::Nodes),
     /// Show the hardware that the node agent would find on this machine
@@ -55,6 +61,8 @@ fn run(command: Command) -> Result<ExitCode, Box<dyn Error>> {
         Command::Install(install) => (install.run()?, true),
         Command::Uninstall(uninstall) => (uninstall.run()?, true),
         Command::Check(check) => check.report()?,
+        Command::Status(status) => status.report()?,
+        Command::Why(why) => (why.report()?, true),
         Command::Nodes(nodes) => (nodes.report()?, true),
         Command::Probe(probe) => (probe.report()?, true),
         Command::Simulate(simulate) => simulate.report()?,

@@ -31,8 +31,7 @@ struct Report {
 
 impl Nodes {
     pub fn report(&self) -> Result<String, Box<dyn Error>> {
-        let report: Report = serde_json::from_str(&self.manager.get("nodes")?)
-            .map_err(|error| format!("the answer is not Frugal's node report: {error}"))?;
+        let report: Report = self.manager.get("nodes")?;
         if self.json {
             return Ok(serde_json::to_string_pretty(&report)? + "\n");
         }

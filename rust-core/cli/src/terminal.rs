@@ -2,6 +2,8 @@
 
 use std::io::{self, Write};
 
+use frugal_scheduler::Millis;
+
 /// A reader that has seen enough, such as `head`, is no error.
 pub fn print(text: &str) -> io::Result<()> {
     match io::stdout().write_all(text.as_bytes()) {
@@ -17,6 +19,15 @@ pub fn plain(text: &str) -> String {
         _ => c.escape_debug().to_string(),
     };
     text.chars().map(spell).collect()
+}
+
+/// In the one unit that suits it.
+pub fn duration(time: Millis) -> String {
+    match time.0 as f64 / 1000.0 {
+        seconds @ ..120.0 => format!("{seconds:.0} s"),
+        seconds @ ..7200.0 => format!("{:.0} min", seconds / 60.0),
+        seconds => format!("{:.1} h", seconds / 3600.0),
+    }
 }
 
 /// Rows of [`plain`] cells, in columns as wide as their widest.

@@ -112,6 +112,10 @@ impl Session {
             "books" => json!({ "problems": engine.audit(), "books": engine.books() }),
             "nodes" => json!({ "nodes": engine.nodes() }),
             "queues" => json!({ "queues": engine.queues() }),
+            "figures" => json!(engine.figures()),
+            "status" => json!(engine.status()),
+            "timeline" => json!(engine.timeline()),
+            "prospect" => json!(engine.prospect(&serde_json::from_str::<String>(request)?)),
             "move" => {
                 let (app, queue): (u32, String) = serde_json::from_str(request)?;
                 json!({ "refusal": engine.check_move(AppId(app), &queue).err().map(|it| it.to_string()) })

@@ -161,6 +161,34 @@ fn cause(view: View, app: &App, size: Resources, waiting: Waiting) -> String {
     }
 }
 
+/// What would end a wait, where its cause does not say that itself.
+pub(crate) fn remedy(wait: Wait) -> Option<&'static str> {
+    use Wait::*;
+    Some(match wait {
+        TooLarge { .. } | IdleMasters | GangTooLarge | MastersInTheWay => return None,
+        Recovery => "It goes on by itself in a few seconds.",
+        QueueRunsEnough(_) | UserRunsEnough | MasterShare => {
+            "It starts when another application ends, or that limit is raised."
+        }
+        TooManyMasters | LastRoom => "It starts when another application ends, or a node joins.",
+        OthersStarting | GangFirst | OtherGang => "It goes on once that one has its containers.",
+        GangIncomplete => "It must ask for the rest, or be submitted with a smaller gang.",
+        GangHindered | NoAllowedNode => "It needs fewer conditions, or a node that meets them.",
+        QueueCeiling(_) | UserLimit => {
+            "It goes on as containers end there, or if that limit is raised or it moves to another \
+             queue."
+        }
+        MapsFirst => "Reducers start as the maps end, or sooner under a fetch-threshold.",
+        FasterNode(_) | NeedlessCopy | JobAhead => {
+            "Nothing need change: waiting should be quicker."
+        }
+        BusyCores | NoRoom | Reserved(_) => {
+            "It goes on as tasks end, and sooner with a higher priority or more nodes."
+        }
+        NoOpenNode => "It needs one of those nodes back.",
+    })
+}
+
 fn name(view: View<'_>, node: NodeId) -> &str {
     view.cluster().get(node).map_or("a node that has left", |node| &node.name)
 }

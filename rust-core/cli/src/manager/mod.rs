@@ -9,6 +9,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
+use serde::de::DeserializeOwned;
 use ureq::http::{Response, StatusCode, Uri, header};
 use ureq::tls::TlsConfig;
 use ureq::{Agent, Body};
@@ -31,7 +32,7 @@ pub struct Manager {
 
 impl Manager {
     /// Asks each ResourceManager in turn. The error says what each of them did.
-    pub fn get(&self, resource: &str) -> Result<String, Box<dyn Error>> {
+    pub fn get<T: DeserializeOwned>(&self, resource: &str) -> Result<T, Box<dyn Error>> {
         let origins = match &self.rm {
             Some(origin) => vec![origin.clone()],
             None => origins(&Site::read(&conf_dir()?, Reader::Node)?)?,
@@ -44,7 +45,12 @@ impl Manager {
         let mut failures = Vec::new();
         for origin in origins {
             match client.fetch(origin.clone(), resource) {
-                Ok(answer) => return Ok(answer),
+                Ok(answer) => {
+                    let report = serde_json::from_str(&answer);
+                    return Ok(
+                        report.map_err(|it| format!("the answer is not Frugal's report: {it}"))?
+                    );
+                }
                 Err(what) => failures.push(format!("the ResourceManager at {origin} {what}")),
             }
         }

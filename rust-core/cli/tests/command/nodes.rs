@@ -94,7 +94,7 @@ fn a_failure_names_its_cause() {
             "knows of no active one",
         ),
         ("503 Unavailable", "not\u{7} active", "answered 503: not\\u{7} active"),
-        ("200 OK", "<html>", "is not Frugal's node report"),
+        ("200 OK", "<html>", "is not Frugal's report"),
     ] {
         let (code, error) = frugal(&["nodes", "--rm", &server(status, body)], &[]);
         assert!(code == 1 && error.contains(cause), "{code}: {error}");

@@ -40,6 +40,8 @@ impl Engine {
             let request = Request::new(self.view(), &self.ledger.apps()[&app], key, node.partition);
             request.role().is_one_task().then(|| Forecast::new(request).time_on(node))
         });
+        self.recent.figures.grants += 1;
+        self.recent.figures.loans += u64::from(loan);
         let container = self.ledger.grant(self.now, app, placement, estimate);
         Decision::Grant(Grant { container, app, key, node, locality, loan })
     }
@@ -188,6 +190,7 @@ impl Engine {
     }
 
     pub(super) fn recall(&mut self, loans: Vec<ContainerId>) {
+        self.recent.figures.recalls += loans.len() as u64;
         for loan in loans {
             self.ledger.recall(self.now, loan, self.config.heartbeat * HEARTBEATS_OF_AN_OCCASION);
             self.endings.push(Decision::Recall(loan, self.ledger.containers()[&loan].node));

@@ -5,6 +5,7 @@ use crate::config::Method;
 use crate::constraint::Attributes;
 use crate::hints::Hints;
 use crate::ledger::{App, Container, Demand, Load, Node, Status, Usage};
+use crate::report::Ending;
 use crate::{
     AppId, AskKey, ContainerId, ContainerRecord, Event, Millis, NodeId, Outcome, Owner,
     PartitionId, Refusal, Resources, Submission,
@@ -299,6 +300,7 @@ impl Engine {
         if self.config.container_log.is_some() {
             self.journal.push(ContainerRecord::new(self.view(), &container, &tenant, outcome));
         }
+        self.recent.note(Ending::of(self.view(), &container, &tenant, outcome));
         self.estimator.observe_end(self.now, &container, outcome, &mut self.ledger);
         self.ledger.end(self.now, id, outcome);
         if tenant.lasting || self.ledger.apps()[&tenant.app].containers.is_empty() {

@@ -13,6 +13,7 @@ use crate::agenda::{Agenda, Bulletin};
 use crate::estimator::Estimator;
 use crate::index::Classes;
 use crate::ledger::Ledger;
+use crate::report::Recent;
 use crate::stages::View;
 use crate::stages::order::Line;
 use crate::stages::preempt::{Shortfalls, Warnings};
@@ -51,6 +52,7 @@ pub struct Engine {
     /// The warnings, recalls and refusals of this batch, which follow its grants.
     endings: Vec<Decision>,
     journal: Vec<ContainerRecord>,
+    recent: Recent,
     suspect: Option<AppId>,
 }
 
@@ -74,6 +76,7 @@ impl Engine {
             warnings: Warnings::default(),
             endings: Vec::new(),
             journal: Vec::new(),
+            recent: Recent::default(),
             suspect: None,
             config,
         }
@@ -145,6 +148,10 @@ impl Engine {
     /// Everything that it believes exists.
     pub fn books(&self) -> Books {
         self.ledger.books()
+    }
+
+    pub(crate) fn recent(&self) -> &Recent {
+        &self.recent
     }
 
     pub(crate) fn view(&self) -> View<'_> {

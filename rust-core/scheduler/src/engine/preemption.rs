@@ -57,6 +57,7 @@ impl Engine {
         }
         for step in steps {
             for &victim in &step.victims {
+                self.recent.figures.preemptions += 1;
                 self.ledger.note_preempted(victim);
                 self.endings.push(Decision::Recall(victim, step.node));
             }

@@ -115,6 +115,11 @@ impl Estimator {
         self.apps.get(&app).map_or(&[], |history| &history.last_run)
     }
 
+    /// Whether any task of the job has been timed, in this run or its last.
+    pub fn has_measured(&self, app: AppId) -> bool {
+        self.apps.get(&app).is_some_and(|it| !(it.tallies.is_empty() && it.last_run.is_empty()))
+    }
+
     /// The work of a task of this kind. Until a success is believed, it is that of the tasks that
     /// seem to have succeeded, or of the job's last run. With neither it is a guess: at least that
     /// of the job's maps, and twice what a running one has `done_ms`.

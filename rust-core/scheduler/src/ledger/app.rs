@@ -1,6 +1,7 @@
 //! An application, over all of its attempts.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -23,7 +24,7 @@ pub(crate) struct Master {
 pub(crate) struct App {
     pub id: AppId,
     pub queue: QueueId,
-    pub submission: Box<Submission>,
+    pub submission: Arc<Submission>,
     pub hints: Hints,
     /// Whether it shares a [pool](super::Holder::Pool) with its user's other jobs.
     pub pooled: bool,

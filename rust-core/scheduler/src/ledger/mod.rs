@@ -259,7 +259,7 @@ impl Ledger {
         let app = App {
             id,
             queue,
-            submission,
+            submission: submission.into(),
             hints,
             pooled,
             account,

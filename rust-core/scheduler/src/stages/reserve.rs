@@ -172,7 +172,7 @@ pub(super) fn displaces(request: Request, node: &Node, held: Reservation) -> boo
 }
 
 /// How long it should be until `size` fits on `node`, if nothing new starts there.
-pub(super) fn ready_ms(request: Request, node: &Node, size: Resources) -> f64 {
+pub(crate) fn ready_ms(request: Request, node: &Node, size: Resources) -> f64 {
     let view = request.view;
     let ends = view.ledger.containers_on(node).map(|container| {
         let left_ms = match container.tenant {

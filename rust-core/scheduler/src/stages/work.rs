@@ -51,21 +51,25 @@ pub(super) fn check_successor(request: Request) -> Result<(), Wait> {
     if gives_way { Err(Wait::JobAhead) } else { Ok(()) }
 }
 
-/// The work of its tasks that have no container yet, in milliseconds of the whole cluster. Those
-/// that it has not asked for count only if its last run had them.
+/// The work of its tasks that have no container yet, in milliseconds of the whole cluster.
 pub(crate) fn left_ms(view: View, app: &App) -> f64 {
     if app.workload == Workload::Executors {
         return f64::INFINITY;
     }
-    let cluster = view.cluster();
-    let asked = app.wanted().map(|(key, ask)| {
+    waiting(view, app)
+        .fold(0.0, |sum, (work_ms, size)| sum + work_ms * view.cluster().share_of_one(size))
+}
+
+/// The work and the size of each kind of its tasks that have no container yet. Those that it has not
+/// asked for count only if its last run had them.
+pub(crate) fn waiting<'a>(view: View<'a>, app: &'a App) -> impl Iterator<Item = (f64, Resources)> {
+    let asked = app.wanted().map(move |(key, ask)| {
         let work_ms = Forecast::work_ms(Request::new(view, app, key, ask.demand.partition));
-        f64::from(ask.demand.count) * work_ms * cluster.share_of_one(ask.demand.size)
+        (f64::from(ask.demand.count) * work_ms, ask.demand.size)
     });
     let to_come = view.estimator.last_run(app.id).iter().filter(|tally| match tally.role {
         Role::Reducer => !app.seen.has_reducers,
         _ => app.seen.largest_task == Resources::ZERO,
     });
-    let to_come = to_come.map(|tally| tally.total_work_ms * cluster.share_of_one(tally.size));
-    asked.chain(to_come).fold(0.0, |sum, part| sum + part)
+    asked.chain(to_come.map(|tally| (tally.total_work_ms, tally.size)))
 }

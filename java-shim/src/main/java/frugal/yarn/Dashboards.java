@@ -1,7 +1,10 @@
 package frugal.yarn;
 
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
+import org.apache.hadoop.thirdparty.com.google.common.base.Suppliers;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
@@ -14,7 +17,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.webapp.RMWebServices;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The queues as operators' dashboards read them: by REST, and among Hadoop's metrics. */
+/** What operators' dashboards read: the queues by REST, and Hadoop's metrics. */
 final class Dashboards {
   private static final Logger LOG = LoggerFactory.getLogger(Dashboards.class);
 
@@ -23,6 +26,10 @@ final class Dashboards {
 
   private final FrugalScheduler scheduler;
   private final QueueGauges gauges;
+  private final EngineMetrics metrics = new EngineMetrics();
+
+  /** An audit pauses scheduling, so callers share one for a while. */
+  private final Supplier<List<String>> audit;
 
   /**
    * The gauges cannot be filled when they are read: Hadoop reads them under a lock that the
@@ -33,10 +40,14 @@ final class Dashboards {
           new ThreadFactoryBuilder().setNameFormat("Frugal gauges").setDaemon(true).build());
 
   /** Comes before the web server starts, with the ResourceManager's own settings. */
-  Dashboards(FrugalScheduler scheduler, RMContext context, Configuration conf) {
+  Dashboards(FrugalScheduler scheduler, Configuration conf) {
     this.scheduler = scheduler;
     this.gauges = new QueueGauges(scheduler.queues());
+    this.audit = Suppliers.memoizeWithExpiration(scheduler::audit, GAUGE_PERIOD_S, TimeUnit.SECONDS);
     serveQueues(conf);
+    if (conf.getTrimmed(YarnConfiguration.YARN_HTTP_WEBAPP_SCHEDULER_PAGE, "").isEmpty()) {
+      conf.set(YarnConfiguration.YARN_HTTP_WEBAPP_SCHEDULER_PAGE, SchedulerPage.class.getName());
+    }
   }
 
   /** Hadoop 3.3 can only add a resource to its REST API, and 3.5 can only replace the whole. */
@@ -58,7 +69,12 @@ final class Dashboards {
     }
   }
 
+  List<String> recentAudit() {
+    return audit.get();
+  }
+
   void start() {
+    metrics.register();
     Future<?> unused = timer.scheduleWithFixedDelay(this::publish, 0, GAUGE_PERIOD_S, TimeUnit.SECONDS);
   }
 
@@ -68,12 +84,14 @@ final class Dashboards {
       if (report != null) {
         gauges.publish(report);
       }
+      metrics.renew(scheduler.driver());
     } catch (RuntimeException | LinkageError e) {
-      LOG.error("Frugal could not update its queues' metrics", e);
+      LOG.error("Frugal could not update its metrics", e);
     }
   }
 
   void stop() {
     timer.shutdown();
+    metrics.unregister();
   }
 }

@@ -20,6 +20,16 @@ final class Driver {
   /** So many rebuilds may come at once. After those, one may come in each heartbeat interval. */
   static final int REBUILD_BURST = 8;
 
+  /** What the engine has cost since the start. */
+  static final class Effort {
+    long calls;
+    long nanos;
+    int rebuilds;
+
+    /** Since the last reading. */
+    long longestNanos;
+  }
+
   private final WriteLock lock;
   private final Condition alarm;
   private final RMContext context;
@@ -35,7 +45,7 @@ final class Driver {
   private boolean started;
   private boolean stopped;
   private boolean recovering = true;
-  private int rebuilds;
+  private Effort effort = new Effort();
   private long nextRebuildMs = Long.MIN_VALUE;
   private long wakeMs = Long.MAX_VALUE;
   private long timerSleepsUntilMs = Long.MAX_VALUE;
@@ -162,7 +172,21 @@ final class Driver {
   int rebuilds() {
     lock.lock();
     try {
-      return rebuilds;
+      return effort.rebuilds;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  Effort takeEffort() {
+    lock.lock();
+    try {
+      Effort taken = effort;
+      effort = new Effort();
+      effort.calls = taken.calls;
+      effort.nanos = taken.nanos;
+      effort.rebuilds = taken.rebuilds;
+      return taken;
     } finally {
       lock.unlock();
     }
@@ -172,7 +196,7 @@ final class Driver {
     while (engine != null || mayRebuild()) {
       try {
         if (engine == null) {
-          rebuilds++;
+          effort.rebuilds++;
           replaceEngine();
           LOG.info("Frugal rebuilt its engine from the ResourceManager's records");
         }
@@ -200,7 +224,12 @@ final class Driver {
     }
     cluster.ailments.review(settings.config.heartbeat);
     boolean wantsHeadroom = asker != null && !asker.isStopped() && !asker.app.isBarred();
+    long start = System.nanoTime();
     Answer answer = engine.step(events, wantsHeadroom ? asker.app.number : Native.NONE);
+    long nanos = System.nanoTime() - start;
+    effort.calls++;
+    effort.nanos += nanos;
+    effort.longestNanos = Math.max(effort.longestNanos, nanos);
     if (wantsHeadroom) {
       asker.setHeadroom(answer.headroom());
     }

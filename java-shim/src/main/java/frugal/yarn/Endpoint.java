@@ -26,6 +26,9 @@ import org.apache.hadoop.yarn.server.resourcemanager.ResourceManager;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ResourceScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.security.NMTokenSecretManagerInRM;
 import org.apache.hadoop.yarn.webapp.WebApp;
+import org.apache.hadoop.util.Time;
+import org.apache.hadoop.yarn.api.records.ApplicationId;
+import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -37,6 +40,10 @@ public final class Endpoint extends HttpServlet {
   /** The node report. A node's facts are posted below it, under the node's id. */
   static final String NODES = "/frugal/v1/nodes";
 
+  static final String STATUS = "/frugal/v1/status";
+
+  private static final int SC_TOO_MANY_REQUESTS = 429;
+
   static final int LONGEST_POST_BYTES = 64 << 10;
   static final int LONGEST_JOB_BYTES = 8 << 20;
 
@@ -45,6 +52,7 @@ public final class Endpoint extends HttpServlet {
   private static final String MANAGER = Endpoint.class.getName();
 
   private final transient NodeSizes sizes = new NodeSizes();
+  private final transient CallLimit limit = new CallLimit();
 
   /** Adds the endpoint, unless an earlier scheduler in this process has. It never throws. */
   static void install(ResourceManager manager) {
@@ -67,19 +75,55 @@ public final class Endpoint extends HttpServlet {
   protected void doGet(HttpServletRequest request, HttpServletResponse response)
       throws IOException {
     try {
-      if (!path(request).equals(NODES)) {
-        throw notFound();
-      }
-      answer(response, scheduler().driver().report("nodes", ""));
+      admit(request);
+      answer(response, report(path(request), request));
     } catch (Refusal refusal) {
       refusal.sendTo(response);
     }
+  }
+
+  private void admit(HttpServletRequest request) throws Refusal {
+    if (!limit.admits(request.getRemoteAddr(), Time.monotonicNow())) {
+      throw new Refusal(
+          SC_TOO_MANY_REQUESTS, "An address may call " + CallLimit.MOST_A_SECOND + " times a second");
+    }
+  }
+
+  private String report(String path, HttpServletRequest request) throws Refusal {
+    if (path.equals(NODES)) {
+      return scheduler().driver().report("nodes", "");
+    } else if (path.equals(STATUS)) {
+      Status status = new Viewer(manager(), scheduler(), request).status();
+      return status == null ? null : Settings.JSON.toJson(status);
+    } else if (path.startsWith(EndpointClient.JOBS + "/")) {
+      return prospect(path.substring(EndpointClient.JOBS.length() + 1), request);
+    }
+    throw notFound();
+  }
+
+  private String prospect(String id, HttpServletRequest request) throws Refusal {
+    Viewer viewer = new Viewer(manager(), scheduler(), request);
+    RMApp app;
+    try {
+      app = context().getRMApps().get(ApplicationId.fromString(id));
+    } catch (IllegalArgumentException e) {
+      throw new Refusal(SC_BAD_REQUEST, "That is not an application's id");
+    }
+    if (app == null || !viewer.mayView(app)) {
+      throw new Refusal(SC_FORBIDDEN, "There is no such application, or you may not view it");
+    }
+    String name = Settings.JSON.toJson(app.getApplicationId().toString());
+    String prospect = scheduler().driver().report("prospect", name);
+    return prospect == null
+        ? null
+        : String.format("{\"state\":\"%s\",\"prospect\":%s}", app.createApplicationState(), prospect);
   }
 
   @Override
   protected void doPost(HttpServletRequest request, HttpServletResponse response)
       throws IOException {
     try {
+      admit(request);
       String path = path(request);
       boolean isOfJob = path.equals(EndpointClient.JOBS) || path.equals(EndpointClient.OUTCOMES);
       answer(response, isOfJob ? takeJob(request) : takeNode(request));
@@ -124,7 +168,11 @@ public final class Endpoint extends HttpServlet {
 
   /** A failover replaces the context too. */
   private RMContext context() {
-    return ((ResourceManager) getServletContext().getAttribute(MANAGER)).getRMContext();
+    return manager().getRMContext();
+  }
+
+  private ResourceManager manager() {
+    return (ResourceManager) getServletContext().getAttribute(MANAGER);
   }
 
   private FrugalScheduler scheduler() throws Refusal {

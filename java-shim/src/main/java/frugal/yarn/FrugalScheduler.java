@@ -93,12 +93,7 @@ public class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, Frugal
     keeper = new QueueKeeper(this, writeLock, cluster.applications);
     submissions = new Submissions(this);
     rmContext.getQueuePlacementManager().updateRules(Collections.singletonList(submissions));
-    dashboards = new Dashboards(this, rmContext, conf);
-
-    // Hadoop's fallback page works only for FIFO. This one shows the metrics and the live jobs.
-    if (conf.getTrimmed(YarnConfiguration.YARN_HTTP_WEBAPP_SCHEDULER_PAGE, "").isEmpty()) {
-      conf.set(YarnConfiguration.YARN_HTTP_WEBAPP_SCHEDULER_PAGE, RmView.class.getName());
-    }
+    dashboards = new Dashboards(this, conf);
     super.serviceInit(conf);
   }
 
@@ -455,6 +450,10 @@ public class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, Frugal
 
   Settings settings() {
     return settings;
+  }
+
+  Dashboards dashboards() {
+    return dashboards;
   }
 
   QueueKeeper keeper() {

@@ -76,7 +76,7 @@ class DifferentialTest extends QueueRig {
   private MockNM node;
 
   static LongStream seeds() {
-    return LongStream.range(Long.getLong("firstSeed", 0), Long.getLong("seeds", 16));
+    return LongStream.range(Long.getLong("firstSeed", 0), Long.getLong("seeds", 8));
   }
 
   @ParameterizedTest

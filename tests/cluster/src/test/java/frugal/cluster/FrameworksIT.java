@@ -31,7 +31,8 @@ class FrameworksIT {
   static void startCluster() throws IOException {
     Setup setup = Probe.setup("frameworks", Hadoop.V3_4_2);
     setup.nodes = List.of(new Node("localhost", "127.0.0.1", 7168, 16));
-    setup.capacityScheduler.putAll(Queues.shares("default=60", "other=40"));
+    // Flink, Spark and a master are just within the user's limit, or no reducer could start.
+    setup.capacityScheduler.putAll(Queues.shares("default=65", "other=35"));
     setup.capacityScheduler.put(Queues.MASTER_SHARE, "1");
     setup.file("tez-site").putAll(SiteFile.standard("tez-site"));
     setup.environment.putAll(Map.of("FLINK_CONF_DIR", SOURCES.toString(), "SPARK_LOCAL_IP", "127.0.0.1"));

@@ -55,6 +55,8 @@ class ReleasesTest {
       assertEquals(1, job.runs(Role.MASTER).size(), job::toString);
       assertEquals(2, job.runs(Role.MAP).size(), job::toString);
       assertEquals(1, job.runs(Role.REDUCE).size(), job::toString);
+      assertTrue(cluster.read("/cluster/scheduler").contains("title=\"reducer of application_"));
+      assertTrue(cluster.read("/prom").contains("frugal_metrics_grants"));
       // A rebuild would mean that a fault, such as a method that this release lacks, was survived.
       assertEquals(0, new Probe(cluster).awaitIdle().rebuilds());
     }

@@ -1,0 +1,130 @@
+package frugal.yarn;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.io.IOException;
+import java.net.URI;
+import java.util.Collections;
+import java.util.stream.IntStream;
+import org.apache.commons.io.IOUtils;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.hadoop.net.NetUtils;
+import org.apache.hadoop.yarn.api.records.ApplicationSubmissionContext;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.apache.hadoop.yarn.server.resourcemanager.MockAM;
+import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** {@code frugal status}, {@code frugal why}, the Scheduler page and Frugal's own metrics. */
+class ReportsTest extends QueueRig {
+  private static final String QUEUE = "<i>q&\"";
+  private static final String NAME = "<script>alert(1)</script>\u001b[2J\u202e";
+
+  private final String web = "127.0.0.1:" + NetUtils.getFreeSocketPort();
+
+  @BeforeEach
+  void serveTheWeb() {
+    conf.setBoolean("mockrm.webapp.enabled", true);
+    conf.setBoolean("hadoop.prometheus.endpoint.enabled", true);
+    conf.set(YarnConfiguration.RM_WEBAPP_ADDRESS, web);
+  }
+
+  private String get(String path) throws IOException {
+    return IOUtils.toString(URI.create("http://" + web + path), UTF_8);
+  }
+
+  private Command frugal(String... words) throws Exception {
+    return new Command(confDir, (String.join(" ", words) + " --rm " + web).split(" "));
+  }
+
+  /** A job of amy's that has filled a node, and wants more. */
+  private RMApp waitingJob(String queue) throws Exception {
+    node("one", 2 * GB);
+    ApplicationSubmissionContext job = submission(queue);
+    job.setApplicationName(NAME);
+    job.setApplicationTags(Collections.singleton("<u>tag"));
+    RMApp app = submitAs("amy", job);
+    MockAM master = master(app);
+    assertEquals(1, ask(master, anywhere(GB, 3)).size());
+    return app;
+  }
+
+  @Test
+  void aWaitIsExplainedEverywhereAndNamesStayText() throws Exception {
+    fairFile("<allocations><queue name='&lt;i>q&amp;\"'/></allocations>");
+    start();
+    String id = waitingJob(QUEUE).getApplicationId().toString();
+
+    Command status = frugal("status");
+    assertEquals(0, status.status, status.output);
+    assertContains(status.output, id, QUEUE, "no-room", "\\u{1b}[2J\\u{202e}", "found no fault");
+    assertContains(frugal("why", id).output, "has room", "as tasks end", "cannot be foreseen");
+
+    String page = get("/cluster/scheduler?find=%22%3E%3Cb%3E") + get("/cluster/scheduler");
+    assertContains(page, "&lt;script&gt;alert(1)", "\\u{202e}", "root.&lt;i&gt;q&amp;", "has room");
+    for (String raw : new String[] {"<script>alert", "<i>q", "<u>", "\"><b>", "\u001b", "\u202e"}) {
+      assertFalse(page.contains(raw), raw);
+    }
+
+    await(() -> get("/jmx?qry=Hadoop:name=FrugalMetrics,*").contains("\"Grants\" : 2"));
+    assertFalse(get("/jmx?qry=Hadoop:*").contains("alert"));
+  }
+
+  @Test
+  void aJobThatHasEndedOrNeverWasIsSaidToBeSo() throws Exception {
+    start();
+    RMApp app = waitingJob("default");
+    kill(app);
+    String id = app.getApplicationId().toString().replace("application", "job");
+    assertContains(frugal("why", id).output, "its state is KILLED");
+    assertContains(frugal("why", "application_1_1").output, "no such application");
+    assertEquals(2, frugal("why", "1").status);
+  }
+
+  @Test
+  void aStrangerSeesNoMoreThanOnHadoopsOwnPages() throws Exception {
+    conf.setBoolean(YarnConfiguration.YARN_ACL_ENABLE, true);
+    conf.set(YarnConfiguration.YARN_ADMIN_ACL, "nobody");
+    capacityFile("root.queues=default", "root.acl_administer_queue=ben");
+    start();
+    String id = waitingJob("default").getApplicationId().toString();
+    for (String user : new String[] {"amy", "ben", "dev"}) {
+      String seen = get(Endpoint.STATUS + "?user.name=" + user);
+      assertTrue(seen.contains(id));
+      assertEquals(!user.equals("dev"), seen.contains("no-room"), user);
+    }
+    String why = EndpointClient.JOBS + "/" + id + "?user.name=";
+    assertContains(get(why + "amy"), "no-room");
+    assertContains(
+        assertThrows(IOException.class, () -> get(why + "dev")).getMessage(), "403");
+
+    rm.getConfig().setBoolean(YarnConfiguration.FILTER_ENTITY_LIST_BY_USER, true);
+    assertFalse(get(Endpoint.STATUS + "?user.name=dev").contains(id));
+    assertFalse(get("/cluster/scheduler?user.name=dev").contains(id));
+  }
+
+  @Test
+  void thePageListsSomeOfManyNodesAndFindsTheRest() throws Exception {
+    start();
+    for (int nth = 0; nth < Overview.MOST_ROWS + 7; nth++) {
+      node("pi" + (100 + nth), GB);
+    }
+    String page = get("/cluster/scheduler");
+    assertEquals(Overview.MOST_ROWS, StringUtils.countMatches(page, "<td>pi"));
+    assertContains(page, "7 more");
+    assertEquals(1, StringUtils.countMatches(get("/cluster/scheduler?find=PI156"), "<td>pi"));
+  }
+
+  @Test
+  void anAddressThatCallsTooOftenIsRefusedUntilTheNextSecond() {
+    CallLimit limit = new CallLimit();
+    assertEquals(
+        CallLimit.MOST_A_SECOND, IntStream.range(0, 999).filter(ms -> limit.admits("a", ms)).count());
+    assertTrue(limit.admits("b", 999) && limit.admits("a", 1000));
+  }
+}
