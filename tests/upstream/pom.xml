@@ -12,7 +12,6 @@
   <description>Hadoop's own ResourceManager tests, from its published jar, run against Frugal</description>
 
   <dependencies>
-    <!-- First, so that its core-site.xml is the one that is found. -->
     <dependency>
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-yarn-server-resourcemanager</artifactId>
@@ -89,7 +88,7 @@
           <excludesFile>inapplicable.txt</excludesFile>
           <!-- As in Hadoop's own build: the classes leave static state behind. -->
           <reuseForks>false</reuseForks>
-          <forkCount>2</forkCount>
+          <forkCount>3</forkCount>
           <jvm>${project.basedir}/bin/java</jvm>
           <environmentVariables>
             <MAVEN_JAVA>${java.home}/bin/java</MAVEN_JAVA>

@@ -11,6 +11,8 @@
 
 mod agent;
 mod exports;
+#[cfg(test)]
+mod fuzz;
 mod guard;
 mod rules;
 mod session;

@@ -7,35 +7,9 @@ use frugal_scheduler::{
 };
 use thiserror::Error;
 
+use super::tags::*;
 use super::{NONE, WORD_BYTES};
 use crate::session;
-
-const CLOCK: i64 = 1;
-const PARTITION_DECLARED: i64 = 2;
-const NODE_ADDED: i64 = 3;
-const NODE_CHANGED: i64 = 4;
-const NODE_HEARTBEAT: i64 = 5;
-const NODE_REMOVED: i64 = 6;
-const APP_ADDED: i64 = 7;
-const APP_PRIORITISED: i64 = 8;
-const APP_HEARTBEAT: i64 = 9;
-const ATTEMPT_ENDED: i64 = 10;
-const APP_REMOVED: i64 = 11;
-const ASKED: i64 = 12;
-const ASKED_AT: i64 = 13;
-const BLACKLISTED: i64 = 14;
-const CONTAINER_RECOVERED: i64 = 15;
-const CONTAINER_ENDED: i64 = 16;
-const CONTAINER_VACATED: i64 = 17;
-const RECOVERY: i64 = 18;
-const PANIC: i64 = 19;
-const NODE_PROBED: i64 = 20;
-const APP_MOVED: i64 = 21;
-const REQUEUED: i64 = 22;
-const NODE_DESCRIBED: i64 = 23;
-const NODES_AILING: i64 = 24;
-const CONSTRAINED: i64 = 25;
-const CONTAINER_TAGGED: i64 = 26;
 
 /// One entry of a batch.
 #[derive(Debug, PartialEq)]

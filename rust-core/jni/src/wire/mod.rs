@@ -8,6 +8,7 @@
 
 mod answer;
 mod batch;
+pub mod tags;
 
 pub use answer::Answer;
 pub use batch::{Batch, Malformed, Record};

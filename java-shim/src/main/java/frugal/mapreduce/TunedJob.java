@@ -34,7 +34,9 @@ final class TunedJob {
   private Advice advice = new Advice();
   private boolean reported;
 
-  /** Comes before Hadoop's submitter writes settings of its own, which would seem to be the job's. */
+  /**
+   * Comes before Hadoop's submitter writes settings of its own, which would seem to be the job's.
+   */
   TunedJob(JobID id, Configuration live) {
     this.id = id;
     this.settings = live;

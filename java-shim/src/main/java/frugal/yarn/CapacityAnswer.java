@@ -13,21 +13,15 @@ import frugal.yarn.QueueReport.Tally;
 import frugal.yarn.QueueReport.User;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Comparator;
-import java.util.List;
 import java.util.TreeSet;
-import java.util.function.Function;
 import java.util.function.IntFunction;
 import javax.ws.rs.WebApplicationException;
 import javax.ws.rs.core.Response;
-import org.apache.hadoop.thirdparty.com.google.common.primitives.Ints;
 import org.apache.hadoop.yarn.api.records.QueueInfo;
 import org.apache.hadoop.yarn.api.records.QueueStatistics;
-import org.apache.hadoop.yarn.api.records.ResourceInformation;
 import org.apache.hadoop.yarn.api.records.Resource;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.QueueMetrics;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ResourceUsage;
+import org.apache.hadoop.yarn.api.records.ResourceInformation;
 import org.apache.hadoop.yarn.server.resourcemanager.webapp.dao.CapacitySchedulerInfo;
 import org.apache.hadoop.yarn.server.resourcemanager.webapp.dao.CapacitySchedulerLeafQueueInfo;
 import org.apache.hadoop.yarn.server.resourcemanager.webapp.dao.CapacitySchedulerQueueInfo;
@@ -48,7 +42,8 @@ final class CapacityAnswer {
               ResourceInfo.class,
               (JsonDeserializer<ResourceInfo>)
                   (json, type, nested) ->
-                      new ResourceInfo(Settings.resource(nested.deserialize(json, long[].class), 0)))
+                      new ResourceInfo(
+                          Settings.resource(nested.deserialize(json, long[].class), 0)))
           .registerTypeAdapter(
               CapacitySchedulerQueueInfoList.class,
               (JsonDeserializer<CapacitySchedulerQueueInfoList>)
@@ -102,7 +97,9 @@ final class CapacityAnswer {
     json.addProperty("allocatedContainers", statistics.getAllocatedContainers());
     json.addProperty("pendingContainers", statistics.getPendingContainers());
     json.addProperty("defaultNodeLabelExpression", info.getDefaultNodeLabelExpression());
-    json.add("nodeLabels", FIELDS.toJsonTree(new ArrayList<>(new TreeSet<>(info.getAccessibleNodeLabels()))));
+    json.add(
+        "nodeLabels",
+        FIELDS.toJsonTree(new ArrayList<>(new TreeSet<>(info.getAccessibleNodeLabels()))));
     json.add("resourcesUsed", amounts(queue.tally.usage.getUsed()));
     json.add("minEffectiveCapacity", FIELDS.toJsonTree(unlabelled.guarantee.size));
     json.add("maxEffectiveCapacity", FIELDS.toJsonTree(unlabelled.ceiling.size));
@@ -140,7 +137,8 @@ final class CapacityAnswer {
     json.addProperty("intraQueuePreemptionDisabled", info.getIntraQueuePreemptionDisabled());
     json.addProperty("defaultPriority", leaf.defaultPriority);
     json.addProperty("maxApplicationLifetime", scheduler.getMaximumApplicationLifetime(leaf.path));
-    json.addProperty("defaultApplicationLifetime", scheduler.checkAndGetApplicationLifetime(leaf.path, -1));
+    json.addProperty(
+        "defaultApplicationLifetime", scheduler.checkAndGetApplicationLifetime(leaf.path, -1));
     json.add("AMResourceLimit", amounts(report.limit(mastersLimit)));
     json.add("userAMResourceLimit", amounts(report.limit(ofOneUser)));
     json.add("usedAMResource", amounts(leaf.tally.usage.getAMUsed()));
@@ -183,7 +181,8 @@ final class CapacityAnswer {
     for (Standing standing : queue.partitions) {
       JsonObject json = shares(standing);
       json.addProperty("partitionName", standing.label);
-      json.addProperty("maxAMLimitPercentage", queue.children.isEmpty() ? 100 * queue.masterShare : 0);
+      json.addProperty(
+          "maxAMLimitPercentage", queue.children.isEmpty() ? 100 * queue.masterShare : 0);
       json.add("configuredMinResource", amounts(Resources.none()));
       json.add("configuredMaxResource", amounts(Resources.none()));
       json.add("effectiveMinResource", FIELDS.toJsonTree(standing.guarantee.size));

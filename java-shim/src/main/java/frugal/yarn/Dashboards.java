@@ -3,16 +3,15 @@ package frugal.yarn;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Supplier;
-import org.apache.hadoop.thirdparty.com.google.common.base.Suppliers;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.thirdparty.com.google.common.base.Suppliers;
 import org.apache.hadoop.thirdparty.com.google.common.util.concurrent.ThreadFactoryBuilder;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
-import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
 import org.apache.hadoop.yarn.server.resourcemanager.webapp.RMWebServices;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -43,7 +42,8 @@ final class Dashboards {
   Dashboards(FrugalScheduler scheduler, Configuration conf) {
     this.scheduler = scheduler;
     this.gauges = new QueueGauges(scheduler.queues());
-    this.audit = Suppliers.memoizeWithExpiration(scheduler::audit, GAUGE_PERIOD_S, TimeUnit.SECONDS);
+    this.audit =
+        Suppliers.memoizeWithExpiration(scheduler::audit, GAUGE_PERIOD_S, TimeUnit.SECONDS);
     serveQueues(conf);
     if (conf.getTrimmed(YarnConfiguration.YARN_HTTP_WEBAPP_SCHEDULER_PAGE, "").isEmpty()) {
       conf.set(YarnConfiguration.YARN_HTTP_WEBAPP_SCHEDULER_PAGE, SchedulerPage.class.getName());
@@ -75,7 +75,8 @@ final class Dashboards {
 
   void start() {
     metrics.register();
-    Future<?> unused = timer.scheduleWithFixedDelay(this::publish, 0, GAUGE_PERIOD_S, TimeUnit.SECONDS);
+    Future<?> unused =
+        timer.scheduleWithFixedDelay(this::publish, 0, GAUGE_PERIOD_S, TimeUnit.SECONDS);
   }
 
   private void publish() {

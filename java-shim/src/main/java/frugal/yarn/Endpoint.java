@@ -20,15 +20,15 @@ import javax.servlet.http.HttpServletResponse;
 import org.apache.hadoop.ha.HAServiceProtocol.HAServiceState;
 import org.apache.hadoop.http.HttpServer2;
 import org.apache.hadoop.thirdparty.com.google.common.io.ByteStreams;
+import org.apache.hadoop.util.Time;
+import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
 import org.apache.hadoop.yarn.server.resourcemanager.ResourceManager;
+import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ResourceScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.security.NMTokenSecretManagerInRM;
 import org.apache.hadoop.yarn.webapp.WebApp;
-import org.apache.hadoop.util.Time;
-import org.apache.hadoop.yarn.api.records.ApplicationId;
-import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -85,7 +85,8 @@ public final class Endpoint extends HttpServlet {
   private void admit(HttpServletRequest request) throws Refusal {
     if (!limit.admits(request.getRemoteAddr(), Time.monotonicNow())) {
       throw new Refusal(
-          SC_TOO_MANY_REQUESTS, "An address may call " + CallLimit.MOST_A_SECOND + " times a second");
+          SC_TOO_MANY_REQUESTS,
+          "An address may call " + CallLimit.MOST_A_SECOND + " times a second");
     }
   }
 
@@ -116,7 +117,8 @@ public final class Endpoint extends HttpServlet {
     String prospect = scheduler().driver().report("prospect", name);
     return prospect == null
         ? null
-        : String.format("{\"state\":\"%s\",\"prospect\":%s}", app.createApplicationState(), prospect);
+        : String.format(
+            "{\"state\":\"%s\",\"prospect\":%s}", app.createApplicationState(), prospect);
   }
 
   @Override
@@ -134,8 +136,7 @@ public final class Endpoint extends HttpServlet {
     }
   }
 
-  private String takeNode(HttpServletRequest request)
-      throws IOException, Refusal, EngineException {
+  private String takeNode(HttpServletRequest request) throws IOException, Refusal, EngineException {
     NodeId node = node(path(request));
     FrugalScheduler scheduler = scheduler();
     byte[] body = body(request, LONGEST_POST_BYTES);
@@ -201,11 +202,9 @@ public final class Endpoint extends HttpServlet {
 
   private static byte[] body(HttpServletRequest request, int longest) throws IOException, Refusal {
     byte[] body =
-        ByteStreams.toByteArray(
-            ByteStreams.limit(request.getInputStream(), longest + 1L));
+        ByteStreams.toByteArray(ByteStreams.limit(request.getInputStream(), longest + 1L));
     if (body.length > longest) {
-      throw new Refusal(
-          SC_REQUEST_ENTITY_TOO_LARGE, "A post has at most " + longest + " bytes");
+      throw new Refusal(SC_REQUEST_ENTITY_TOO_LARGE, "A post has at most " + longest + " bytes");
     }
     return body;
   }

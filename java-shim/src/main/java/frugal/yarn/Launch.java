@@ -82,7 +82,9 @@ final class Launch {
     return variable.appendTail(expanded).toString();
   }
 
-  /** Whether its own folder, which is first on its class path, has a file with one of these names. */
+  /**
+   * Whether its own folder, which is first on its class path, has a file with one of these names.
+   */
   boolean hasAnyOf(Set<String> names) {
     return context.getLocalResources().keySet().stream()
         .anyMatch(link -> names.contains(link.split("/", 2)[0]));

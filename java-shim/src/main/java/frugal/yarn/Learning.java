@@ -13,8 +13,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * What is learned: the engine's part, which it carries to the next engine, and what tuned jobs
- * measured. Both are JSON that only Rust reads. The file is read and written on a thread of its own,
- * so neither a slow nor a damaged one holds up the ResourceManager.
+ * measured. Both are JSON that only Rust reads. The file is read and written on a thread of its
+ * own, so neither a slow nor a damaged one holds up the ResourceManager.
  */
 final class Learning {
   private static final Logger LOG = LoggerFactory.getLogger(Learning.class);
@@ -129,7 +129,8 @@ final class Learning {
       warned = false;
     } catch (IOException | EngineException | RuntimeException e) {
       if (!warned) {
-        LOG.warn("Frugal cannot keep what it learns in {}, and keeps trying. {}", file, e.toString());
+        LOG.warn(
+            "Frugal cannot keep what it learns in {}, and keeps trying. {}", file, e.toString());
       }
       warned = true;
     }

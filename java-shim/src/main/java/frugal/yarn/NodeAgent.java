@@ -6,14 +6,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
-import org.apache.hadoop.yarn.server.api.ContainerContext;
-import org.apache.hadoop.yarn.server.api.ContainerInitializationContext;
-import org.apache.hadoop.yarn.server.api.ContainerTerminationContext;
-import org.apache.hadoop.yarn.server.nodemanager.containermanager.container.Container;
 import java.util.stream.Stream;
-import org.apache.hadoop.yarn.server.nodemanager.containermanager.container.ContainerState;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.service.Service;
 import org.apache.hadoop.service.ServiceStateChangeListener;
@@ -21,11 +14,20 @@ import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.api.ApplicationInitializationContext;
 import org.apache.hadoop.yarn.server.api.ApplicationTerminationContext;
 import org.apache.hadoop.yarn.server.api.AuxiliaryService;
+import org.apache.hadoop.yarn.server.api.ContainerContext;
+import org.apache.hadoop.yarn.server.api.ContainerInitializationContext;
+import org.apache.hadoop.yarn.server.api.ContainerTerminationContext;
 import org.apache.hadoop.yarn.server.nodemanager.Context;
 import org.apache.hadoop.yarn.server.nodemanager.NodeManager;
+import org.apache.hadoop.yarn.server.nodemanager.containermanager.container.Container;
+import org.apache.hadoop.yarn.server.nodemanager.containermanager.container.ContainerState;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * The auxiliary service {@code frugal}, which tells the scheduler what its machine is made of, and keeps a {@link ClassArchive}. Its work is on threads of its own, and no failure there reaches the NodeManager.
+ * The auxiliary service {@code frugal}, which tells the scheduler what its machine is made of, and
+ * keeps a {@link ClassArchive}. Its work is on threads of its own, and no failure there reaches the
+ * NodeManager.
  */
 public final class NodeAgent extends AuxiliaryService {
   private static final Logger LOG = LoggerFactory.getLogger(NodeAgent.class);
@@ -102,7 +104,8 @@ public final class NodeAgent extends AuxiliaryService {
   /** A node that is never idle builds beside its containers, if they leave a gigabyte free. */
   private boolean hasRoomToBuild() {
     long usedMb = running().mapToLong(container -> container.getResource().getMemorySize()).sum();
-    long allMb = node.getContainerManager().getContainersMonitor().getPmemAllocatedForContainers() >> 20;
+    long allMb =
+        node.getContainerManager().getContainersMonitor().getPmemAllocatedForContainers() >> 20;
     busyLooks = usedMb == 0 ? 0 : busyLooks + 1;
     return usedMb == 0 || (busyLooks > LOOKS_FOR_IDLENESS && allMb - usedMb >= 1024);
   }

@@ -40,7 +40,8 @@ final class NodeReporter implements Runnable {
   private boolean accepted;
   private boolean warned;
 
-  NodeReporter(Configuration conf, NodeId node, Supplier<MasterKey> keys, Supplier<Situation> situation) {
+  NodeReporter(
+      Configuration conf, NodeId node, Supplier<MasterKey> keys, Supplier<Situation> situation) {
     this.conf = conf;
     this.node = node;
     this.keys = keys;
@@ -51,7 +52,8 @@ final class NodeReporter implements Runnable {
   }
 
   static long heartbeatMs(Configuration conf) {
-    return Math.max(1,
+    return Math.max(
+        1,
         conf.getLong(
             YarnConfiguration.RM_NM_HEARTBEAT_INTERVAL_MS,
             YarnConfiguration.DEFAULT_RM_NM_HEARTBEAT_INTERVAL_MS));

@@ -43,7 +43,8 @@ final class NodeSizes {
     }
     Resource present = node.getTotalCapability();
     Resource offer = sized(present, allowance.memoryMb, allowance.vcores);
-    // A NodeManager registers again with what it was last told, and is shut down if that is too small.
+    // A NodeManager registers again with what it was last told, and is shut down if that is too
+    // small.
     Resource least = context.getScheduler().getMinimumResourceCapability();
     Resource nominal =
         Resources.componentwiseMax(

@@ -34,7 +34,8 @@ final class Platform {
 
   /** From {@link Launch#platform}. It has no jar if that is another JDK, or one before 11. */
   Platform(List<String> entries) throws IOException {
-    boolean isOwn = new File(entries.get(0)).getCanonicalFile().equals(JAVA_HOME.getCanonicalFile());
+    boolean isOwn =
+        new File(entries.get(0)).getCanonicalFile().equals(JAVA_HOME.getCanonicalFile());
     if (!isOwn || System.getProperty("java.specification.version").matches("1\\..*|9|10")) {
       return;
     }

@@ -37,7 +37,8 @@ final class QueueGauges {
         metrics.setAMResouceLimit(NO_LABEL, report.limit(standing.mastersLimit));
       }
       for (QueueReport.User user : queue.users) {
-        metrics.setAMResouceLimitForUser(NO_LABEL, user.name, report.limit(user.mastersLimits.get(0)));
+        metrics.setAMResouceLimitForUser(
+            NO_LABEL, user.name, report.limit(user.mastersLimits.get(0)));
       }
       Map<String, Resource> used = present.computeIfAbsent(metrics, absent -> new HashMap<>());
       queue.tallyByUser.forEach((user, tally) -> used.put(user, tally.usage.getAMUsed()));
@@ -67,7 +68,8 @@ final class QueueGauges {
               });
         });
     // What is left is of users and queues that have gone.
-    masters.forEach((metrics, users) -> users.forEach((user, used) -> metrics.decAMUsed(NO_LABEL, user, used)));
+    masters.forEach(
+        (metrics, users) -> users.forEach((user, used) -> metrics.decAMUsed(NO_LABEL, user, used)));
     masters = present;
   }
 }

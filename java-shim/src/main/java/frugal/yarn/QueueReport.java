@@ -107,7 +107,8 @@ final class QueueReport {
     }
   }
 
-  private static void add(Tally tally, FrugalAttempt attempt, Queue leaf, FrugalScheduler scheduler) {
+  private static void add(
+      Tally tally, FrugalAttempt attempt, Queue leaf, FrugalScheduler scheduler) {
     ResourceUsage own = attempt.getAppAttemptResourceUsage();
     for (Standing partition : leaf.partitions) {
       tally.usage.incUsed(partition.label, own.getUsed(partition.label));

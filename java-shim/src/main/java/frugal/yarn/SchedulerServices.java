@@ -18,7 +18,8 @@ public class SchedulerServices extends RMWebServices {
   private final ResourceManager manager;
 
   @Inject
-  public SchedulerServices(@Named("rm") ResourceManager manager, @Named("conf") Configuration conf) {
+  public SchedulerServices(
+      @Named("rm") ResourceManager manager, @Named("conf") Configuration conf) {
     super(manager, conf);
     this.manager = manager;
   }

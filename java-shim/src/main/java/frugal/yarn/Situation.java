@@ -10,7 +10,9 @@ import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.nodemanager.util.NodeManagerHardwareUtils;
 
-/** What the agent knows of its NodeManager: {@code Situation} of the Rust crate {@code frugal-node}. */
+/**
+ * What the agent knows of its NodeManager: {@code Situation} of the Rust crate {@code frugal-node}.
+ */
 final class Situation {
   /** The folder that holds {@code proc/} and {@code sys/}. */
   static final String ROOT = "yarn.nodemanager.frugal.root";

@@ -15,8 +15,8 @@ import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
 
 /**
  * The reports as one caller of the web server may see them. As on Hadoop's own pages, anyone sees
- * that a job exists unless lists are filtered by user, and its diagnostics take the right to view it.
- * A report is null while there is no engine.
+ * that a job exists unless lists are filtered by user, and its diagnostics take the right to view
+ * it. A report is null while there is no engine.
  */
 final class Viewer {
   private final ResourceManager manager;

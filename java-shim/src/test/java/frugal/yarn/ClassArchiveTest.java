@@ -1,6 +1,8 @@
 package frugal.yarn;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.apache.hadoop.yarn.api.records.LocalResourceType.FILE;
+import static org.apache.hadoop.yarn.api.records.LocalResourceVisibility.APPLICATION;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -23,10 +25,8 @@ import org.apache.hadoop.yarn.api.records.ContainerLaunchContext;
 import org.apache.hadoop.yarn.api.records.ContainerState;
 import org.apache.hadoop.yarn.api.records.ContainerStatus;
 import org.apache.hadoop.yarn.api.records.LocalResource;
-import org.apache.hadoop.yarn.server.nodemanager.containermanager.container.Container;
 import org.apache.hadoop.yarn.api.records.URL;
-import static org.apache.hadoop.yarn.api.records.LocalResourceType.FILE;
-import static org.apache.hadoop.yarn.api.records.LocalResourceVisibility.APPLICATION;
+import org.apache.hadoop.yarn.server.nodemanager.containermanager.container.Container;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -169,7 +169,11 @@ class ClassArchiveTest {
     ContainerLaunchContext launch = container.getLaunchContext();
     String script =
         "CONF=$HOME/conf; export CLASSPATH=\""
-            + launch.getEnvironment().get("CLASSPATH").replace("{{HOME}}", "$HOME").replace("<CPS>", ":")
+            + launch
+                .getEnvironment()
+                .get("CLASSPATH")
+                .replace("{{HOME}}", "$HOME")
+                .replace("<CPS>", ":")
             + "\"; "
             + launch.getCommands().get(0).replace("<LOG_DIR>", home.toString());
     ProcessBuilder shell = new ProcessBuilder("sh", "-c", script).directory(home.toFile());

@@ -5,7 +5,6 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.google.gson.JsonElement;
-import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
 import com.google.gson.JsonPrimitive;
 import java.io.IOException;
@@ -19,13 +18,14 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.stream.StreamSupport;
 import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
 import javax.xml.parsers.DocumentBuilderFactory;
 import javax.xml.xpath.XPathFactory;
 import org.apache.commons.io.IOUtils;
 import org.apache.hadoop.metrics2.impl.MetricsCollectorImpl;
 import org.apache.hadoop.net.NetUtils;
+import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.resourcemanager.MockAM;
 import org.apache.hadoop.yarn.server.resourcemanager.MockNM;
@@ -34,7 +34,6 @@ import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttemptState;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.QueueMetrics;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
-import org.apache.hadoop.yarn.api.records.Resource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -46,12 +45,27 @@ class DashboardsTest extends Rig {
 
   /** What dashboards read from a leaf. Any other field that Frugal gives must agree as well. */
   private static final String[] NEEDED = {
-    "type", "queueName", "state", "capacity", "usedCapacity", "maxCapacity", "absoluteCapacity",
-    "absoluteMaxCapacity", "absoluteUsedCapacity", "resourcesUsed.vCores", "numApplications",
-    "numActiveApplications", "numPendingApplications", "numContainers", "maxApplications",
-    "AMResourceLimit.memory", "usedAMResource.memory", "userAMResourceLimit.memory",
+    "type",
+    "queueName",
+    "state",
+    "capacity",
+    "usedCapacity",
+    "maxCapacity",
+    "absoluteCapacity",
+    "absoluteMaxCapacity",
+    "absoluteUsedCapacity",
+    "resourcesUsed.vCores",
+    "numApplications",
+    "numActiveApplications",
+    "numPendingApplications",
+    "numContainers",
+    "maxApplications",
+    "AMResourceLimit.memory",
+    "usedAMResource.memory",
+    "userAMResourceLimit.memory",
     "capacities.queueCapacitiesByPartition[].absoluteUsedCapacity",
-    "users.user[alice].resourcesUsed.memory", "users.user[alice].userResourceLimit.memory",
+    "users.user[alice].resourcesUsed.memory",
+    "users.user[alice].userResourceLimit.memory",
   };
 
   private static final String GAUGES =
@@ -75,20 +89,23 @@ class DashboardsTest extends Rig {
   @ValueSource(strings = {"Default", "Dominant"})
   void agreeWithCapacity(String calculator) throws Exception {
     String[] queues = {
-        "resource-calculator=org.apache.hadoop.yarn.util.resource." + calculator + "ResourceCalculator",
-        "maximum-am-resource-percent=0.5",
-        "root.queues=team,default",
-        "root.default.capacity=20",
-        "root.default.maximum-capacity=30",
-        "root.default.user-limit-factor=2",
-        "root.team.capacity=80",
-        "root.team.maximum-capacity=80",
-        "root.team.queues=day,night",
-        "root.team.day.capacity=25",
-        "root.team.day.maximum-capacity=50",
-        "root.team.night.capacity=75",
-        "root.team.night.maximum-capacity=75",
-        "root.team.night.state=STOPPED"};
+      "resource-calculator=org.apache.hadoop.yarn.util.resource."
+          + calculator
+          + "ResourceCalculator",
+      "maximum-am-resource-percent=0.5",
+      "root.queues=team,default",
+      "root.default.capacity=20",
+      "root.default.maximum-capacity=30",
+      "root.default.user-limit-factor=2",
+      "root.team.capacity=80",
+      "root.team.maximum-capacity=80",
+      "root.team.queues=day,night",
+      "root.team.day.capacity=25",
+      "root.team.day.maximum-capacity=50",
+      "root.team.night.capacity=75",
+      "root.team.night.maximum-capacity=75",
+      "root.team.night.state=STOPPED"
+    };
     // From a file, Capacity would let the one in Hadoop's tests jar override these.
     for (String setting : queues) {
       conf.set("yarn.scheduler.capacity." + setting.split("=", 2)[0], setting.split("=", 2)[1]);
@@ -133,7 +150,8 @@ class DashboardsTest extends Rig {
     assertEquals(new JsonPrimitive(ODD_USER), figures.get(user + ".username"), figures::toString);
     try (InputStream answer = open("application/xml")) {
       Document xml = DocumentBuilderFactory.newInstance().newDocumentBuilder().parse(answer);
-      assertEquals(ODD_USER, XPathFactory.newInstance().newXPath().evaluate("//user/username", xml));
+      assertEquals(
+          ODD_USER, XPathFactory.newInstance().newXPath().evaluate("//user/username", xml));
     }
   }
 
@@ -169,7 +187,8 @@ class DashboardsTest extends Rig {
   }
 
   private InputStream open(String type) throws IOException {
-    URLConnection connection = URI.create("http://" + web + "/ws/v1/cluster/scheduler").toURL().openConnection();
+    URLConnection connection =
+        URI.create("http://" + web + "/ws/v1/cluster/scheduler").toURL().openConnection();
     connection.setRequestProperty("Accept", type);
     assertContains(connection.getContentType(), type);
     return connection.getInputStream();
@@ -181,13 +200,16 @@ class DashboardsTest extends Rig {
     try (InputStream answer = open("application/json")) {
       flatten("", JsonParser.parseString(IOUtils.toString(answer, UTF_8)), figures);
     }
-    for (String queue : "root root.default root.team root.team.day root.team.night".split(" ", -1)) {
+    for (String queue :
+        "root root.default root.team root.team.day root.team.night".split(" ", -1)) {
       MetricsCollectorImpl collector = new MetricsCollectorImpl();
-      Optional.ofNullable(QueueMetrics.getQueueMetrics().get(queue)).ifPresent(metrics -> metrics.getMetrics(collector, true));
+      Optional.ofNullable(QueueMetrics.getQueueMetrics().get(queue))
+          .ifPresent(metrics -> metrics.getMetrics(collector, true));
       collector.getRecords().stream()
           .flatMap(record -> StreamSupport.stream(record.metrics().spliterator(), false))
           .filter(gauge -> gauge.name().matches(GAUGES))
-          .forEach(gauge -> figures.put(queue + " " + gauge.name(), new JsonPrimitive(gauge.value())));
+          .forEach(
+              gauge -> figures.put(queue + " " + gauge.name(), new JsonPrimitive(gauge.value())));
     }
     return figures;
   }
@@ -196,7 +218,9 @@ class DashboardsTest extends Rig {
     if (json.isJsonPrimitive()) {
       into.put(path, json.getAsJsonPrimitive());
     } else if (json.isJsonObject()) {
-      json.getAsJsonObject().entrySet().forEach(field -> flatten(path + "." + field.getKey(), field.getValue(), into));
+      json.getAsJsonObject()
+          .entrySet()
+          .forEach(field -> flatten(path + "." + field.getKey(), field.getValue(), into));
     } else if (json.isJsonArray()) {
       json.getAsJsonArray().forEach(item -> flatten(path + "[" + nameOf(item) + "]", item, into));
     }

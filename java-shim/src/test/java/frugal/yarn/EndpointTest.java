@@ -127,12 +127,14 @@ class EndpointTest extends Rig {
     start();
     node("a", GB);
     node("b", GB);
-    String wrong = "{'settings': [{'key': 'mapreduce.frugal.disable', 'value': 'x', 'source': ''}]}";
+    String wrong =
+        "{'settings': [{'key': 'mapreduce.frugal.disable', 'value': 'x', 'source': ''}]}";
     try (EndpointClient client = new EndpointClient(conf)) {
       String advice = client.post(EndpointClient.JOBS, "{}".getBytes(UTF_8), "");
       assertContains(advice, "a master of 1536 MB could never run");
       byte[] body = wrong.replace('\'', '"').getBytes(UTF_8);
-      IOException refusal = assertThrows(IOException.class, () -> client.post(EndpointClient.JOBS, body, ""));
+      IOException refusal =
+          assertThrows(IOException.class, () -> client.post(EndpointClient.JOBS, body, ""));
       assertContains(refusal.getMessage(), "400", "neither all nor one of sizes");
     }
   }
@@ -144,11 +146,16 @@ class EndpointTest extends Rig {
     startAgent(1024);
     await(() -> offeredMb() == 384);
     assertContains(report().toString(), "offers 384 MB and not 8192", "minimum-allocation-mb");
-    assertEquals(GB, board.nodeHeartbeat(true).getResource().getMemorySize(), "or it could not register again");
+    assertEquals(
+        GB,
+        board.nodeHeartbeat(true).getResource().getMemorySize(),
+        "or it could not register again");
 
     install(4096);
     await(() -> offeredMb() == 3072);
-    assertEquals(3072, rm.getRMContext().getRMNodes().get(board.getNodeId()).getTotalCapability().getMemorySize());
+    assertEquals(
+        3072,
+        rm.getRMContext().getRMNodes().get(board.getNodeId()).getTotalCapability().getMemorySize());
   }
 
   @Test
@@ -289,7 +296,10 @@ class EndpointTest extends Rig {
     Configuration node = new Configuration(conf);
     node.set(Situation.ROOT, machine.toString());
     node.setLong(YarnConfiguration.RM_NM_HEARTBEAT_INTERVAL_MS, 10);
-    agent = new Thread(new NodeReporter(node, NodeId.fromString(NODE), () -> agentsKey, () -> new Situation(node)));
+    agent =
+        new Thread(
+            new NodeReporter(
+                node, NodeId.fromString(NODE), () -> agentsKey, () -> new Situation(node)));
     agent.start();
   }
 

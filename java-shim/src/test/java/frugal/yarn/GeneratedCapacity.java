@@ -78,7 +78,9 @@ final class GeneratedCapacity extends Generated {
     }
   }
 
-  /** Capacity drops a whole ceiling that passes the cluster in one type, so vcores follow memory. */
+  /**
+   * Capacity drops a whole ceiling that passes the cluster in one type, so vcores follow memory.
+   */
   private String amount(Form form, int percent, int mb) {
     if (form == Form.SIZES) {
       return "[memory=" + mb + ",vcores=" + (mb * nodeVcores / nodeMb) + "]";

@@ -14,7 +14,6 @@ import java.util.List;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerExitStatus;
 import org.apache.hadoop.yarn.api.records.ContainerStatus;
-import org.apache.hadoop.yarn.api.records.DecommissionType;
 import org.apache.hadoop.yarn.api.records.NodeState;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.api.records.NodeAction;
@@ -23,7 +22,6 @@ import org.apache.hadoop.yarn.server.resourcemanager.MockNM;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMAppState;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttemptState;
-import org.apache.hadoop.yarn.server.resourcemanager.MockRM;
 import org.junit.jupiter.api.Test;
 
 /** Masters that run elsewhere or succeed each other, and nodes that the operator retires. */
@@ -39,7 +37,11 @@ class HandoverTest extends Rig {
     MockNM node = node("one", 2 * GB);
     RMApp app = submit(job().withUnmanagedAM(true));
     await(() -> app.getCurrentAppAttempt().getAppAttemptState() == RMAppAttemptState.LAUNCHED);
-    master = new MockAM(rm.getRMContext(), rm.getApplicationMasterService(), app.getCurrentAppAttempt().getAppAttemptId());
+    master =
+        new MockAM(
+            rm.getRMContext(),
+            rm.getApplicationMasterService(),
+            app.getCurrentAppAttempt().getAppAttemptId());
     master.registerAppAttempt();
     assertEquals(0, usedMb(node));
 

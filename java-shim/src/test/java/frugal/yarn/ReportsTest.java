@@ -100,8 +100,7 @@ class ReportsTest extends QueueRig {
     }
     String why = EndpointClient.JOBS + "/" + id + "?user.name=";
     assertContains(get(why + "amy"), "no-room");
-    assertContains(
-        assertThrows(IOException.class, () -> get(why + "dev")).getMessage(), "403");
+    assertContains(assertThrows(IOException.class, () -> get(why + "dev")).getMessage(), "403");
 
     rm.getConfig().setBoolean(YarnConfiguration.FILTER_ENTITY_LIST_BY_USER, true);
     assertFalse(get(Endpoint.STATUS + "?user.name=dev").contains(id));
@@ -124,7 +123,8 @@ class ReportsTest extends QueueRig {
   void anAddressThatCallsTooOftenIsRefusedUntilTheNextSecond() {
     CallLimit limit = new CallLimit();
     assertEquals(
-        CallLimit.MOST_A_SECOND, IntStream.range(0, 999).filter(ms -> limit.admits("a", ms)).count());
+        CallLimit.MOST_A_SECOND,
+        IntStream.range(0, 999).filter(ms -> limit.admits("a", ms)).count());
     assertTrue(limit.admits("b", 999) && limit.admits("a", 1000));
   }
 }

@@ -18,7 +18,8 @@ final class Compose {
     Path file = folder.resolve(cluster.equals("five") ? "compose.yaml" : cluster + ".yaml");
     if (!Files.exists(file)) {
       throw new BenchException(
-          "There is no cluster '%s'. Choose from: five, equal, thirteen, unsized, own.".formatted(cluster));
+          "There is no cluster '%s'. Choose from: five, equal, thirteen, unsized, own."
+              .formatted(cluster));
     }
     compose =
         Stream.of(Command.of("docker", "compose"), Command.of("docker-compose"))

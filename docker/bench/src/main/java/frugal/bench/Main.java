@@ -59,12 +59,14 @@ public final class Main {
       @Option(
               names = "--plan",
               paramLabel = "NAME",
-              description = "From docker/setups.yaml, such as quick or full; the other options override it.")
+              description =
+                  "From docker/setups.yaml, such as quick or full; the other options override it.")
           String plan,
       @Option(
               names = "--cluster",
               paramLabel = "NAME",
-              description = "five (the default), equal, thirteen, unsized, or own for HADOOP_CONF_DIR.")
+              description =
+                  "five (the default), equal, thirteen, unsized, or own for HADOOP_CONF_DIR.")
           String cluster,
       @Option(
               names = "--setups",

@@ -1,24 +1,17 @@
 package frugal.cluster;
 
 import com.google.gson.JsonObject;
-import java.io.Closeable;
-import java.io.File;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.CancellationException;
-import java.util.concurrent.locks.LockSupport;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Real Hadoop daemons on loopback: those that a {@link Setup} asks for, with Frugal installed. */
@@ -65,7 +58,8 @@ final class Cluster extends Processes {
     if (setup.hasHdfs()) {
       finish(java("format", List.of(), NAMENODE, "-format", "-nonInteractive"));
       daemon("namenode", List.of(), NAMENODE);
-      Child dataNode = daemon("datanode", List.of(), "org.apache.hadoop.hdfs.server.datanode.DataNode");
+      Child dataNode =
+          daemon("datanode", List.of(), "org.apache.hadoop.hdfs.server.datanode.DataNode");
       await(dataNode, "join HDFS", hdfs()::hasRoom);
     }
     awaitNodes();
@@ -83,7 +77,11 @@ final class Cluster extends Processes {
                 "tickTime=500",
                 "admin.enableServer=false"));
     Child server =
-        daemon("zookeeper", List.of(), "org.apache.zookeeper.server.ZooKeeperServerMain", settings.toString());
+        daemon(
+            "zookeeper",
+            List.of(),
+            "org.apache.zookeeper.server.ZooKeeperServerMain",
+            settings.toString());
     await(
         server,
         "listen",
@@ -100,7 +98,8 @@ final class Cluster extends Processes {
     options.add(classPathWith(files.path("frugal/*")));
     String[] arguments =
         id.isEmpty() ? new String[0] : new String[] {"-Dyarn.resourcemanager.ha.id=" + id};
-    Child child = daemon(withId("resourcemanager", id), options, setup.resourceManagerMain, arguments);
+    Child child =
+        daemon(withId("resourcemanager", id), options, setup.resourceManagerMain, arguments);
     resourceManagers.put(id, child);
   }
 
@@ -120,14 +119,18 @@ final class Cluster extends Processes {
     arguments.add("-Dyarn.nodemanager.resource.memory-mb=" + node.memoryMb());
     arguments.add("-Dyarn.nodemanager.resource.cpu-vcores=" + node.vcores());
     Child child =
-        daemon("nodemanager-" + node.host(), options, NODEMANAGER, arguments.toArray(String[]::new));
+        daemon(
+            "nodemanager-" + node.host(), options, NODEMANAGER, arguments.toArray(String[]::new));
     nodeManagers.put(node.host(), child);
   }
 
   /** Waits until one of the ResourceManagers is active, and every node has joined it. */
   void awaitNodes() throws IOException {
     Child running =
-        resourceManagers.values().stream().filter(Child::isAlive).findAny().orElse(resourceManager());
+        resourceManagers.values().stream()
+            .filter(Child::isAlive)
+            .findAny()
+            .orElse(resourceManager());
     await(
         running,
         "get all its nodes",
@@ -173,7 +176,8 @@ final class Cluster extends Processes {
   }
 
   void requireScheduler(String className) throws IOException {
-    if (resourceManager().log().stream().noneMatch(line -> line.endsWith("Using Scheduler: " + className))) {
+    if (resourceManager().log().stream()
+        .noneMatch(line -> line.endsWith("Using Scheduler: " + className))) {
       throw resourceManager().failure("is not running " + className);
     }
   }
@@ -240,5 +244,4 @@ final class Cluster extends Processes {
   String url(String id, String path) {
     return "%s://127.0.0.1:%d%s".formatted(setup.web.scheme(), files.port(withId("web", id)), path);
   }
-
 }

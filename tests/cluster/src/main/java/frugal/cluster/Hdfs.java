@@ -22,7 +22,8 @@ record Hdfs(String server) {
   /** The paths in a folder, in order. */
   List<String> list(String folder) throws IOException {
     JsonArray entries =
-        Web.PLAIN.json("GET", url(folder, "LISTSTATUS"))
+        Web.PLAIN
+            .json("GET", url(folder, "LISTSTATUS"))
             .getAsJsonObject("FileStatuses")
             .getAsJsonArray("FileStatus");
     return entries.asList().stream()

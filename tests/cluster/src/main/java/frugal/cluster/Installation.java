@@ -95,7 +95,8 @@ final class Installation implements Closeable {
     var files = new HashMap<String, Map<String, String>>();
     setup.files.forEach((name, settings) -> files.put(name, new TreeMap<>(settings)));
     for (String site : SITES) {
-      SiteFile.standard(site).forEach(files.computeIfAbsent(site, it -> new TreeMap<>())::putIfAbsent);
+      SiteFile.standard(site)
+          .forEach(files.computeIfAbsent(site, it -> new TreeMap<>())::putIfAbsent);
     }
     for (Matcher named = PORT.matcher(files.toString()); named.find(); ) {
       if (!ports.containsKey(named.group(1))) {

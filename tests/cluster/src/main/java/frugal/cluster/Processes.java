@@ -1,21 +1,15 @@
 package frugal.cluster;
 
-import com.google.gson.JsonObject;
 import java.io.Closeable;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.InetAddress;
-import java.net.Socket;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
@@ -114,15 +108,16 @@ abstract class Processes implements Closeable {
   }
 
   /** Starts a JVM that must keep running. */
-  synchronized Child daemon(String name, List<String> options, String main, String... arguments) throws IOException {
+  synchronized Child daemon(String name, List<String> options, String main, String... arguments)
+      throws IOException {
     Child daemon = java(name, options, main, arguments);
     daemons.add(daemon);
     return daemon;
   }
 
   /** Starts a JVM with Hadoop and its settings on the class path. */
-  synchronized Child java(
-      String name, List<String> options, String main, String... arguments) throws IOException {
+  synchronized Child java(String name, List<String> options, String main, String... arguments)
+      throws IOException {
     requireOpen();
     var command = new ArrayList<String>();
     command.add(files.path("hadoop/jdk/bin/java").toString());

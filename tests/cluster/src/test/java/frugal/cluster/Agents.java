@@ -34,7 +34,10 @@ final class Agents {
 
   /** Waits until {@code frugal nodes} shows the facts of large's agent. */
   static void awaitFacts(Cluster cluster) throws IOException {
-    cluster.await(cluster.resourceManager(), "get facts", () -> hardware(nodes(cluster), "large").isJsonObject());
+    cluster.await(
+        cluster.resourceManager(),
+        "get facts",
+        () -> hardware(nodes(cluster), "large").isJsonObject());
   }
 
   /** Waits for large's facts and class, and checks that nobody else has given any facts. */
@@ -44,7 +47,8 @@ final class Agents {
 
     Map<String, JsonObject> nodes = nodes(cluster);
     for (JsonObject node : nodes.values()) {
-      String path = "/frugal/v1/nodes/%s?user.name=%s".formatted(node.get("name").getAsString(), Hdfs.USER);
+      String path =
+          "/frugal/v1/nodes/%s?user.name=%s".formatted(node.get("name").getAsString(), Hdfs.USER);
       String url = cluster.url(cluster.active(), path);
       var refusal =
           assertThrows(IOException.class, () -> Web.PLAIN.send("POST", url, "{}".getBytes(UTF_8)));

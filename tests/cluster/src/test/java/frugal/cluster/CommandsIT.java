@@ -37,13 +37,15 @@ class CommandsIT {
   static void startCluster(@TempDir Path folder) throws IOException {
     excluded = Files.createFile(folder.resolve("excluded"));
     setup = Probe.setup("commands", Hadoop.V3_4_2).with("local-files");
-    setup.nodes = List.of(new Node("large", "127.0.0.2", 4096, 8), new Node("small", "127.0.0.4", 256, 1));
+    setup.nodes =
+        List.of(new Node("large", "127.0.0.2", 4096, 8), new Node("small", "127.0.0.4", 256, 1));
     setup.environment.put("TERM", "dumb");
     setup.yarnSite.put("yarn.resourcemanager.nodes.exclude-path", excluded.toString());
     setup.yarnSite.put("yarn.cluster.max-application-priority", "10");
     setup.yarnSite.put("yarn.acl.enable", "true");
     setup.yarnSite.put("yarn.admin.acl", Hdfs.USER);
-    setup.capacityScheduler.putAll(Queues.shares("default=25", "reports=50", "adhoc=25", "closed=0"));
+    setup.capacityScheduler.putAll(
+        Queues.shares("default=25", "reports=50", "adhoc=25", "closed=0"));
     setup.capacityScheduler.put(Queues.MASTER_SHARE, "1");
     for (String right : List.of("acl_submit_applications", "acl_administer_queue")) {
       setup.capacityScheduler.put(Queues.ROOT + right, "nobody");
@@ -69,17 +71,27 @@ class CommandsIT {
   @Test
   void topShowsTheQueuesAndTheJob() throws IOException {
     Child top = start("yarn top -cols 200 -rows 40 -queues reports");
-    cluster.await(top, "list the job", () -> String.join("\n", top.log()).contains(job.application()));
+    cluster.await(
+        top, "list the job", () -> String.join("\n", top.log()).contains(job.application()));
     top.kill();
-    assertShows(String.join("\n", top.log()), "Applications: 1 running", "Mem\\(GB\\): 1 available, 1 allocated", "Containers: 2 allocated");
+    assertShows(
+        String.join("\n", top.log()),
+        "Applications: 1 running",
+        "Mem\\(GB\\): 1 available, 1 allocated",
+        "Containers: 2 allocated");
   }
 
   @Test
   void theQueuesAreListed() throws IOException {
     assertShows(run("yarn queue -list all"), "root.reports\\W+RUNNING\\W+50.00%", "root.closed");
-    assertShows(run("yarn queue -status reports"), "State : RUNNING", "Capacity : 50.00%", "Maximum Capacity : 100.00%");
+    assertShows(
+        run("yarn queue -status reports"),
+        "State : RUNNING",
+        "Capacity : 50.00%",
+        "Maximum Capacity : 100.00%");
     assertShows(run("mapred queue -list"), "Queue Name : reports", "Capacity: 50.0");
-    assertShows(run("mapred queue -showacls"), "(?m)reports +\\S*SUBMIT_APPLICATIONS", "(?m)closed *$");
+    assertShows(
+        run("mapred queue -showacls"), "(?m)reports +\\S*SUBMIT_APPLICATIONS", "(?m)closed *$");
     assertShows(cluster.ask("apps?queue=reports").toString(), job.application());
     assertEquals("{\"apps\":{}}", cluster.ask("apps?queue=closed").toString());
   }
@@ -136,7 +148,8 @@ class CommandsIT {
     // Only this class is given its own command's name.
     int skipped = words.get(1).equals("application") ? 1 : 2;
     String main = MAIN_CLASSES.get(words.get(0) + " " + words.get(1));
-    return cluster.java(words.get(1), List.of(), main, words.subList(skipped, words.size()).toArray(String[]::new));
+    return cluster.java(
+        words.get(1), List.of(), main, words.subList(skipped, words.size()).toArray(String[]::new));
   }
 
   private static String run(String command) throws IOException {
@@ -147,7 +160,8 @@ class CommandsIT {
 
   private static void assertShows(String output, String... patterns) {
     for (String pattern : patterns) {
-      assertTrue(Pattern.compile(pattern).matcher(output).find(), () -> "no " + pattern + " in " + output);
+      assertTrue(
+          Pattern.compile(pattern).matcher(output).find(), () -> "no " + pattern + " in " + output);
     }
   }
 }

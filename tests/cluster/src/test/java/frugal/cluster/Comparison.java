@@ -19,7 +19,8 @@ record Comparison(Cluster cluster) implements Closeable {
 
   static Comparison start() throws IOException {
     Setup setup = Probe.setup("tuning", Hadoop.V3_4_2);
-    setup.nodes = List.of(new Node("large", "127.0.0.2", 3072, 2), new Node("small", "127.0.0.3", 1024, 1));
+    setup.nodes =
+        List.of(new Node("large", "127.0.0.2", 3072, 2), new Node("small", "127.0.0.3", 1024, 1));
     setup.nodes.forEach(node -> setup.agentJars.put(node.host(), FRUGAL));
     setup.file("hdfs-site").put("dfs.blocksize", "1m");
     setup.yarnSite.put("yarn.nodemanager.vmem-check-enabled", "true");
@@ -29,7 +30,8 @@ record Comparison(Cluster cluster) implements Closeable {
     setup.yarnSite.put("yarn.nodemanager.vmem-pmem-ratio", "4");
 
     // Hadoop's own sizes, and none of the flags that keep the other tests quick.
-    String options = "-Djava.net.preferIPv4Stack=true -Djdk.net.hosts.file=${cluster.dir}/conf/hosts";
+    String options =
+        "-Djava.net.preferIPv4Stack=true -Djdk.net.hosts.file=${cluster.dir}/conf/hosts";
     Map<String, String> site = setup.file("mapred-site");
     site.put("yarn.app.mapreduce.am.resource.mb", "1536");
     site.put("yarn.app.mapreduce.am.command-opts", "-Xmx1024m " + options);
@@ -96,7 +98,8 @@ record Comparison(Cluster cluster) implements Closeable {
     var files = new TreeMap<String, List<String>>();
     for (String file : cluster.hdfs().list(folder)) {
       String name = file.substring(folder.length());
-      String text = name.startsWith("/part-") ? new String(cluster.hdfs().read(file), ISO_8859_1) : "";
+      String text =
+          name.startsWith("/part-") ? new String(cluster.hdfs().read(file), ISO_8859_1) : "";
       files.put(name, text.lines().sorted().toList());
     }
     return files;

@@ -42,7 +42,8 @@ class FailoverTest {
     }
   }
 
-  private static void takesOver(Cluster cluster, String id, Set<String> running) throws IOException {
+  private static void takesOver(Cluster cluster, String id, Set<String> running)
+      throws IOException {
     cluster.awaitNodes();
     assertEquals(id, cluster.active());
     new Probe(cluster).awaitRecovered(running);

@@ -35,10 +35,14 @@ class FrameworksIT {
     setup.capacityScheduler.putAll(Queues.shares("default=65", "other=35"));
     setup.capacityScheduler.put(Queues.MASTER_SHARE, "1");
     setup.file("tez-site").putAll(SiteFile.standard("tez-site"));
-    setup.environment.putAll(Map.of("FLINK_CONF_DIR", SOURCES.toString(), "SPARK_LOCAL_IP", "127.0.0.1"));
+    setup.environment.putAll(
+        Map.of("FLINK_CONF_DIR", SOURCES.toString(), "SPARK_LOCAL_IP", "127.0.0.1"));
     cluster = Peers.startCluster(setup);
     probe = new Probe(cluster);
-    fetched = Files.createSymbolicLink(cluster.files().path("data/frameworks"), Resources.PROJECT.resolve("target/frameworks"));
+    fetched =
+        Files.createSymbolicLink(
+            cluster.files().path("data/frameworks"),
+            Resources.PROJECT.resolve("target/frameworks"));
   }
 
   @AfterEach
@@ -57,7 +61,11 @@ class FrameworksIT {
   void aTezSessionRunsTwoDags() throws IOException {
     var first = new Words(cluster.hdfs(), "first", 2, 500);
     var second = new Words(cluster.hdfs(), "second", 3, 300);
-    String classPath = "--class-path=" + fetched.resolve("tez/*") + File.pathSeparator + cluster.environment().get("CLASSPATH");
+    String classPath =
+        "--class-path="
+            + fetched.resolve("tez/*")
+            + File.pathSeparator
+            + cluster.environment().get("CLASSPATH");
     cluster.finish(
         cluster.java(
             "tez",
@@ -79,7 +87,10 @@ class FrameworksIT {
     Latch driver = Latch.closed(cluster, "driver");
     cluster.finish(startFlink(stream));
     Child spark = startSpark(stage, driver);
-    cluster.await(spark, "see both jobs run", () -> stream.waiting().size() == 1 && stage.waiting().size() == 2);
+    cluster.await(
+        spark,
+        "see both jobs run",
+        () -> stream.waiting().size() == 1 && stage.waiting().size() == 2);
     Set<String> theirs = probe.send("look").containers();
     assertEquals(5, theirs.size(), theirs::toString);
 
@@ -95,7 +106,10 @@ class FrameworksIT {
     assertTrue(probe.send("look").containers().containsAll(theirs));
 
     stage.open();
-    cluster.await(spark, "give back its executors", () -> onlyApplication("SPARK").get("runningContainers").getAsInt() == 1);
+    cluster.await(
+        spark,
+        "give back its executors",
+        () -> onlyApplication("SPARK").get("runningContainers").getAsInt() == 1);
     driver.open();
     stream.open();
     cluster.finish(spark);
@@ -138,20 +152,34 @@ class FrameworksIT {
   /** The build does not depend on the frameworks, so their jobs are compiled here. */
   private static Path compile(String job, String classPath) {
     String classes = cluster.files().path("data/" + job).toString();
-    Probe.runTool("javac", "-proc:none", "-cp", classPath, "-d", classes, SOURCES.resolve(job + ".java").toString());
+    Probe.runTool(
+        "javac",
+        "-proc:none",
+        "-cp",
+        classPath,
+        "-d",
+        classes,
+        SOURCES.resolve(job + ".java").toString());
     Probe.runTool("jar", "-cf", classes + ".jar", "-C", classes, ".");
     return Path.of(classes + ".jar");
   }
 
   private static void awaitSuccess(String type) throws IOException {
-    cluster.await(cluster.resourceManager(), "see " + type + " end", () -> onlyApplication(type).get("finishedTime").getAsLong() > 0);
+    cluster.await(
+        cluster.resourceManager(),
+        "see " + type + " end",
+        () -> onlyApplication(type).get("finishedTime").getAsLong() > 0);
     JsonObject application = onlyApplication(type);
     assertEquals("SUCCEEDED", application.get("finalStatus").getAsString(), application::toString);
   }
 
   private static JsonObject onlyApplication(String type) throws IOException {
     List<JsonElement> found =
-        cluster.ask("apps?applicationTypes=" + type.replace(' ', '+')).getAsJsonObject("apps").getAsJsonArray("app").asList();
+        cluster
+            .ask("apps?applicationTypes=" + type.replace(' ', '+'))
+            .getAsJsonObject("apps")
+            .getAsJsonArray("app")
+            .asList();
     assertEquals(1, found.size(), found::toString);
     return found.get(0).getAsJsonObject();
   }

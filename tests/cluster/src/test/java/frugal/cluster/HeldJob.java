@@ -6,8 +6,6 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import frugal.cluster.Job.Role;
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -63,7 +61,8 @@ final class HeldJob implements Closeable {
     assertEquals(1, job.runs(Role.MASTER).size(), job::toString);
     assertEquals(MAPS, job.runs(Role.MAP).size(), job::toString);
     assertEquals(1, job.runs(Role.REDUCE).size(), job::toString);
-    assertTrue(job.runs().stream().map(Job.Run::container).toList().containsAll(held), job::toString);
+    assertTrue(
+        job.runs().stream().map(Job.Run::container).toList().containsAll(held), job::toString);
     return job;
   }
 

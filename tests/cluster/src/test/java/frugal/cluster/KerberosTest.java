@@ -43,7 +43,9 @@ class KerberosTest {
   void aJobRuns() throws IOException {
     Path rows = cluster.files().path("data/rows");
     Path examples = cluster.files().path("hadoop/examples.jar");
-    cluster.finish(cluster.submit("teragen", examples, "teragen", "-Dmapreduce.job.maps=1", "1000", rows.toString()));
+    cluster.finish(
+        cluster.submit(
+            "teragen", examples, "teragen", "-Dmapreduce.job.maps=1", "1000", rows.toString()));
 
     assertEquals(100_000, Files.size(rows.resolve("part-m-00000")));
     assertEquals(0, new Probe(cluster).awaitIdle().rebuilds());

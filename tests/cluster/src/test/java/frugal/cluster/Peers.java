@@ -55,7 +55,10 @@ final class Peers {
   /** The containers that have reached the first barrier. */
   private List<String> peers() throws IOException {
     try (Stream<Path> files = Files.list(meeting.resolve("1"))) {
-      return files.map(it -> it.getFileName().toString()).filter(it -> it.startsWith("container")).toList();
+      return files
+          .map(it -> it.getFileName().toString())
+          .filter(it -> it.startsWith("container"))
+          .toList();
     }
   }
 
@@ -71,7 +74,10 @@ final class Peers {
   }
 
   String application() throws IOException {
-    return ContainerId.fromString(peers().get(0)).getApplicationAttemptId().getApplicationId().toString();
+    return ContainerId.fromString(peers().get(0))
+        .getApplicationAttemptId()
+        .getApplicationId()
+        .toString();
   }
 
   /** What the ResourceManager says of it. */

@@ -27,7 +27,8 @@ record Probe(Cluster cluster) {
   }
 
   static void runTool(String name, String... arguments) {
-    assertEquals(0, ToolProvider.findFirst(name).orElseThrow().run(System.out, System.err, arguments));
+    assertEquals(
+        0, ToolProvider.findFirst(name).orElseThrow().run(System.out, System.err, arguments));
   }
 
   /** A set-up whose ResourceManager takes commands, and has its JNI calls checked by the JVM. */
@@ -55,7 +56,10 @@ record Probe(Cluster cluster) {
 
   /** Waits until a ResourceManager that has just taken over knows these containers. */
   void awaitRecovered(Set<String> running) throws IOException {
-    cluster.await(cluster.resourceManager(), "recover " + running, () -> send("look").containers().containsAll(running));
+    cluster.await(
+        cluster.resourceManager(),
+        "recover " + running,
+        () -> send("look").containers().containsAll(running));
   }
 
   /** Waits until every container has ended. */

@@ -101,7 +101,8 @@ final class Realm implements Closeable {
   private HttpRequest.Builder negotiate(HttpRequest.Builder request) {
     try {
       byte[] ticket = user.doAs((PrivilegedExceptionAction<byte[]>) Realm::ticket);
-      return request.header("Authorization", "Negotiate " + Base64.getEncoder().encodeToString(ticket));
+      return request.header(
+          "Authorization", "Negotiate " + Base64.getEncoder().encodeToString(ticket));
     } catch (IOException | InterruptedException e) {
       throw new IllegalStateException(e);
     }

@@ -3,13 +3,10 @@ package frugal.cluster;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import frugal.cluster.Job.Role;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -62,7 +59,8 @@ class ReleasesTest {
     }
   }
 
-  private static void showsDashboards(Cluster cluster, String queue, int percent) throws IOException {
+  private static void showsDashboards(Cluster cluster, String queue, int percent)
+      throws IOException {
     assertEquals("capacityScheduler", Queues.root(cluster).get("type").getAsString());
     JsonObject report = Queues.named(cluster, queue);
     assertEquals(percent, report.get("capacity").getAsDouble(), 0.01);
@@ -74,7 +72,9 @@ class ReleasesTest {
         cluster.resourceManager(),
         "publish its queues' metrics",
         () -> cluster.read("/prom").lines().anyMatch(line -> line.matches(gauge)));
-    String bean = cluster.read("/jmx?qry=Hadoop:service=ResourceManager,name=QueueMetrics,q0=root,q1=" + queue);
+    String bean =
+        cluster.read(
+            "/jmx?qry=Hadoop:service=ResourceManager,name=QueueMetrics,q0=root,q1=" + queue);
     assertTrue(bean.contains("\"UsedCapacity\""), bean);
   }
 }

@@ -47,7 +47,10 @@ class SameOutputs {
   }
 
   private static byte[] lines(int count, IntFunction<String> line) {
-    return IntStream.range(0, count).mapToObj(line).collect(Collectors.joining("\n")).getBytes(UTF_8);
+    return IntStream.range(0, count)
+        .mapToObj(line)
+        .collect(Collectors.joining("\n"))
+        .getBytes(UTF_8);
   }
 
   @AfterAll

@@ -2,8 +2,6 @@ package frugal.cluster;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import com.google.gson.JsonElement;
-import com.google.gson.JsonObject;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.ArrayList;
@@ -101,7 +99,8 @@ class SwitchTest {
   private Set<String> live() throws IOException {
     var live = new HashSet<String>();
     for (Peers job : jobs) {
-      var attempt = ContainerId.fromString(job.containers().iterator().next()).getApplicationAttemptId();
+      var attempt =
+          ContainerId.fromString(job.containers().iterator().next()).getApplicationAttemptId();
       String path = "apps/%s/appattempts/%s/containers".formatted(job.application(), attempt);
       CONTAINER.matcher(cluster.ask(path).toString()).results().forEach(id -> live.add(id.group()));
     }

@@ -15,7 +15,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEv
  * that: they wait to see a job without a container, and choose its node by heartbeat. So to the
  * engine, each node seems to be draining except while it reports.
  */
-public final class PacedScheduler extends FrugalScheduler {
+public class PacedScheduler extends FrugalScheduler {
   /** How many have been initialised in this process. */
   public static final AtomicInteger COUNT = new AtomicInteger();
 
@@ -65,6 +65,8 @@ public final class PacedScheduler extends FrugalScheduler {
             CLOSING.get() && method.getName().equals("getState")
                 ? NodeState.DECOMMISSIONING
                 : method.invoke(node, arguments);
-    return (RMNode) Proxy.newProxyInstance(RMNode.class.getClassLoader(), new Class<?>[] {RMNode.class}, handler);
+    return (RMNode)
+        Proxy.newProxyInstance(
+            RMNode.class.getClassLoader(), new Class<?>[] {RMNode.class}, handler);
   }
 }

@@ -1,0 +1,131 @@
+//! The engine alone, under the load of the ResourceManager's throughput benchmark.
+//!
+//! `cargo run --release -p frugal-scheduler --example throughput -- NODES APPS`
+
+use std::time::Instant;
+use std::{env, fs, mem};
+
+use frugal_scheduler::*;
+
+const MAPS: AskKey = AskKey { priority: 20, request: 0 };
+const SIZE: Resources = Resources::new(1024, 1);
+const SLOTS: u32 = 8;
+const USERS: u32 = 10;
+const CONTAINERS: u64 = 1_000_000;
+
+/// Full nodes, on which a task ends in the second heartbeat after its grant.
+struct Load {
+    engine: Engine,
+    now: Millis,
+    /// By node: what runs, and what has been granted since its heartbeat.
+    nodes: Vec<[Vec<ContainerId>; 2]>,
+    decisions: Vec<Decision>,
+    grants: u64,
+}
+
+impl Load {
+    fn new(nodes: u32, apps: u32) -> Self {
+        let mut load = Self {
+            engine: Engine::new(Config::default()),
+            now: Millis(0),
+            nodes: vec![Default::default(); nodes as usize],
+            decisions: Vec::new(),
+            grants: 0,
+        };
+        for nth in 0..nodes {
+            load.tell(Event::NodeAdded {
+                node: NodeId(nth),
+                name: format!("node-{nth}:1"),
+                host: Place(u64::from(nth) + 1),
+                rack: Place(u64::from(nth / 40) + (1 << 32)),
+                partition: PartitionId::DEFAULT,
+                capacity: Resources::new(1024 * i64::from(SLOTS), SLOTS.into()),
+            });
+        }
+        for app in 0..apps {
+            let submission = Box::new(Submission {
+                user: format!("user-{}", app % USERS),
+                queue: "default".into(),
+                application_type: "MAPREDUCE".into(),
+                ..Submission::default()
+            });
+            load.tell(Event::AppAdded {
+                app: AppId(app),
+                submission,
+                priority: 0,
+                recovered: false,
+            });
+        }
+        load
+    }
+
+    fn tell(&mut self, event: Event) {
+        self.engine.handle(self.now, event).expect("the load is sound");
+    }
+
+    fn schedule(&mut self) {
+        self.engine.schedule(self.now, &mut self.decisions);
+        for decision in self.decisions.drain(..) {
+            if let Decision::Grant(grant) = decision {
+                self.nodes[grant.node.0 as usize][1].push(grant.container);
+                self.grants += 1;
+            }
+        }
+    }
+
+    /// One second, in which every master and every node calls.
+    fn round(&mut self, apps: u32) {
+        let (start, nodes) = (self.now, self.nodes.len() as u32);
+        let (count, partition) = (2 * (nodes * SLOTS).div_ceil(apps), PartitionId::DEFAULT);
+        for app in (0..apps).map(AppId) {
+            self.tell(Event::AppHeartbeat { app });
+            let (key, size) = (MAPS, SIZE);
+            self.tell(Event::Asked {
+                app,
+                key,
+                count,
+                size,
+                partition,
+                relax_locality: true,
+                master: false,
+            });
+            self.schedule();
+        }
+        for nth in 0..nodes {
+            self.now = start + Millis(1000 * u64::from(nth + 1) / u64::from(nodes));
+            let [running, granted] = &mut self.nodes[nth as usize];
+            for container in mem::replace(running, mem::take(granted)) {
+                self.tell(Event::ContainerEnded { container, outcome: Outcome::Succeeded });
+                self.tell(Event::ContainerVacated { container });
+            }
+            self.tell(Event::NodeHeartbeat {
+                node: NodeId(nth),
+                draining: false,
+                busy_vcores: None,
+            });
+            self.schedule();
+        }
+    }
+}
+
+fn resident() -> String {
+    let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
+    status.lines().find_map(|line| line.strip_prefix("VmRSS:")).unwrap_or("?").trim().to_owned()
+}
+
+fn main() {
+    let numbers = Vec::from_iter(env::args().skip(1).filter_map(|it| it.parse().ok()));
+    let [nodes @ (1..), apps @ (1..)] = numbers[..] else {
+        eprintln!("usage: throughput NODES APPS");
+        std::process::exit(2);
+    };
+    let mut load = Load::new(nodes, apps);
+    for _ in 0..2 {
+        let (start, before) = (Instant::now(), load.grants);
+        while load.grants < before + CONTAINERS {
+            load.round(apps);
+        }
+        let rate = (load.grants - before) as f64 / start.elapsed().as_secs_f64();
+        println!("{rate:.0} containers a second; {} resident after {}", resident(), load.grants);
+    }
+}
