@@ -16,6 +16,7 @@ import java.nio.file.attribute.FileTime;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
 import java.util.jar.JarEntry;
 import java.util.jar.JarOutputStream;
 import org.apache.commons.io.IOUtils;
@@ -120,7 +121,7 @@ class ClassArchiveTest {
     thread = new Thread(archive);
     thread.start();
     while (thread.getState() != Thread.State.TIMED_WAITING && thread.isAlive()) {
-      Thread.yield();
+      LockSupport.parkNanos(100_000);
     }
   }
 

@@ -25,8 +25,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 
 /**
- * A compose cluster. HDFS stays up, every run gets new YARN daemons, and the workers are as slow as
- * their boards only while a job runs.
+ * A compose cluster. HDFS stays up, every cold run gets new YARN daemons, and the workers are as
+ * slow as their boards only while a job runs.
  */
 final class ComposeCluster implements Cluster {
   private static final int CONTAINER_MB = 512;
@@ -44,6 +44,9 @@ final class ComposeCluster implements Cluster {
   private final String build;
   private final ClientProcess process;
   private final Client client;
+
+  /** The run that the present daemons served last, if it succeeded. */
+  private Pending served;
 
   ComposeCluster(Path folder, String name, Results results) throws IOException {
     this.results = results;
@@ -88,7 +91,11 @@ final class ComposeCluster implements Cluster {
   @Override
   public Run measure(Pending run) throws IOException {
     try {
-      return measureOnNewDaemons(run);
+      Pending before = served;
+      served = null;
+      Run measured = take(run, before != null && before.warms(run));
+      served = run;
+      return measured;
     } finally {
       Waiting.forAll(workers, worker -> worker.unthrottle(allCores));
       Files.writeString(
@@ -97,15 +104,24 @@ final class ComposeCluster implements Cluster {
     }
   }
 
-  private Run measureOnNewDaemons(Pending run) throws IOException {
+  private Run take(Pending run, boolean isWarmed) throws IOException {
     Setup setup = run.setup();
     List<Machine> taking = setup.withoutSlowest() ? withoutSlowest(workers) : workers;
-    restartYarn(setup, taking);
-    throttle(setup, taking);
     var machines = new ArrayList<>(workers);
-    Execution leadIn = setup.leadIn() == null ? null : leadIn(run, machines);
+    Execution leadIn = null;
+    if (!isWarmed) {
+      restartYarn(setup, taking);
+      throttle(setup, taking);
+      if (setup.leadIn() != null) {
+        leadIn = leadIn(run, machines);
+      } else if (setup.warm()) {
+        leadIn = warmUp(run);
+      }
+    }
     if (setup.warm()) {
-      leadIn = warmUp(run, taking);
+      Waiting.until(
+          "the class archives", () -> taking.stream().allMatch(Machine::hasArchivedAll) && quiet());
+      throttle(setup, taking);
     }
 
     List<Double> before = cpuSeconds();
@@ -139,14 +155,10 @@ final class ComposeCluster implements Cluster {
   }
 
   /** Runs the job once untimed, and lets the agents build their archives at full speed. */
-  private Execution warmUp(Pending run, List<Machine> taking) throws IOException {
+  private Execution warmUp(Pending run) throws IOException {
     runJob(run);
     Waiting.forAll(workers, worker -> worker.unthrottle(allCores));
-    Execution first = client.validate(run.trial());
-    Waiting.until(
-        "the class archives", () -> taking.stream().allMatch(Machine::hasArchivedAll) && quiet());
-    throttle(run.setup(), taking);
-    return first;
+    return client.validate(run.trial());
   }
 
   /** Runs the job once untimed, and replaces the fastest machine by what is left of it. */

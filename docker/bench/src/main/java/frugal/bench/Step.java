@@ -21,6 +21,14 @@ record Step(String cluster, List<String> setups, List<String> jobs, Double scale
       return Run.id(trial, setup.name(), round);
     }
 
+    /** Whether {@code next} is to be warm, and this run would do as the one before it. */
+    boolean warms(Pending next) {
+      return next.setup.warm()
+          && trial.equals(next.trial)
+          && round == next.round
+          && setup.hasDaemonsAndHookOf(next.setup);
+    }
+
     /** Four reducers up to scale 1. Beyond it, they grow in number and in size alike. */
     Map<String, String> jobSettings() {
       var settings = new HashMap<String, String>();

@@ -38,8 +38,11 @@ public final class HungryWordCount {
     @Override
     public void run(Context context) throws IOException, InterruptedException {
       byte[][] held = new byte[HELD_MB << 10][1008];
-      super.run(context);
-      Reference.reachabilityFence(held);
+      try {
+        super.run(context);
+      } finally {
+        Reference.reachabilityFence(held);
+      }
     }
   }
 }

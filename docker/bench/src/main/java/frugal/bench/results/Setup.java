@@ -2,6 +2,8 @@ package frugal.bench.results;
 
 import static java.util.Objects.requireNonNullElse;
 
+import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 
 /**
@@ -12,7 +14,7 @@ import java.util.Map;
  * @param offerMb what every NodeManager offers; null to size each one to its machine
  * @param withoutSlowest whether the slowest workers run no NodeManager
  * @param jobSettings a name shared by the set-ups whose jobs do the same work, and so share a floor
- * @param warm whether the job runs once untimed, and the agents then build their class archives
+ * @param warm whether the daemons have run the job before, and the agents have their archives
  * @param leadIn an untimed job that runs first, on the same daemons; null for a cold start
  */
 public record Setup(
@@ -58,6 +60,15 @@ public record Setup(
         null,
         false,
         null);
+  }
+
+  public boolean hasDaemonsAndHookOf(Setup other) {
+    return daemonsAndHook().equals(other.daemonsAndHook());
+  }
+
+  private List<Object> daemonsAndHook() {
+    return Arrays.asList(
+        scheduler, agent, offerMb, withoutSlowest, yarn, job.get("mapreduce.framework.name"));
   }
 
   public boolean usesFrugal() {
