@@ -8,7 +8,7 @@ CLUSTER = compose
 JAVA = "$${JAVA_HOME:+$$JAVA_HOME/bin/}java" -XX:+UseSerialGC -XX:TieredStopAtLevel=1
 MVN = mvn --batch-mode --no-transfer-progress
 SCRIPTS = .ci/run release/archive release/try rust-core/cli/keys/update \
-	tests/cluster/frameworks/run tests/upstream/bin/java \
+	tests/cluster/frameworks/fetch tests/cluster/frameworks/run tests/upstream/bin/java \
 	tests/cluster/require-tools tests/replay/build tests/replay/replay tests/replay/throughput \
 	tests/cluster/src/main/resources/frugal/cluster/tether.sh \
 	tests/cluster/src/test/resources/frugal/cluster/barrier.sh \

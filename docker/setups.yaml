@@ -1,5 +1,38 @@
 # What the benchmark compares. docs/cluster.md describes each key.
 
+boards:
+  # Power at the wall and the 7-zip score, from the sbc-bench project.
+  odroid-hc2:
+    idle-watts: 3.89
+    steps:
+      - { mhz: 500, speed: 3093, watts: 5.51 }
+      - { mhz: 600, speed: 3660, watts: 5.715 }
+      - { mhz: 700, speed: 4221, watts: 5.825 }
+      - { mhz: 800, speed: 4765, watts: 6.14 }
+      - { mhz: 900, speed: 5247, watts: 6.345 }
+      - { mhz: 1000, speed: 5768, watts: 6.755 }
+      - { mhz: 1100, speed: 6223, watts: 7.23 }
+      - { mhz: 1200, speed: 6729, watts: 7.62 }
+      - { mhz: 1300, speed: 7142, watts: 8.04 }
+      - { mhz: 1400, speed: 7498, watts: 8.495 }
+      - { mhz: 1500, speed: 7777, watts: 8.96 }
+      - { mhz: 1600, speed: 8033, watts: 9.575 }
+      - { mhz: 1700, speed: 8204, watts: 10.265 }
+      - { mhz: 1800, speed: 8376, watts: 10.87 }
+      - { mhz: 1900, speed: 8690, watts: 12.125 }
+      - { mhz: 2000, speed: 8828, watts: 13.195 }
+  # Mean power and runs of NAS EP in 1,000 s, from the Batsim project. 2301 is the turbo.
+  xeon-e5-2630:
+    idle-watts: 95
+    steps:
+      - { mhz: 1200, speed: 15.95, watts: 125.88 }
+      - { mhz: 1500, speed: 20.79, watts: 135.37 }
+      - { mhz: 1700, speed: 22.94, watts: 142.95 }
+      - { mhz: 1900, speed: 25.71, watts: 151.3 }
+      - { mhz: 2100, speed: 28.57, watts: 160.47 }
+      - { mhz: 2300, speed: 31.55, watts: 171.02 }
+      - { mhz: 2301, speed: 35.46, watts: 190.74 }
+
 setups:
   worst-native:
     about: Capacity as shipped, 1024 MB on every node
@@ -162,6 +195,51 @@ setups:
       mapreduce.input.fileinputformat.split.minsize: 40200000
       mapreduce.reduce.input.buffer.percent: 0.0
 
+  # Energy. docs/energy.md has the method. Spark's jobs take their tags from the same key.
+  odroid-native:
+    like: capacity
+    about: Best native for equal workers, on the Odroid's curve
+    candidate: false
+    board: odroid-hc2
+  odroid-first:
+    like: tuned-cold
+    about: Frugal on the Odroid's curve, not paced, on the job's first run
+    board: odroid-hc2
+    job: { mapreduce.job.tags: frugal.pace=no }
+  odroid-unpaced:
+    like: odroid-first
+    about: The same, warm
+    warm: true
+  odroid-deadline:
+    like: odroid-unpaced
+    about: With a deadline of 1.3 times the run before
+    deadline: 1.3
+  odroid-no-slack:
+    like: odroid-unpaced
+    about: With no tag, so that only early nodes are slowed
+    job: { mapreduce.job.tags: "" }
+  odroid-slack:
+    like: odroid-unpaced
+    about: With a slack of 15%
+    job: { mapreduce.job.tags: frugal.slack=15% }
+  odroid-plugin:
+    like: odroid-slack
+    about: With that slack and the Spark plugin
+    job: { spark.plugins: frugal.spark.FrugalPlugin }
+  odroid-plugin-no-dag:
+    like: odroid-plugin
+    about: With that slack and the plugin, but no weights for stages
+    warm: false
+    yarn: { yarn.scheduler.frugal.disable: dag }
+  xeon-unpaced:
+    like: odroid-unpaced
+    about: Frugal on the Xeon's curve, not paced
+    board: xeon-e5-2630
+  xeon-deadline:
+    like: odroid-deadline
+    about: On the Xeon's curve, with a deadline of 1.3 times the run before
+    board: xeon-e5-2630
+
   shipped:
     about: Capacity as shipped, for a cluster on which no size is set
     scheduler: org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler
@@ -191,3 +269,14 @@ plans:
          tuned-no-collector, tuned-no-compiler, tuned-no-archive, tuned-no-heartbeat, tuned-no-history]
   unsized:
     - { setups: [tuned-cold, shipped], cluster: unsized }
+  energy:
+    - setups: [odroid-unpaced, odroid-deadline, odroid-no-slack, odroid-native]
+      jobs: [wordcount]
+      cluster: equal
+      scale: 2
+    - { setups: [odroid-first, odroid-deadline, odroid-native], jobs: [spark], cluster: equal }
+    - setups: [odroid-first, odroid-slack, odroid-plugin, odroid-plugin-no-dag]
+      jobs: [spark-skewed]
+      cluster: equal
+      scale: 0.25
+    - { setups: [xeon-unpaced, xeon-deadline], jobs: [wordcount], cluster: equal }

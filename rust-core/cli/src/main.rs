@@ -2,6 +2,7 @@
 //! wrong usage.
 
 mod check;
+mod energy;
 mod finding;
 mod install;
 mod layers;
@@ -9,6 +10,7 @@ mod layout;
 mod manager;
 mod nodes;
 mod probe;
+mod profile;
 mod simulate;
 mod site;
 mod status;
@@ -43,6 +45,10 @@ enum Command {
     Why(why::Why),
     /// List the nodes of a running cluster, with their index, class, speed and load
     Nodes(nodes::Nodes),
+    /// Show the energy that the nodes and the jobs have used
+    Energy(energy::Energy),
+    /// Time three reference workloads at each of this machine's frequencies, and print its profile
+    Profile(profile::Profile),
     /// Show the hardware that the node agent would find on this machine
     Probe(probe::Probe),
     /// Play a trace or a scenario on a simulated cluster around the real engine
@@ -64,6 +70,8 @@ fn run(command: Command) -> Result<ExitCode, Box<dyn Error>> {
         Command::Status(status) => status.report()?,
         Command::Why(why) => (why.report()?, true),
         Command::Nodes(nodes) => (nodes.report()?, true),
+        Command::Energy(energy) => (energy.report()?, true),
+        Command::Profile(profile) => (profile.report()?, true),
         Command::Probe(probe) => (probe.report()?, true),
         Command::Simulate(simulate) => simulate.report()?,
     };

@@ -54,7 +54,7 @@ struct WhatIf {
     #[arg(long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
     /// Stretch the gaps between jobs so that their work is this part of the CPU, such as 0.8
-    #[arg(long, value_name = "PART", value_parser = load)]
+    #[arg(long, value_name = "PART", value_parser = load, overrides_with = "load")]
     load: Option<f64>,
     /// Deal the jobs to so many users in turn
     #[arg(long, value_name = "N")]
@@ -65,6 +65,9 @@ struct WhatIf {
     /// Give them these weights in turn
     #[arg(long, value_name = "1,2,4", value_delimiter = ',')]
     weights: Vec<f64>,
+    /// Give each job a deadline of so many times its time on the empty cluster
+    #[arg(long, value_name = "TIMES", value_parser = load)]
+    deadlines: Option<f64>,
     /// Write the nodes and jobs as JSON, for the replay harness
     #[arg(long, value_name = "FILE")]
     export: Option<PathBuf>,
@@ -119,6 +122,9 @@ impl WhatIf {
         let mut replay = Replay::new(nodes, self.deal(jobs)?);
         if let Some(load) = self.load {
             replay.set_load(load);
+        }
+        if let Some(times) = self.deadlines {
+            replay.set_deadlines(times)?;
         }
         if let Some(file) = &self.export {
             write(file, &serde_json::to_string(&replay)?)?;
@@ -197,11 +203,15 @@ fn figures(summary: &Summary) -> String {
         rows.extend(summary.users.iter().map(|(user, times)| row(user, times)));
     }
     let Summary { makespan, fairness_of_users, fairness_of_jobs, loans, recalls, .. } = summary;
+    let deadlines = match summary.deadlines {
+        0 => String::new(),
+        all => format!("Deadlines {} of {all} were met\n", summary.deadlines_met),
+    };
     format!(
         "{}\nMakespan  {makespan:.1} s\n\
          Use       {:.0}% of the CPU, {:.0}% of the memory\n\
          Fairness  {fairness_of_users:.2} between users, {fairness_of_jobs:.2} between jobs\n\
-         Loans     {loans}, of which {recalls} were recalled\n",
+         Loans     {loans}, of which {recalls} were recalled\n{deadlines}",
         terminal::table(rows),
         100.0 * summary.cpu_use,
         100.0 * summary.memory_use,

@@ -29,7 +29,7 @@ struct Report {
     prospect: Option<Prospect>,
 }
 
-fn application(id: &str) -> Result<String, String> {
+pub fn application(id: &str) -> Result<String, String> {
     match Vec::from_iter(id.trim().split('_')).as_slice() {
         ["application" | "job", cluster, number]
             if cluster.parse::<u64>().is_ok() && number.parse::<u32>().is_ok() =>
@@ -55,7 +55,7 @@ impl Why {
 }
 
 fn sentences(prospect: &Prospect) -> Vec<String> {
-    let Prospect { job, remedy, starts_in_ms, ends_in_ms } = prospect;
+    let Prospect { job, remedy, starts_in_ms, ends_in_ms, due_in_ms } = prospect;
     let standing = match &job.reason {
         Some(reason) => reason.text.clone(),
         None => format!("It waits for nothing, and has {} containers.", job.containers),
@@ -72,7 +72,11 @@ fn sentences(prospect: &Prospect) -> Vec<String> {
         Some(time) => format!("It should finish in about {}.", duration(*time)),
         None => "Its finish cannot be foreseen yet.".into(),
     };
-    [Some(standing), remedy.clone(), Some(start.unwrap_or_default() + &end)]
+    let due = due_in_ms.map(|time| match time.0 {
+        0 => "Its deadline has passed.".into(),
+        _ => format!("Its deadline is in {}.", duration(time)),
+    });
+    [Some(standing), remedy.clone(), Some(start.unwrap_or_default() + &end), due]
         .into_iter()
         .flatten()
         .collect()

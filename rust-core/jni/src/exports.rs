@@ -159,6 +159,21 @@ pub fn probe<'local>(
     on_texts(env, [situation, watch], |[situation, watch]| agent::probe(&situation, &watch))
 }
 
+/// Follows this machine's energy and sets its ceilings. Returns what the agent is to keep and post.
+#[jni_mangle("frugal.yarn.Native")]
+pub fn pace<'local>(
+    env: EnvUnowned<'local>,
+    _: JClass<'local>,
+    now: jlong,
+    setting: JString<'local>,
+    pacer: JString<'local>,
+    lease: JString<'local>,
+) -> JString<'local> {
+    on_texts(env, [setting, pacer, lease], |[setting, pacer, lease]| {
+        agent::pace(Millis(now.unsigned_abs()), &setting, &pacer, &lease)
+    })
+}
+
 /// Checks a node's post, and returns the part of it that the engine takes.
 #[jni_mangle("frugal.yarn.Native", "readPost")]
 pub fn read_post<'local>(

@@ -93,7 +93,7 @@ fn batches(facts: &str, tag: &str) -> Vec<Vec<i64>> {
     let node = |id, name| [&[NODE_ADDED, id][..], &text(name), &[id, 9, 0, 4096, 4]].concat();
     let probed = |id| [vec![NODE_PROBED, id], text(facts)].concat();
     let job = ["id", "name", "user", "default", "MAPREDUCE"].map(text).concat();
-    let job = [vec![APP_ADDED, 1], job, vec![1], text(tag), vec![0, 0]].concat();
+    let job = [vec![APP_ADDED, 1], job, vec![1], text(tag), vec![0, 0, 0]].concat();
     let ask = |priority, count| vec![ASKED, 1, priority, 0, count, 1024, 1, 0, 1, 0];
     let beats = vec![NODE_HEARTBEAT, 1, 0, 900, NODE_HEARTBEAT, 2, 0, 900, APP_HEARTBEAT, 1];
     let end = |id| [&beats[..], &[CONTAINER_ENDED, id, 0, CONTAINER_VACATED, id]].concat();
@@ -138,7 +138,13 @@ fn records_of_the_bridge() {
 
 #[test]
 fn tags() {
-    for tag in ["frugal.gang=3", "frugal.weight=2.5", "frugal-tuned:maps=9000:shuffle=60"] {
+    for tag in [
+        "frugal.gang=3",
+        "frugal.weight=2.5",
+        "frugal.deadline=1 m 30 s",
+        "frugal.slack=20%",
+        "frugal-tuned:maps=9000:shuffle=60",
+    ] {
         let is_read = |tag: &String| {
             play(&mut session(), &batches(FACTS, tag))
                 && tag.contains('=')
@@ -155,6 +161,25 @@ fn a_nodes_post() {
         agent::read_post(post).is_ok_and(|facts| play(&mut session(), &batches(&facts, "")))
     };
     fuzz(|random| damaged(FACTS, random), is_read);
+}
+
+#[test]
+fn activity_and_stages() {
+    let stages = r#"["user", {"id": "id", "stages": [{"id": 1, "running": [{"host": "n1", "age_ms": 900, "bytes": 7}]},
+        {"id": 2, "parents": [1], "waiting": 3}]}]"#;
+    let activity = r#"[1, {"joules": 9, "draw": {"watts": 3, "is_measured": true},
+        "jobs": {"id": {"joules": 4, "demand": {"cpu_ms": 9000, "short_ms": 8000, "streamed_mb": 5}}},
+        "profile": {"version": 1, "idle_watts": 1, "steps": [{"mhz": 500, "watts": 2, "cpu": 1.1, "io": 1, "shuffle": 1},
+        {"mhz": 900, "watts": 8, "cpu": 1, "io": 1, "shuffle": 1}]}}]"#;
+    let is_read = |[stages, activity]: &[String; 2]| {
+        let (mut session, mut batches) = (session(), batches(FACTS, "frugal.slack=50%"));
+        let rest = batches.split_off(1);
+        play(&mut session, &batches);
+        let taken =
+            [("stages", stages), ("lease", activity)].map(|(it, post)| session.report(it, post));
+        play(&mut session, &rest) && taken.iter().all(Result::is_ok)
+    };
+    fuzz(|random| [stages, activity].map(|it| damaged(it, random)), is_read);
 }
 
 #[test]

@@ -1,7 +1,9 @@
 //! One engine, driven by batches. Nothing here knows of JNI.
 
 use frugal_scheduler::config::{Facts, Notice};
-use frugal_scheduler::{AppId, Config, Decision, Engine, Event, Millis, Resources};
+use frugal_scheduler::{
+    AppId, Config, Decision, Engine, Event, Millis, NodeId, Refusal, Resources,
+};
 use serde_json::json;
 
 use crate::guard::Failure;
@@ -108,6 +110,7 @@ impl Session {
     /// Answers a question that is not part of scheduling. The request and the answer are JSON.
     pub fn report(&mut self, topic: &str, request: &str) -> Result<String, Failure> {
         let engine = &mut self.engine;
+        let refused = |refusal: Refusal| Failure::Report(refusal.to_string());
         let report = match topic {
             "books" => json!({ "problems": engine.audit(), "books": engine.books() }),
             "nodes" => json!({ "nodes": engine.nodes() }),
@@ -119,6 +122,16 @@ impl Session {
             "move" => {
                 let (app, queue): (u32, String) = serde_json::from_str(request)?;
                 json!({ "refusal": engine.check_move(AppId(app), &queue).err().map(|it| it.to_string()) })
+            }
+            "energy" => json!(engine.energy()),
+            "lease" => {
+                let (node, activity) = serde_json::from_str(request)?;
+                json!(engine.lease(NodeId(node), &activity).map_err(refused)?)
+            }
+            "stages" => {
+                let (user, stages): (String, _) = serde_json::from_str(request)?;
+                engine.note_stages(&user, stages).map_err(refused)?;
+                json!({})
             }
             "learning" => return engine.learning(request).map_err(Failure::Report),
             _ => return Err(Failure::Report(format!("there is no report on {topic:?}"))),

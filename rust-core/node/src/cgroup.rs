@@ -11,6 +11,7 @@ const NO_LIMIT_BYTES: u64 = (1 << 43) - (1 << 20);
 /// For each controller, the folders of the process's cgroup and of the parents that it can see.
 pub struct Cgroups {
     cpu: Vec<PathBuf>,
+    accounting: Vec<PathBuf>,
     memory: Vec<PathBuf>,
 }
 
@@ -20,6 +21,7 @@ impl Cgroups {
         let lineage = |controller| lineage(root, mounts, &memberships, controller);
         Self {
             cpu: lineage("cpu").unwrap_or_default(),
+            accounting: lineage("cpuacct").unwrap_or_default(),
             memory: lineage("memory").unwrap_or_default(),
         }
     }
@@ -27,6 +29,19 @@ impl Cgroups {
     pub fn cpu_quota(&self) -> Option<f64> {
         let quotas = self.cpu.iter().filter_map(|folder| cpu_quota(folder));
         quotas.reduce(f64::min)
+    }
+
+    /// The CPU time used so far in the cgroup that has the tightest quota.
+    pub fn cpu_ms(&self) -> Option<f64> {
+        let tightest = self.cpu_quota()?;
+        let at = self.cpu.iter().position(|folder| cpu_quota(folder) == Some(tightest))?;
+        let folder = self.accounting.get(at)?;
+        let micros = files::field(folder.join("cpu.stat"), "usage_usec ");
+        let nanos = || files::number::<f64>(folder.join("cpuacct.usage"));
+        micros
+            .and_then(|it| it.parse::<f64>().ok())
+            .map(|it| it / 1e3)
+            .or_else(|| Some(nanos()? / 1e6))
     }
 
     pub fn memory_mb(&self) -> Option<u64> {

@@ -9,7 +9,7 @@ use frugal_scheduler::Cores;
 use crate::cpuinfo::{self, CpuInfo};
 use crate::files;
 
-const CPUS: &str = "sys/devices/system/cpu";
+pub const CPUS: &str = "sys/devices/system/cpu";
 
 /// Big cores come before little ones, and then the higher frequency first.
 pub fn groups(root: &Path, info: &CpuInfo) -> Vec<Cores> {

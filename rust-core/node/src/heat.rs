@@ -53,7 +53,7 @@ fn pi_flags(root: &Path) -> Option<u32> {
 }
 
 /// The devices of a class whose file `label` holds one of `words`.
-fn named(
+pub fn named(
     class: PathBuf,
     prefix: &str,
     label: &str,

@@ -4,6 +4,7 @@
 //! as well. A file that is missing or makes no sense leaves its fact unknown: [`probe`] cannot
 //! fail. [`post`] is the form in which an agent sends the facts to the ResourceManager, and
 //! [`watch`] adds what the node should offer ([`size`]) and whether it is under strain.
+//! [`pacer`] follows its energy, by a [`meter`] or one of the [`boards`], and sets its [`cpufreq`].
 //!
 //! ```
 //! let hardware = frugal_node::probe("/no/such/root".as_ref(), &[]);
@@ -12,17 +13,22 @@
 
 #![forbid(unsafe_code)]
 
+pub mod boards;
 mod cgroup;
 mod cores;
+pub mod cpufreq;
 mod cpuinfo;
 mod disk;
 mod files;
 mod heat;
 mod link;
 mod memory;
+pub mod meter;
 mod mounts;
+pub mod pacer;
 pub mod post;
 pub mod size;
+mod usage;
 pub mod watch;
 
 use std::path::{Path, PathBuf};

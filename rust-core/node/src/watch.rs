@@ -3,6 +3,7 @@
 //! A machine under strain takes fewer tasks. Its limit halves while the strain lasts and doubles
 //! once it has passed, and each step waits [`HOLD_PROBES`], so a borderline machine does not flap.
 
+use std::mem;
 use std::path::PathBuf;
 
 use frugal_scheduler::{Cause, Hardware, Strain};
@@ -34,6 +35,8 @@ pub struct Situation {
     pub minds_strain: bool,
     /// How many containers it runs.
     pub containers: u32,
+    /// The file that is there while its ceilings are lowered.
+    pub ceilings: PathBuf,
     /// Whether it has a class archive ready.
     pub has_archive: bool,
 }
@@ -49,6 +52,7 @@ pub struct Watch {
     /// For how many more probes it counts as throttled.
     throttled_for: u32,
     limit: Option<Limit>,
+    was_capped: bool,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -64,7 +68,13 @@ struct Limit {
 impl Watch {
     /// Probes the machine again.
     pub fn probe(&mut self, now: &Situation) {
+        let was_capped =
+            mem::replace(&mut self.was_capped, now.ceilings.exists()) || self.was_capped;
         let (mut found, memory) = crate::read(&now.root, &now.folders);
+        // A cap is the scheduler's own doing, and makes this no other machine.
+        if (was_capped || now.ceilings.exists()) && !self.facts.cores.is_empty() {
+            (found.cores, found.cpu_quota) = (self.facts.cores.clone(), self.facts.cpu_quota);
+        }
         if now.containers == 0 && self.idle_mb.is_none() {
             self.idle_mb =
                 memory.total_mb.zip(memory.available_mb).map(|(a, b)| a.saturating_sub(b));

@@ -42,6 +42,7 @@ impl Board {
             configured: Some(UNSET),
             minds_strain: true,
             containers,
+            ceilings: self.root.path().join("ceilings"),
             has_archive: false,
         });
         &self.watch.facts

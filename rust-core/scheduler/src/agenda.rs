@@ -5,7 +5,7 @@ use std::mem;
 
 use rustc_hash::FxHashMap;
 
-use crate::ledger::Ledger;
+use crate::ledger::{Course, Ledger};
 use crate::wait::Stall;
 use crate::{AppId, Decision, Millis};
 
@@ -73,6 +73,7 @@ pub(crate) struct Bulletin {
 #[derive(Default)]
 struct Told {
     stall: Option<Stall>,
+    is_late: bool,
     quiet_until: Millis,
     is_outdated: bool,
 }
@@ -112,13 +113,14 @@ impl Bulletin {
     ) {
         for app in self.changed.drain(..).filter_map(|app| ledger.apps().get(&app)) {
             let told = self.told.entry(app.id).or_default();
-            if told.stall == app.stall && !told.is_outdated {
+            let (stall, is_late) = (app.stall, app.course == Course::Late);
+            if (told.stall, told.is_late) == (stall, is_late) && !told.is_outdated {
                 continue;
             }
             if now < told.quiet_until {
                 self.postponed.insert(app.id);
             } else {
-                *told = Told { stall: app.stall, quiet_until: now + interval, is_outdated: false };
+                *told = Told { stall, is_late, quiet_until: now + interval, is_outdated: false };
                 out.push(Decision::ReasonChanged(app.id));
             }
         }

@@ -4,7 +4,9 @@ use serde::{Deserialize, Serialize};
 use thiserror::Error;
 
 use crate::constraint::{Attributes, Terms};
-use crate::{AppId, AskKey, Config, ContainerId, Hardware, NodeId, PartitionId, Place, Resources};
+use crate::{
+    AppId, AskKey, Config, ContainerId, Hardware, Millis, NodeId, PartitionId, Place, Resources,
+};
 
 /// Something that happened in the cluster. Sizes are as Hadoop holds them, already rounded.
 #[derive(Clone, Debug, PartialEq)]
@@ -48,6 +50,8 @@ pub enum Event {
     AppHeartbeat { app: AppId },
     /// An attempt ended: its asks and blacklist are void. Its containers end by their own events.
     AttemptEnded { app: AppId },
+    /// An application reported success at this time, and is about to be removed.
+    AppSucceeded { app: AppId, at: Millis },
     /// An application is over. Any containers that it still has end as interrupted.
     AppRemoved { app: AppId },
 
@@ -106,6 +110,7 @@ impl Event {
             | Self::AppMoved { app, .. }
             | Self::AppHeartbeat { app }
             | Self::AttemptEnded { app }
+            | Self::AppSucceeded { app, .. }
             | Self::AppRemoved { app }
             | Self::Asked { app, .. }
             | Self::AskedAt { app, .. }
@@ -133,6 +138,9 @@ pub struct Submission {
     pub application_type: String,
     /// Those that start with `frugal.` are hints.
     pub tags: Vec<String>,
+    /// When it was submitted, if that was before the engine heard of it.
+    #[serde(skip)]
+    pub at: Option<Millis>,
 }
 
 /// An unhealthy node.

@@ -1,13 +1,24 @@
 //! Puts a reason into words, for an application's diagnostics.
 
-use crate::ledger::App;
+use std::time::Duration;
+
+use crate::ledger::{App, Course};
 use crate::stages::{View, gang};
 use crate::wait::{Wait, Waiting};
 use crate::workload::Role;
 use crate::{Config, NodeId, PartitionId, Resources};
 
-/// One sentence for each reason that the application has.
+/// Why the application waits, and whether it will miss its deadline.
 pub(crate) fn explain(view: View, app: &App) -> Option<String> {
+    let late = app.hints.deadline.filter(|_| app.course == Course::Late).map(|deadline| {
+        let deadline = humantime::format_duration(Duration::from_millis(deadline.0));
+        format!("Not even the whole cluster could meet its deadline of {deadline}. It still runs.")
+    });
+    reasons(view, app).into_iter().chain(late).reduce(|reasons, late| reasons + " " + &late)
+}
+
+/// One sentence for each reason that the application has.
+fn reasons(view: View, app: &App) -> Option<String> {
     let stall = app.stall?;
     let sentences = stall.asks().filter_map(|waiting| {
         let demand = app.asks.get(&waiting.key)?.demand;

@@ -4,6 +4,7 @@
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use crate::energy::{Book, Draw};
 use crate::ledger::{Cluster, Node, Status};
 use crate::stages::View;
 use crate::{Cause, Config, Decision, Hardware, NodeId, Source, Speed};
@@ -62,6 +63,9 @@ pub struct NodeReport {
     pub speed: Speed,
     /// What its agent last said.
     pub hardware: Option<Hardware>,
+    /// What it draws, if its agent has a meter or a profile.
+    #[serde(default)]
+    pub draw: Option<Draw>,
     /// Its node label, or nothing.
     #[serde(default)]
     pub label: String,
@@ -161,7 +165,7 @@ impl Classes {
     }
 
     /// Every node, by name.
-    pub fn report(&self, view: View) -> Vec<NodeReport> {
+    pub fn report(&self, view: View, energy: &Book) -> Vec<NodeReport> {
         let best = view.cluster().nodes().map(score).fold(0.0, f64::max);
         let reports = view.cluster().nodes().map(|node| {
             let [cpu, memory, disk, network] = parts(node);
@@ -188,6 +192,7 @@ impl Classes {
                 network,
                 speed: node.rating.cpu,
                 hardware: view.estimator.hardware(node.id).cloned(),
+                draw: energy.draw(node.id),
                 label: view.cluster()[node.partition].name.clone(),
                 notes: notes(view, node),
             }

@@ -14,6 +14,8 @@
 //! | `stages::gate` | Is this container worth starting now? |
 //! | `stages::place`, `stages::crowd`, `stages::patience` | Where, and is that better than waiting? |
 //! | `stages::reserve`, `stages::lend` | It fits nowhere: what is held, and who may use that meanwhile? |
+//! | `stages::deadline`, `stages::pace` | Will it end in time, and how slowly may its nodes run? |
+//! | `energy` | What did it use, and which reference workload is it like? |
 //! | `stages::preempt` | Where the operator allows it: whose containers make way for a queue's share? |
 //!
 //! Start with `stages/mod.rs`, which runs the stages for one application, and `engine/pass.rs`,
@@ -65,6 +67,7 @@
 mod agenda;
 pub mod config;
 pub mod constraint;
+pub mod energy;
 mod engine;
 mod estimator;
 mod event;

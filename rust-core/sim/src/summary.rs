@@ -30,6 +30,10 @@ pub struct Summary {
     pub loans: usize,
     /// How many of those were recalled.
     pub recalls: usize,
+    /// How many jobs had a deadline.
+    pub deadlines: usize,
+    /// How many of those ended by it.
+    pub deadlines_met: usize,
 }
 
 /// Some jobs' times from submission to end.
@@ -87,6 +91,9 @@ impl Summary {
             by_user.into_iter().map(|(user, it)| (user.to_owned(), Times::of(it))),
         );
 
+        let deadline = |job: &Job| Hints::read(&job.tags).ok()?.deadline;
+        let deadlines_met =
+            spans.clone().filter(|(job, from, to)| Some(*to - *from) <= deadline(job)).count();
         let work_ms: f64 = spans.flat_map(|(job, ..)| &job.groups).map(Group::work_ms).sum();
         let held = records.history.iter().map(|it| {
             let until = it.ended.map_or(last, |(at, _)| at.min(last));
@@ -101,6 +108,8 @@ impl Summary {
             fairness_of_jobs: jain(all.iter().map(|sample| sample.slowdown)),
             loans: records.history.iter().filter(|it| it.loan).count(),
             recalls: records.history.iter().filter(|it| it.recalled).count(),
+            deadlines: scenario.jobs.iter().filter_map(deadline).count(),
+            deadlines_met,
             all: Times::of(all),
             users,
         })

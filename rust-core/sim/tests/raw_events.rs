@@ -12,7 +12,15 @@ use frugal_scheduler::{
 };
 
 const EVENTS_PER_SEED: usize = 600;
-const TAGS: [&str; 6] = ["", "", "frugal.gang=1", "frugal.gang=3", "frugal.weight=9", "frugal.x="];
+const TAGS: [&str; 7] = [
+    "frugal.deadline=9s",
+    "",
+    "",
+    "frugal.gang=1",
+    "frugal.gang=3",
+    "frugal.weight=9",
+    "frugal.x=",
+];
 
 #[test]
 fn any_event_is_taken_or_refused_and_the_books_stay_sound() {
@@ -29,7 +37,8 @@ fn any_event_is_taken_or_refused_and_the_books_stay_sound() {
             if !one_in(source.rng, 3) {
                 source.granted += schedule(&mut engine, now);
                 let app = source.app();
-                assert_eq!(engine.wait(app).is_some(), engine.explain(app).is_some());
+                let explains_wait = engine.explain(app).is_some_and(|it| it.contains(" waits: "));
+                assert_eq!(engine.wait(app).is_some(), explains_wait);
             }
             assert_eq!(engine.audit(), [""; 0], "after {event:?}");
 

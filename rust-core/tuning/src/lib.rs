@@ -88,7 +88,7 @@ pub fn tune(job: &Job, cluster: &Cluster, last: Option<&Measured>) -> Result<Adv
     let maps = if is_single { None } else { splits::choose(&mut draft, &cluster, &cost) };
     buffers::choose(&mut draft, &cost);
     jvm::choose(&mut draft, &cost, is_single);
-    pace::choose(&mut draft, &cluster, &cost, maps.is_some());
+    pace::choose(&mut draft, &cluster, &cost);
 
     let shuffle_mb = cost.shuffle_mb_each().filter(|_| draft.uses(Tuning::SlowStart));
     let outline = Outline { maps, shuffle_mb: shuffle_mb.map(|mb| mb.ceil() as u64) };

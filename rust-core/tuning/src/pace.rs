@@ -23,14 +23,12 @@ const LIKELY_PACKS_TO: f64 = 0.5;
 /// A shorter time on the links is not worth a change.
 const NOTICEABLE_MS: f64 = 2000.0;
 
-pub(crate) fn choose(draft: &mut Draft, cluster: &Cluster, cost: &Cost, is_planned: bool) {
+pub(crate) fn choose(draft: &mut Draft, cluster: &Cluster, cost: &Cost) {
     let has_reducers = draft.job.reducers > 0;
-    if draft.uses(Tuning::SlowStart) && cluster.gates && has_reducers {
-        // Planned maps all end together, so any share above zero would wait for all of them.
-        let share = if is_planned { 0.0 } else { SHIPPED_SLOW_START };
-        if draft.number(SLOW_START).unwrap_or(SHIPPED_SLOW_START) > share {
-            draft.set(SLOW_START, share, "the scheduler starts each reducer when that is worth it");
-        }
+    let is_later = draft.number(SLOW_START).is_some_and(|share| share > SHIPPED_SLOW_START);
+    if draft.uses(Tuning::SlowStart) && is_later && cluster.gates && has_reducers {
+        let reason = "the scheduler starts each reducer when that is worth it";
+        draft.set(SLOW_START, SHIPPED_SLOW_START, reason);
     }
     let is_slower = draft.number(HEARTBEAT).unwrap_or(1000.0) > QUICK_HEARTBEAT_MS;
     let is_small = (1..=SMALL_CLUSTER_NODES).contains(&cluster.nodes.len());

@@ -140,8 +140,14 @@ fn a_heavy_job_is_cut_so_that_each_node_has_its_share() {
     let shares = mb_by_host(&advice);
     assert_eq!(advice.splits.len(), 5);
     assert!(shares["w0"] > 2 * shares["w1"] && shares["w1"] > 2 * shares["w3"], "{shares:?}");
-    assert_eq!(text(&advice, "mapreduce.job.reduce.slowstart.completedmaps"), "0");
     assert!(advice.tag.unwrap().starts_with("frugal-tuned:maps="));
+}
+
+#[test]
+fn a_sites_late_slow_start_is_left_to_the_gate() {
+    let key = "mapreduce.job.reduce.slowstart.completedmaps";
+    let job = with(small(sort(1, 16)), "mapred-site.xml", &[(key, "1.0")]);
+    assert_eq!(text(&advise(&job, &shelf()), key), "0.05");
 }
 
 #[test]

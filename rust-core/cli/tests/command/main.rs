@@ -3,6 +3,7 @@
 mod check;
 mod install;
 mod nodes;
+mod profile;
 mod simulate;
 
 use std::fs;

@@ -63,7 +63,9 @@ impl<'words> Batch<'words> {
             tag @ (PARTITION_DECLARED..=NODE_REMOVED | NODE_PROBED | NODE_DESCRIBED) => {
                 self.node_event(tag)?
             }
-            tag @ (APP_ADDED..=BLACKLISTED | APP_MOVED | CONSTRAINED) => self.app_event(tag)?,
+            tag @ (APP_ADDED..=BLACKLISTED | APP_MOVED | CONSTRAINED | APP_SUCCEEDED) => {
+                self.app_event(tag)?
+            }
             tag @ (CONTAINER_RECOVERED..=CONTAINER_VACATED | CONTAINER_TAGGED) => {
                 self.container_event(tag)?
             }
@@ -131,6 +133,7 @@ impl<'words> Batch<'words> {
             APP_MOVED => Event::AppMoved { app, queue: self.text()? },
             APP_HEARTBEAT => Event::AppHeartbeat { app },
             ATTEMPT_ENDED => Event::AttemptEnded { app },
+            APP_SUCCEEDED => Event::AppSucceeded { app, at: Millis(self.number()?) },
             APP_REMOVED => Event::AppRemoved { app },
             ASKED => Event::Asked {
                 app,
@@ -248,6 +251,7 @@ impl<'words> Batch<'words> {
             queue: self.text()?,
             application_type: self.text()?,
             tags: self.list(Self::text)?,
+            at: Some(Millis(self.number()?)),
         })
     }
 
@@ -386,7 +390,7 @@ mod tests {
             // A record without an owner has four words of padding.
             let meant = words.iter().position(|&word| word == NONE);
             for at in 0..meant.unwrap_or(words.len()) {
-                for value in odd.into_iter().chain(0..=CONTAINER_TAGGED) {
+                for value in odd.into_iter().chain(0..=APP_SUCCEEDED) {
                     let mut damaged = words.clone();
                     damaged[at] = value;
                     assert_eq!(read(&damaged) == original, damaged == words, "{damaged:?}");

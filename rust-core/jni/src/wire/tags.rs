@@ -26,3 +26,4 @@ pub const NODE_DESCRIBED: i64 = 23;
 pub const NODES_AILING: i64 = 24;
 pub const CONSTRAINED: i64 = 25;
 pub const CONTAINER_TAGGED: i64 = 26;
+pub const APP_SUCCEEDED: i64 = 27;

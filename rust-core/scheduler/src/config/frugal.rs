@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::ConfigError;
 use super::settings::Settings;
+use crate::hints;
 
 const PREFIX: &str = "yarn.scheduler.frugal.";
 const LONGEST_CLASS: usize = 255;
@@ -29,9 +30,19 @@ pub enum Method {
     Altruism,
     /// Preferring the node whose free resources have the container's shape.
     Shape,
+    /// Serving a user's jobs by their deadlines.
+    Deadlines,
+    /// Giving more to a job whose deadline is at risk, and no more to one that cannot meet it.
+    Elastic,
+    /// Lowering nodes' frequencies.
+    Pacing,
+    /// Matching a job to a reference workload. Without it, all count as bound by the CPU.
+    Matching,
+    /// Weighting a Spark job's stages by their place in its graph.
+    Dag,
 }
 
-const METHODS: [(&str, Method); 8] = [
+const METHODS: [(&str, Method); 13] = [
     ("agent", Method::Agent),
     ("index", Method::Index),
     ("gate", Method::Gate),
@@ -40,6 +51,11 @@ const METHODS: [(&str, Method); 8] = [
     ("msjo", Method::Msjo),
     ("altruism", Method::Altruism),
     ("shape", Method::Shape),
+    ("deadlines", Method::Deadlines),
+    ("elastic", Method::Elastic),
+    ("pacing", Method::Pacing),
+    ("matching", Method::Matching),
+    ("dag", Method::Dag),
 ];
 
 /// When a MapReduce job's reducers may start.
@@ -72,6 +88,12 @@ pub(super) fn fetch_threshold(settings: &Settings) -> Result<FetchThreshold, Con
             .map(FetchThreshold::Share),
         _ => Ok(FetchThreshold::Auto),
     }
+}
+
+pub(super) fn default_slack(settings: &Settings) -> Result<f64, ConfigError> {
+    settings.take(&format!("{PREFIX}default-slack")).map_or(Ok(0.0), |setting| {
+        hints::slack(setting.text()).ok_or_else(|| setting.invalid(hints::SLACK_RULE))
+    })
 }
 
 pub(super) fn container_log(settings: &Settings) -> Result<Option<String>, ConfigError> {

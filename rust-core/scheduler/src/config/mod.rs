@@ -62,6 +62,8 @@ pub struct Config {
     pub max_priority: i32,
     /// When reducers may start.
     pub fetch_threshold: FetchThreshold,
+    /// The slack of a job that gives neither a slack nor a deadline.
+    pub default_slack: f64,
     /// The methods that are turned off.
     pub disabled: Vec<Method>,
     /// The classes that the operator gave to hosts, by host name in lower case.
@@ -127,6 +129,7 @@ impl Config {
             places_by_group: false,
             max_priority: max_priority.unwrap_or(0),
             fetch_threshold: frugal::fetch_threshold(&settings)?,
+            default_slack: frugal::default_slack(&settings)?,
             disabled: frugal::disabled(&settings)?,
             node_classes: frugal::node_classes(&settings)?,
             container_log: frugal::container_log(&settings)?,

@@ -100,6 +100,7 @@ impl Engine {
                 self.estimator.confirm(now, app, &mut self.ledger);
             }
             Event::AttemptEnded { app } => self.end_attempt(app)?,
+            Event::AppSucceeded { app, at } => self.note_success(app, at)?,
             Event::AppRemoved { app } => self.remove_app(app)?,
 
             Event::Asked { app, key, count, size, partition, relax_locality, master } => {
@@ -190,6 +191,7 @@ impl Engine {
         }
         self.ledger.remove_node(id);
         self.estimator.forget_node(id);
+        self.energy.forget_node(id);
         self.agenda.stir_parked();
         Ok(())
     }
@@ -224,6 +226,7 @@ impl Engine {
         };
         self.estimator.open_app(id, &job);
         self.ledger.add_app(&self.config, self.now, id, queue, job, hints);
+        self.energy.open(&self.ledger.apps()[&id]);
         if !self.estimator.last_run(id).is_empty() {
             self.ledger.note_recurring(id);
         }
@@ -260,6 +263,7 @@ impl Engine {
         self.line.leave(&self.config, &self.ledger, &self.ledger.apps()[&id]);
         self.agenda.settle(id);
         self.agenda.stir_parked();
+        self.energy.close(&self.ledger.apps()[&id]);
         self.ledger.remove_app(self.now, id);
         Ok(())
     }
@@ -320,7 +324,7 @@ impl Engine {
 
 /// Checks.
 impl Engine {
-    fn node(&self, id: NodeId) -> Result<&Node, Refusal> {
+    pub(super) fn node(&self, id: NodeId) -> Result<&Node, Refusal> {
         self.ledger.cluster().get(id).ok_or(Refusal::Unknown("node"))
     }
 

@@ -3,6 +3,7 @@
 mod commit;
 mod intake;
 mod learning;
+mod pacing;
 mod pass;
 mod preemption;
 mod queues;
@@ -10,6 +11,7 @@ mod queues;
 use std::mem;
 
 use crate::agenda::{Agenda, Bulletin};
+use crate::energy::Book;
 use crate::estimator::Estimator;
 use crate::index::Classes;
 use crate::ledger::Ledger;
@@ -53,6 +55,7 @@ pub struct Engine {
     endings: Vec<Decision>,
     journal: Vec<ContainerRecord>,
     recent: Recent,
+    energy: Book,
     suspect: Option<AppId>,
 }
 
@@ -77,6 +80,7 @@ impl Engine {
             endings: Vec::new(),
             journal: Vec::new(),
             recent: Recent::default(),
+            energy: Book::default(),
             suspect: None,
             config,
         }
@@ -126,7 +130,7 @@ impl Engine {
 
     /// Every node with its index, by name.
     pub fn nodes(&self) -> Vec<NodeReport> {
-        self.classes.report(self.view())
+        self.classes.report(self.view(), &self.energy)
     }
 
     /// The containers that have ended since the last call, if the settings name a container log.
@@ -152,6 +156,10 @@ impl Engine {
 
     pub(crate) fn recent(&self) -> &Recent {
         &self.recent
+    }
+
+    pub(crate) fn energy_book(&self) -> &Book {
+        &self.energy
     }
 
     pub(crate) fn view(&self) -> View<'_> {

@@ -5,7 +5,7 @@ use crate::config::Method;
 use crate::ledger::Status;
 use crate::stages::lend::{self, Terms};
 use crate::stages::reserve::{self, Turn};
-use crate::stages::{self, Proposal, View, altruism, work};
+use crate::stages::{self, Proposal, View, altruism, deadline, work};
 use crate::{AppId, Decision, Millis};
 
 /// What a user's gangs have had counts half after this many heartbeats.
@@ -34,8 +34,12 @@ impl Engine {
         for id in self.agenda.stirred() {
             let (view, app) = (self.view(), &self.ledger.apps()[&id]);
             let left_ms = work::left_ms(view, app);
-            let cost = work::cost(view, app, left_ms);
-            self.ledger.set_work_left(id, left_ms, cost);
+            let course = deadline::course(view, app);
+            let cost = deadline::cost(view, app, course, work::cost(view, app, left_ms));
+            if course != app.course {
+                self.bulletin.note_change(id);
+            }
+            self.ledger.set_work_left(id, left_ms, cost, course);
             self.line.join(&self.config, &self.ledger, &self.ledger.apps()[&id]);
         }
         self.honour_reservations(decisions);
@@ -67,7 +71,10 @@ impl Engine {
         }
         self.classes.review(self.ledger.cluster(), decisions);
         self.line.rescale(&self.config, &self.ledger);
-        for app in self.ledger.apps().values().filter(|app| app.wants_anything()) {
+        self.ledger.recount_supply();
+        self.end_leases();
+        let apps = self.ledger.apps().values();
+        for app in apps.filter(|app| app.wants_anything() || app.due().is_some()) {
             self.agenda.stir(app.id);
         }
         self.bulletin.retry_postponed();

@@ -26,7 +26,8 @@ pub use self::learned::Learned;
 pub use self::outline::Outline;
 pub use self::rating::Source;
 pub(crate) use self::rating::{Limit, Rating};
-use self::recurring::{LastRuns, Tally};
+use self::recurring::LastRuns;
+pub(crate) use self::recurring::Tally;
 use self::speed::Lesson;
 pub use self::speed::Speed;
 use crate::config::Method;
@@ -41,6 +42,7 @@ const SHORTEST_TELLING_HEARTBEATS: u64 = 2;
 /// The work of a task of which nothing is known.
 const GUESS_HEARTBEATS: u64 = 10;
 const KINDS_KEPT: usize = 32;
+const UNSLOWED: f64 = 0.95;
 
 /// A task that seems to have succeeded, or was stopped when it was already slow.
 struct Finished {
@@ -55,6 +57,8 @@ struct History {
     kinds: Vec<Kind>,
     tallies: Vec<Tally>,
     last_run: Vec<Tally>,
+    /// The master's life at full speed, in the last run that succeeded. It is stored as a tally.
+    span: Option<Tally>,
     unconfirmed: VecDeque<Finished>,
     /// When a task in each role last seemed to have failed.
     doubts: Vec<(Role, Millis)>,
@@ -115,6 +119,11 @@ impl Estimator {
         self.apps.get(&app).map_or(&[], |history| &history.last_run)
     }
 
+    /// How long the job took at full speed, from its master's grant, when it last succeeded.
+    pub fn span_ms(&self, app: AppId) -> Option<f64> {
+        Some(self.apps.get(&app)?.span?.total_work_ms)
+    }
+
     /// Whether any task of the job has been timed, in this run or its last.
     pub fn has_measured(&self, app: AppId) -> bool {
         self.apps.get(&app).is_some_and(|it| !(it.tallies.is_empty() && it.last_run.is_empty()))
@@ -148,7 +157,7 @@ impl Estimator {
     /// The work that a running task has done.
     pub fn done_ms(now: Millis, node: &Node, tenant: &Tenant, limit: Limit) -> f64 {
         let crowd = node.load.crowd_since(tenant.start, now);
-        (now - tenant.start.at).as_f64() * node.rating.speed(limit).rate(crowd)
+        node.load.worked_ms(tenant.start, now) * node.rating.speed(limit).rate(crowd)
     }
 
     /// How long a task will still run at its node's present load. One that has overrun is expected
@@ -158,7 +167,7 @@ impl Estimator {
             return 0.0;
         };
         if let Some(planned) = self.planned(tenant) {
-            return (planned.as_f64() - (now - tenant.start.at).as_f64()).abs();
+            return (planned.as_f64() - node.load.worked_ms(tenant.start, now)).abs();
         }
         let limit = self.limit(tenant.app, tenant.priority, container.size);
         let done_ms = Self::done_ms(now, node, tenant, limit);
@@ -177,6 +186,7 @@ impl Estimator {
     pub fn open_app(&mut self, app: AppId, job: &Submission) {
         let history = self.apps.entry(app).or_default();
         history.last_run = self.last_runs.of(job);
+        history.span = history.last_run.extract_if(.., |it| it.role == Role::Master).last();
         history.outline = Outline::read(&job.tags);
     }
 
@@ -207,7 +217,11 @@ impl Estimator {
         if outcome == Outcome::Succeeded {
             self.tally(now, node, &tenant, container.size);
         }
-        if !tenant.timed || outcome == Outcome::Failed || self.planned(&tenant).is_some() {
+        // What a lower frequency costs a task is too uncertain to judge its node by.
+        let was_slowed =
+            node.load.worked_ms(tenant.start, now) < UNSLOWED * (now - tenant.start.at).as_f64();
+        let is_typical = tenant.timed && !was_slowed && self.planned(&tenant).is_none();
+        if !is_typical || outcome == Outcome::Failed {
             return;
         }
         let task = Finished {
@@ -259,9 +273,21 @@ impl Estimator {
     /// Learns from an application's last tasks, and keeps only its tallies.
     pub fn close_app(&mut self, now: Millis, app: AppId, ledger: &mut Ledger) {
         self.learn_until(now, now, app, ledger);
-        if let Some(history) = self.apps.remove(&app).filter(|it| !it.tallies.is_empty()) {
-            self.last_runs.note(&ledger.apps()[&app].submission, history.tallies);
+        let History { span, tallies, last_run, .. } = self.apps.remove(&app).unwrap_or_default();
+        let tasks = if tallies.is_empty() { last_run } else { tallies };
+        if span.is_some() || !tasks.is_empty() {
+            let all = span.into_iter().chain(tasks).collect();
+            self.last_runs.note(&ledger.apps()[&app].submission, all);
         }
+    }
+
+    /// Notes a success after `took_ms`, of which lower frequencies cost at most `lost_ms`.
+    pub fn observe_success(&mut self, app: AppId, took_ms: f64, lost_ms: f64) {
+        let total_work_ms =
+            self.span_ms(app).unwrap_or(took_ms).max(took_ms - lost_ms).min(took_ms);
+        let (role, size) = (Role::Master, Resources::ZERO);
+        self.apps.entry(app).or_default().span =
+            Some(Tally { role, priority: 0, size, tasks: 1, total_work_ms });
     }
 
     fn tally(&mut self, now: Millis, node: &Node, tenant: &Tenant, size: Resources) {

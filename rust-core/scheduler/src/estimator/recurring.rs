@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use crate::{Resources, Role, Submission};
 
 const JOBS_KEPT: usize = 1024;
-/// Maps, retried maps and reducers are three.
+/// The master, maps, retried maps and reducers.
 const TALLIES_STORED: usize = 4;
 /// A stretch of a name with this many digits is a date, a time or a serial number.
 const DIGITS_OF_A_STAMP: usize = 6;

@@ -53,6 +53,10 @@ pub(crate) struct App {
     pub left_ms: f64,
     /// Its place in its pool, as of then.
     pub cost: f64,
+    /// How it stands with its deadline, as of then.
+    pub course: Course,
+    /// When its first master got a container, unless that was under an earlier engine.
+    pub started: Option<Millis>,
     /// Whether it has had a container besides its master's.
     pub has_begun: bool,
     /// Whether it may have had one under an earlier engine.
@@ -70,6 +74,17 @@ pub(crate) struct App {
     /// Where their output lies.
     pub maps_done_on: FxHashMap<NodeId, u32>,
     pub seen: Seen,
+}
+
+/// How an application stands with its deadline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Course {
+    /// It has time to spare, or no deadline.
+    Easy,
+    /// It needs much of the cluster to end in time.
+    AtRisk,
+    /// Not even the whole cluster would do.
+    Late,
 }
 
 /// How an application's loans have gone.
@@ -142,6 +157,11 @@ impl App {
     /// For when the maps that it wants may have no running original.
     pub(super) fn doubt_copies(&mut self) {
         self.asks.values_mut().for_each(|ask| ask.is_for_copies = false);
+    }
+
+    /// When it should have ended.
+    pub fn due(&self) -> Option<Millis> {
+        self.hints.deadline.map(|deadline| self.submitted + deadline)
     }
 
     /// The main reason why it waits.

@@ -182,6 +182,7 @@ impl Ledger {
         app.seen.active_at = now;
         if tenant.role == Role::Master {
             self.sequence += 1;
+            app.started = app.started.or((id.0 > 0).then_some(now));
             app.master = Some(Master {
                 container: id,
                 seniority: self.sequence,

@@ -22,7 +22,7 @@ use std::mem;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use account::{Account, AccountId, Accounts, Holder, Usage};
-pub(crate) use app::{App, Master, Recalls, Seen};
+pub(crate) use app::{App, Course, Master, Recalls, Seen};
 pub(crate) use ask::{Ask, Demand};
 pub use audit::{AppBook, AskBook, Books, ContainerBook, NodeBook};
 pub(crate) use cluster::Cluster;
@@ -60,6 +60,8 @@ pub(crate) struct Ledger {
     gangs: BTreeSet<AppId>,
     /// and those that have run before.
     recurring: BTreeSet<AppId>,
+    /// What all open nodes can do in a millisecond, as of the last tick.
+    supply: f64,
     /// The containers that are lent, and have not ended.
     loans: BTreeSet<ContainerId>,
     /// When an application last ended beside another.
@@ -88,6 +90,7 @@ impl Ledger {
             reservers: BTreeSet::new(),
             gangs: BTreeSet::new(),
             recurring: BTreeSet::new(),
+            supply: 0.0,
             loans: BTreeSet::new(),
             last_shared: None,
             stalled: 0,
@@ -131,6 +134,10 @@ impl Ledger {
 
     pub fn largest_task(&self) -> Resources {
         self.largest_task
+    }
+
+    pub fn supply(&self) -> f64 {
+        self.supply
     }
 
     pub fn anyone_waits(&self) -> bool {
@@ -213,6 +220,15 @@ impl Ledger {
         self.cluster.update(id, |node| node.rating = rating);
     }
 
+    pub fn slow_node(&mut self, now: Millis, id: NodeId, slowdown: f64) {
+        self.cluster.update(id, |node| node.load.slow(now, slowdown));
+    }
+
+    pub fn recount_supply(&mut self) {
+        let open = self.cluster.nodes().filter(|node| node.status == Status::Open);
+        self.supply = open.map(|node| node.rating.cpu.capacity).sum();
+    }
+
     pub fn set_attributes(&mut self, id: NodeId, attributes: Attributes) {
         self.cluster.update(id, |node| node.attributes = attributes);
     }
@@ -259,6 +275,7 @@ impl Ledger {
         let app = App {
             id,
             queue,
+            submitted: submission.at.map_or(now, |at| at.min(now)),
             submission: submission.into(),
             hints,
             pooled,
@@ -267,7 +284,6 @@ impl Ledger {
             workload,
             priority: 0,
             arrival: self.sequence,
-            submitted: now,
             asks: BTreeMap::new(),
             blacklist: FxHashSet::default(),
             asking: false,
@@ -277,6 +293,8 @@ impl Ledger {
             spent_ms: 0.0,
             left_ms: 0.0,
             cost: 0.0,
+            course: Course::Easy,
+            started: None,
             has_begun: false,
             is_recovered: false,
             owed_until: Millis(0),
@@ -296,9 +314,9 @@ impl Ledger {
         self.app_mut(id).priority = priority;
     }
 
-    pub fn set_work_left(&mut self, id: AppId, left_ms: f64, cost: f64) {
+    pub fn set_work_left(&mut self, id: AppId, left_ms: f64, cost: f64, course: Course) {
         let app = self.app_mut(id);
-        (app.left_ms, app.cost) = (left_ms, cost);
+        (app.left_ms, app.cost, app.course) = (left_ms, cost, course);
     }
 
     pub fn note_recovered(&mut self, id: AppId) {

@@ -92,6 +92,8 @@ pub(crate) struct Load {
     pub launches: u64,
     /// The CPU that its containers used at its last heartbeat, if it measures that.
     pub busy_vcores: Option<f32>,
+    /// The part of its speed that it now gives up to save energy.
+    lag: f64,
     changed: Mark,
 }
 
@@ -101,12 +103,28 @@ pub(crate) struct Mark {
     pub at: Millis,
     /// The time that one ever-present task would have had to itself, had tasks taken turns.
     turn_ms: f64,
+    /// The time that such a task would have lost to lower frequencies.
+    lost_ms: f64,
 }
 
 impl Load {
     pub fn mark(&self, now: Millis) -> Mark {
         let elapsed_ms = (now - self.changed.at).as_f64();
-        Mark { at: now, turn_ms: self.changed.turn_ms + elapsed_ms / f64::from(self.tasks.max(1)) }
+        Mark {
+            at: now,
+            turn_ms: self.changed.turn_ms + elapsed_ms / f64::from(self.tasks.max(1)),
+            lost_ms: self.changed.lost_ms + elapsed_ms * self.lag,
+        }
+    }
+
+    /// The time since `start`, less what lower frequencies have cost. All estimates are of full speed.
+    pub fn worked_ms(&self, start: Mark, now: Millis) -> f64 {
+        ((now - start.at).as_f64() - (self.mark(now).lost_ms - start.lost_ms)).max(0.0)
+    }
+
+    pub(super) fn slow(&mut self, now: Millis, slowdown: f64) {
+        self.changed = self.mark(now);
+        self.lag = 1.0 - 1.0 / slowdown;
     }
 
     /// The number of tasks since `start`, as a harmonic mean over time: the mean that gives the

@@ -12,11 +12,17 @@ pub use self::recent::Figures;
 pub(crate) use self::recent::{Ending, Recent};
 pub use self::status::{JobStatus, QueueStatus, Reason, Status};
 use crate::Engine;
+use crate::energy::Energy;
 
 impl Engine {
     /// Totals since it was built.
     pub fn figures(&self) -> Figures {
-        self.recent().figures
+        Figures { joules: self.energy_book().joules, ..self.recent().figures }
+    }
+
+    /// What each node and job has used.
+    pub fn energy(&self) -> Energy {
+        self.energy_book().report(self.view().cluster())
     }
 
     /// Every queue and application.

@@ -1,14 +1,14 @@
 //! When an application should get its next container, and when it should end. These figures are
-//! for people: no stage uses them.
+//! for people.
 
 use serde::{Deserialize, Serialize};
 
 use super::JobStatus;
 use crate::ledger::{App, Container};
 use crate::stages::forecast::Forecast;
-use crate::stages::{Request, View, limits, reserve, work};
+use crate::stages::outlook::Left;
+use crate::stages::{Request, View, limits, reserve};
 use crate::wait::{Wait, Waiting};
-use crate::workload::Workload;
 use crate::{Millis, PartitionId, explain};
 
 /// So many of the running applications are tried for the one that ends first.
@@ -25,34 +25,13 @@ pub struct Prospect {
     pub starts_in_ms: Option<Millis>,
     /// The time until the tasks that are known of have ended, if their work is known.
     pub ends_in_ms: Option<Millis>,
+    /// The time until its deadline, if it has one; 0 once that has passed.
+    pub due_in_ms: Option<Millis>,
 }
 
-/// What an application has left to do.
-#[derive(Clone, Copy)]
-struct Left<'a> {
-    app: &'a App,
-    /// The work of its tasks without a container, and of all its tasks.
-    waiting_ms: f64,
-    all_ms: f64,
-    /// The least time that it can take: that of its slowest running task.
-    tail_ms: f64,
-}
-
-impl<'a> Left<'a> {
-    fn of(view: View, app: &'a App) -> Option<Self> {
-        if app.workload == Workload::Executors || !view.estimator.has_measured(app.id) {
-            return None;
-        }
-        let waiting_ms = work::waiting(view, app).map(|(work_ms, _)| work_ms).sum();
-        let mut left = Self { app, waiting_ms, all_ms: waiting_ms, tail_ms: 0.0 };
-        for container in containers(view, app).filter(|it| it.is_busy()) {
-            let node = &view.cluster()[container.node];
-            let time_ms = view.estimator.time_left_ms(view.now, node, container);
-            left.all_ms += time_ms * node.rating.cpu.rate(node.load.tasks.max(1).into());
-            left.tail_ms = left.tail_ms.max(time_ms);
-        }
-        Some(left)
-    }
+/// Nothing until a task has been timed.
+fn measured<'a>(view: View, app: &'a App) -> Option<Left<'a>> {
+    Left::of(view, app).filter(|_| view.estimator.has_measured(app.id))
 }
 
 fn containers<'a>(view: View<'a>, app: &'a App) -> impl Iterator<Item = &'a Container> {
@@ -68,12 +47,12 @@ struct Outlook<'a> {
 impl Prospect {
     pub(crate) fn of(view: View, app: &App) -> Self {
         let apps = view.ledger.apps().values();
-        let mut jobs = Vec::from_iter(apps.filter_map(|app| Left::of(view, app)));
-        jobs.sort_by(|a, b| a.all_ms.total_cmp(&b.all_ms));
+        let mut jobs = Vec::from_iter(apps.filter_map(|app| measured(view, app)));
+        jobs.sort_by(|a, b| a.all_ms().total_cmp(&b.all_ms()));
         let outlook = Outlook { view, jobs };
         let waiting = app.stall.map(|it| it.main).filter(|it| app.asks.contains_key(&it.key));
         let start_ms = waiting.and_then(|waiting| outlook.start_ms(app, waiting));
-        let end_ms = Left::of(view, app).and_then(|left| {
+        let end_ms = measured(view, app).and_then(|left| {
             let Some(waiting) = waiting.filter(|it| it.wait != Wait::NeedlessCopy) else {
                 return outlook.end_ms(left);
             };
@@ -89,6 +68,7 @@ impl Prospect {
             remedy: app.wait().and_then(explain::remedy).map(str::to_owned),
             starts_in_ms: time(start_ms),
             ends_in_ms: time(end_ms),
+            due_in_ms: app.due().map(|due| due - view.now),
         }
     }
 }
@@ -113,13 +93,13 @@ impl Outlook<'_> {
     fn end_ms(&self, own: Left) -> Option<f64> {
         let others = self.jobs.iter().filter(|other| other.app.id != own.app.id);
         let shared = others.map(|other| match is_ahead(other.app, own.app) {
-            Some(true) => other.all_ms,
+            Some(true) => other.all_ms(),
             Some(false) => 0.0,
-            None => other.all_ms.min(own.all_ms),
+            None => other.all_ms().min(own.all_ms()),
         });
         let is_placed = own.waiting_ms == 0.0;
-        let work_ms = if is_placed { 0.0 } else { own.all_ms + shared.sum::<f64>() };
-        Some(own.tail_ms.max(work_ms / self.rate(own.app)?))
+        let work_ms = if is_placed { 0.0 } else { own.all_ms() + shared.sum::<f64>() };
+        Some(own.running_ms.max(work_ms / self.rate(own.app)?))
     }
 
     fn start_ms(&self, app: &App, waiting: Waiting) -> Option<f64> {
@@ -145,7 +125,7 @@ impl Outlook<'_> {
                 self.next_end_ms(|other| view.queues_above(other).any(|queue| queue == full))
             }
             Wait::MapsFirst => {
-                let own = Left::of(view, app)?;
+                let own = measured(view, app)?;
                 let reducers_ms = f64::from(request.ask.demand.count) * Forecast::work_ms(request);
                 Some((own.waiting_ms - reducers_ms).max(0.0) / self.rate(app)?)
             }

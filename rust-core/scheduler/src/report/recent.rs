@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::energy::Joules;
 use crate::estimator::Estimator;
 use crate::ledger::{Container, Loan, Tenant};
 use crate::stages::View;
@@ -28,6 +29,8 @@ pub struct Figures {
     pub preemptions: u64,
     /// How far recent tasks' work was from its estimate, as a part of the greater of the two.
     pub estimate_error: Option<f64>,
+    /// What the nodes have used, as far as their agents can tell.
+    pub joules: Joules,
 }
 
 struct Ended {

@@ -8,8 +8,9 @@
 use std::cmp::Reverse;
 
 use super::{Request, View};
+use crate::config::Method;
 use crate::estimator::Limit;
-use crate::ledger::{App, Node, Tenant};
+use crate::ledger::{App, Course, Node, Tenant};
 use crate::workload::Role;
 
 /// A cluster counts as shared for this many heartbeats after two jobs last met.
@@ -33,12 +34,28 @@ pub(super) fn is_minded(view: View, app: &App, role: Role) -> bool {
 }
 
 pub(super) fn allows(request: Request, node: &Node) -> bool {
+    let is_taken = || {
+        is_needed_for_deadline(request, node)
+            || (node.is_crowded() && has_had_its_part(request, node))
+    };
     !request.minds_crowds
-        || !node.is_crowded()
+        || f64::from(node.load.tasks) < node.rating.cpu.cores().round()
         || request.limit != Limit::Cpu
         || request.app.reserved.contains(&node.id)
         || !is_saturated(request.view, node)
-        || !has_had_its_part(request, node)
+        || !is_taken()
+}
+
+/// Whether a job of its user that is at risk, and comes first, has a task on the node.
+fn is_needed_for_deadline(request: Request, node: &Node) -> bool {
+    let Request { view, app, .. } = request;
+    view.config.uses(Method::Elastic)
+        && tenants(view, node).map(|tenant| &view.ledger.apps()[&tenant.app]).any(|other| {
+            other.course == Course::AtRisk
+                && other.user_account == app.user_account
+                && other.priority >= app.priority
+                && app.course != Course::AtRisk
+        })
 }
 
 fn tenants<'a>(view: View<'a>, node: &'a Node) -> impl Iterator<Item = &'a Tenant> {

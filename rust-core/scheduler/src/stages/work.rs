@@ -5,7 +5,8 @@
 use super::forecast::Forecast;
 use super::{Request, View};
 use crate::Resources;
-use crate::ledger::App;
+use crate::estimator::Tally;
+use crate::ledger::{App, Demand};
 use crate::wait::Wait;
 use crate::workload::{Role, Workload};
 
@@ -57,19 +58,26 @@ pub(crate) fn left_ms(view: View, app: &App) -> f64 {
         return f64::INFINITY;
     }
     waiting(view, app)
-        .fold(0.0, |sum, (work_ms, size)| sum + work_ms * view.cluster().share_of_one(size))
+        .fold(0.0, |sum, tasks| sum + tasks.total_work_ms * view.cluster().share_of_one(tasks.size))
 }
 
-/// The work and the size of each kind of its tasks that have no container yet. Those that it has not
+/// Each kind of its tasks that have no container yet. Those that it has not
 /// asked for count only if its last run had them.
-pub(crate) fn waiting<'a>(view: View<'a>, app: &'a App) -> impl Iterator<Item = (f64, Resources)> {
+pub(crate) fn waiting<'a>(view: View<'a>, app: &'a App) -> impl Iterator<Item = Tally> {
     let asked = app.wanted().map(move |(key, ask)| {
         let work_ms = Forecast::work_ms(Request::new(view, app, key, ask.demand.partition));
-        (f64::from(ask.demand.count) * work_ms, ask.demand.size)
+        let Demand { count: tasks, size, role, .. } = ask.demand;
+        Tally {
+            role,
+            priority: key.priority,
+            size,
+            tasks,
+            total_work_ms: f64::from(tasks) * work_ms,
+        }
     });
     let to_come = view.estimator.last_run(app.id).iter().filter(|tally| match tally.role {
         Role::Reducer => !app.seen.has_reducers,
         _ => app.seen.largest_task == Resources::ZERO,
     });
-    asked.chain(to_come.map(|tally| (tally.total_work_ms, tally.size)))
+    asked.chain(to_come.copied())
 }

@@ -1,6 +1,7 @@
 //! The engine through its public calls, where a scenario file could not say enough.
 
 mod index;
+mod pace;
 mod reports;
 mod tuned;
 
@@ -55,12 +56,16 @@ impl Rig {
     }
 
     fn submit(&mut self, outline: Outline) {
+        self.submit_as("MAPREDUCE", Vec::from_iter(outline.tag()));
+    }
+
+    fn submit_as(&mut self, application_type: &str, tags: Vec<String>) {
         self.app = AppId(self.app.0 + 1);
         let submission = Box::new(Submission {
             id: format!("job{}", self.app.0),
             queue: "default".into(),
-            application_type: "MAPREDUCE".into(),
-            tags: Vec::from_iter(outline.tag()),
+            application_type: application_type.into(),
+            tags,
             ..Submission::default()
         });
         self.tell(Event::AppAdded { app: self.app, submission, priority: 0, recovered: false });

@@ -97,6 +97,7 @@ impl Job {
             queue: self.queue.clone(),
             application_type: self.application_type().to_owned(),
             tags: self.tags.clone(),
+            at: None,
         }
     }
 

@@ -14,7 +14,7 @@ use serde::Serialize;
 pub use self::boards::Board;
 pub(crate) use self::boards::usable_capacity;
 use self::text::{Fault, Lines};
-use crate::ScenarioError;
+use crate::{Scenario, ScenarioError};
 
 /// What a file for `frugal simulate` holds.
 pub enum Input {
@@ -106,6 +106,19 @@ impl Replay {
         let first = jobs.iter().map(|job| job.submitted_ms).min().unwrap_or_default();
         jobs.iter_mut().for_each(|job| job.submitted_ms = job.submitted_ms - first);
         Self { nodes, jobs }
+    }
+
+    /// Gives each job a deadline of so many times what it takes with the nodes to itself.
+    pub fn set_deadlines(&mut self, times: f64) -> Result<(), String> {
+        for traced in &mut self.jobs {
+            traced.job.tags.retain(|tag| !tag.to_lowercase().contains("frugal.deadline"));
+            let alone = Self::new(self.nodes.clone(), vec![traced.clone()]);
+            let report = crate::run_unaudited(&Scenario::of_replay(&alone, None, Vec::new())?);
+            let cannot = || format!("job {:?} does not finish even alone", traced.job.id);
+            let seconds = report.summary.ok_or_else(cannot)?.makespan;
+            traced.job.tags.push(format!("frugal.deadline={:.0}ms", 1000.0 * times * seconds));
+        }
+        Ok(())
     }
 
     /// Stretches the gaps between jobs so that their work is this part of the usable CPU.

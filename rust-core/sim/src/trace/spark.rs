@@ -111,6 +111,7 @@ pub(super) fn read(lines: Lines) -> Result<TracedJob, Fault> {
             user: start.user.unwrap_or_default(),
             queue: get("spark.yarn.queue").unwrap_or("default").to_owned(),
             application_type: "SPARK".to_owned(),
+            at: None,
             tags: get("spark.yarn.tags")
                 .into_iter()
                 .flat_map(|it| it.split(','))

@@ -74,7 +74,7 @@ fn job(fields: &[&str]) -> Result<TracedJob, String> {
             user: "user".to_owned(),
             queue: "default".to_owned(),
             application_type: "MAPREDUCE".to_owned(),
-            tags: Vec::new(),
+            ..Submission::default()
         },
         submitted_ms: Millis((second * 1000.0) as u64),
         master_mb: CONTAINER_MB,

@@ -41,6 +41,6 @@ final class Access {
   }
 
   private boolean isIn(String acl, UserGroupInformation user) {
-    return parsed.computeIfAbsent(acl, AccessControlList::new).isUserAllowed(user);
+    return parsed.computeIfAbsent(acl, it -> new AccessControlList(it)).isUserAllowed(user);
   }
 }

@@ -53,7 +53,7 @@ final class Allocations {
           cluster.asks.updateBlacklist(
               attempt, emptyIfNull(blacklistAdditions), emptyIfNull(blacklistRemovals));
           if (updates != null) {
-            attempt.refuse(updates);
+            cluster.resizes.take(attempt, updates);
           }
           emptyIfNull(schedulingRequests).forEach(it -> cluster.asks.update(attempt, it));
         },

@@ -3,6 +3,7 @@ package frugal.yarn;
 import org.apache.hadoop.util.Time;
 import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.NodeType;
+import org.apache.hadoop.yarn.server.scheduler.SchedulerRequestKey;
 
 /** Hadoop's side of the books: the parts that keep it, and the way in for the engine's answers. */
 final class Cluster implements Answer.Decisions {
@@ -11,6 +12,7 @@ final class Cluster implements Answer.Decisions {
   final Queues queues;
   final Asks asks;
   final Containers containers;
+  final Resizes resizes;
   final Nodes nodes;
   final Ailments ailments;
   final Applications applications;
@@ -18,7 +20,8 @@ final class Cluster implements Answer.Decisions {
   Cluster(FrugalScheduler scheduler, RMContext context, Settings settings) {
     queues = new Queues(scheduler.getConfig(), context, events, settings);
     asks = new Asks(scheduler, context, queues, events);
-    containers = new Containers(scheduler, queues, asks, events);
+    resizes = new Resizes(scheduler, context, this);
+    containers = new Containers(scheduler, queues, asks, resizes, events);
     nodes = new Nodes(scheduler, context, queues, containers, events);
     ailments = new Ailments(context, events);
     applications = new Applications(scheduler, context, events);
@@ -56,8 +59,10 @@ final class Cluster implements Answer.Decisions {
       NodeType locality,
       boolean loan) {
     FrugalAttempt attempt = applications.get(app).attempt();
-    containers.grant(
-        container, attempt, attempt.key(priority, request), nodes.get(node), locality, loan);
+    SchedulerRequestKey key = attempt.key(priority, request);
+    if (!resizes.grant(attempt, key, nodes.get(node), container)) {
+      containers.grant(container, attempt, key, nodes.get(node), locality, loan);
+    }
   }
 
   @Override

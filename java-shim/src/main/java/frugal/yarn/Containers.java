@@ -25,15 +25,17 @@ final class Containers {
   private final FrugalScheduler scheduler;
   private final Queues queues;
   private final Asks asks;
+  private final Resizes resizes;
   private final Events events;
 
   /** The engine numbers its grants upwards, so containers that it is told of count downwards. */
   private long lastRecovered;
 
-  Containers(FrugalScheduler scheduler, Queues queues, Asks asks, Events events) {
+  Containers(FrugalScheduler scheduler, Queues queues, Asks asks, Resizes resizes, Events events) {
     this.scheduler = scheduler;
     this.queues = queues;
     this.asks = asks;
+    this.resizes = resizes;
     this.events = events;
   }
 
@@ -104,11 +106,15 @@ final class Containers {
     RMContainer container = scheduler.getRMContainer(id);
     if (container != null && container.getExecutionType() == ExecutionType.GUARANTEED) {
       FrugalApp app = scheduler.getCurrentAttemptForContainer(id).app;
-      Booking booking = new Booking(0, container, app, container.isAMContainer());
-      node.bookings.put(id, booking);
-      describe(node, booking);
-      queues.usageChanged(app.queue);
+      book(node, new Booking(0, container, app, container.isAMContainer()));
     }
+  }
+
+  /** Tells the engine of a running container that it did not grant as it is. */
+  void book(FrugalNode node, Booking booking) {
+    node.bookings.put(booking.container.getContainerId(), booking);
+    describe(node, booking);
+    queues.usageChanged(booking.app.queue);
   }
 
   /** The one way in which a guaranteed container ends. A second call for it does nothing. */
@@ -137,6 +143,7 @@ final class Containers {
     ContainerRequest unserved = attempt.end(booking.container, node, status, cause);
     node.releaseContainer(id, false);
     queues.usageChanged(booking.app.queue);
+    resizes.withdraw(attempt, id);
     if (unserved != null) {
       asks.restore(attempt, booking.container, unserved);
     }

@@ -153,13 +153,20 @@ final class Driver {
 
   /** The engine's report on a topic, or null if it cannot give one now. Both texts are JSON. */
   String report(String topic, String request) {
+    try {
+      return ask(topic, request);
+    } catch (EngineException e) {
+      LOG.error("Frugal's engine cannot report on {}: {}", topic, e.getMessage());
+      return null;
+    }
+  }
+
+  /** The same for a request from outside, which the engine may refuse. */
+  String ask(String topic, String request) throws EngineException {
     lock.lock();
     try {
       settle(null);
       return engine == null ? null : engine.report(topic, request);
-    } catch (EngineException e) {
-      LOG.error("Frugal's engine cannot report on {}: {}", topic, e.getMessage());
-      return null;
     } finally {
       lock.unlock();
     }

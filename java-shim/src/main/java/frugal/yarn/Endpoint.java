@@ -40,6 +40,9 @@ public final class Endpoint extends HttpServlet {
   /** The node report. A node's facts are posted below it, under the node's id. */
   static final String NODES = "/frugal/v1/nodes";
 
+  /** A node's activity is posted below this, under its id, and is answered with a lease. */
+  static final String ENERGY = "/frugal/v1/energy";
+
   static final String STATUS = "/frugal/v1/status";
 
   private static final int SC_TOO_MANY_REQUESTS = 429;
@@ -96,6 +99,8 @@ public final class Endpoint extends HttpServlet {
     } else if (path.equals(STATUS)) {
       Status status = new Viewer(manager(), scheduler(), request).status();
       return status == null ? null : Settings.JSON.toJson(status);
+    } else if (path.equals(ENERGY)) {
+      return new Viewer(manager(), scheduler(), request).energy();
     } else if (path.startsWith(EndpointClient.JOBS + "/")) {
       return prospect(path.substring(EndpointClient.JOBS.length() + 1), request);
     }
@@ -126,9 +131,7 @@ public final class Endpoint extends HttpServlet {
       throws IOException {
     try {
       admit(request);
-      String path = path(request);
-      boolean isOfJob = path.equals(EndpointClient.JOBS) || path.equals(EndpointClient.OUTCOMES);
-      answer(response, isOfJob ? takeJob(request) : takeNode(request));
+      answer(response, take(path(request), request));
     } catch (Refusal refusal) {
       refusal.sendTo(response);
     } catch (EngineException e) {
@@ -136,13 +139,45 @@ public final class Endpoint extends HttpServlet {
     }
   }
 
-  private String takeNode(HttpServletRequest request) throws IOException, Refusal, EngineException {
-    NodeId node = node(path(request));
-    FrugalScheduler scheduler = scheduler();
+  private String take(String path, HttpServletRequest request)
+      throws IOException, Refusal, EngineException {
+    if (path.startsWith(NODES + "/")) {
+      return takeFacts(node(path), request);
+    } else if (path.startsWith(ENERGY + "/")) {
+      return takeActivity(node(path), request);
+    } else if (path.equals(EndpointClient.JOBS) || path.equals(EndpointClient.OUTCOMES)) {
+      return takeJob(request);
+    } else if (path.equals(EndpointClient.STAGES)) {
+      String stages = new String(body(request, LONGEST_POST_BYTES), UTF_8);
+      String user = Settings.JSON.toJson(user(request));
+      return scheduler().driver().ask("stages", "[" + user + "," + stages + "]");
+    }
+    throw notFound();
+  }
+
+  /** The body of a post, once it is known to come from this node. */
+  private String postOf(NodeId node, HttpServletRequest request) throws IOException, Refusal {
     byte[] body = body(request, LONGEST_POST_BYTES);
     requireSignature(node, body, request.getHeader(NodeProof.HEADER));
     requireAddress(node, InetAddress.getByName(request.getRemoteAddr()));
-    String facts = Native.readPost(new String(body, UTF_8));
+    return new String(body, UTF_8);
+  }
+
+  private String takeActivity(NodeId id, HttpServletRequest request)
+      throws IOException, Refusal, EngineException {
+    FrugalScheduler scheduler = scheduler();
+    String activity = postOf(id, request);
+    FrugalNode node = scheduler.tracker().getNode(id);
+    if (node == null) {
+      throw notRegistered(id);
+    }
+    return scheduler.driver().ask("lease", "[" + node.number + "," + activity + "]");
+  }
+
+  private String takeFacts(NodeId node, HttpServletRequest request)
+      throws IOException, Refusal, EngineException {
+    FrugalScheduler scheduler = scheduler();
+    String facts = Native.readPost(postOf(node, request));
     if (!scheduler.probed(node, facts)) {
       throw notRegistered(node);
     }
@@ -153,7 +188,7 @@ public final class Endpoint extends HttpServlet {
   /** What is kept of a job belongs to the user that the web server has logged in. */
   private String takeJob(HttpServletRequest request) throws IOException, Refusal, EngineException {
     Learning learning = scheduler().driver().learning();
-    String user = Objects.toString(request.getRemoteUser(), "");
+    String user = user(request);
     String post = new String(body(request, LONGEST_JOB_BYTES), UTF_8);
     boolean isNew = path(request).equals(EndpointClient.JOBS);
     return isNew ? learning.tune(user, post) : learning.measure(user, post);
@@ -185,16 +220,17 @@ public final class Endpoint extends HttpServlet {
     return (FrugalScheduler) scheduler;
   }
 
+  private static String user(HttpServletRequest request) {
+    return Objects.toString(request.getRemoteUser(), "");
+  }
+
   private static String path(HttpServletRequest request) {
     return request.getServletPath() + request.getPathInfo();
   }
 
   private static NodeId node(String path) throws Refusal {
-    if (!path.startsWith(NODES + "/")) {
-      throw notFound();
-    }
     try {
-      return NodeId.fromString(path.substring(NODES.length() + 1));
+      return NodeId.fromString(path.substring(path.lastIndexOf('/') + 1));
     } catch (IllegalArgumentException e) {
       throw new Refusal(SC_BAD_REQUEST, "A node's id is HOST:PORT");
     }

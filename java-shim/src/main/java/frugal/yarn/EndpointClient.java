@@ -32,6 +32,9 @@ public final class EndpointClient implements AutoCloseable {
 
   public static final String OUTCOMES = JOBS + "/outcomes";
 
+  /** Where a Spark application's stages are posted. */
+  public static final String STAGES = JOBS + "/stages";
+
   private static final int TIMEOUT_MS = 10_000;
   private static final int LONGEST_ANSWER_BYTES = 300;
 

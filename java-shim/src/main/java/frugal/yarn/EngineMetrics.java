@@ -47,6 +47,8 @@ final class EngineMetrics implements MetricsSource {
         .addCounter(info("Loans", "Loans made"), totals.loans)
         .addCounter(info("Recalls", "Loans recalled"), totals.recalls)
         .addCounter(info("Preemptions", "Containers preempted"), totals.preemptions)
+        .addCounter(info("MeasuredJoules", "By nodes' meters"), (long) totals.joules.measured)
+        .addCounter(info("ModelledJoules", "By nodes' profiles"), (long) totals.joules.modelled)
         .addGauge(info("EstimateError", "The relative error of recent estimates"), error);
   }
 }

@@ -44,6 +44,7 @@ final class Events {
   private static final int NODES_AILING = 24;
   private static final int CONSTRAINED = 25;
   private static final int CONTAINER_TAGGED = 26;
+  private static final int APP_SUCCEEDED = 27;
 
   /** A rebuild's batch describes the whole cluster. A buffer that grew beyond this is not kept. */
   private static final int KEPT_WORDS = 1 << 14;
@@ -135,6 +136,7 @@ final class Events {
   void appAdded(FrugalApp app) {
     put(APP_ADDED).put(app.number).text(app.id.toString()).text(app.name).text(app.user);
     text(app.queueName()).text(app.type).texts(app.tags);
+    put(Math.max(0, app.rmApp.getSubmitTime()));
     put(app.priority.getPriority()).flag(app.recovered || app.isAccepted());
   }
 
@@ -157,6 +159,12 @@ final class Events {
 
   void attemptEnded(FrugalApp app) {
     begin(ATTEMPT_ENDED, app);
+  }
+
+  void appSucceeded(FrugalApp app, long atMs) {
+    if (app != null && begin(APP_SUCCEEDED, app)) {
+      put(atMs);
+    }
   }
 
   void appRemoved(FrugalApp app) {

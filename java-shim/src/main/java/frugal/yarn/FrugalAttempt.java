@@ -4,6 +4,7 @@ import static org.apache.commons.text.StringEscapeUtils.escapeJava;
 
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -12,13 +13,17 @@ import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.ContainerStatus;
+import org.apache.hadoop.yarn.api.records.ContainerUpdateType;
 import org.apache.hadoop.yarn.api.records.Priority;
 import org.apache.hadoop.yarn.api.records.RejectedSchedulingRequest;
 import org.apache.hadoop.yarn.api.records.RejectionReason;
+import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
 import org.apache.hadoop.yarn.api.records.SchedulingRequest;
+import org.apache.hadoop.yarn.api.records.Token;
 import org.apache.hadoop.yarn.api.records.UpdateContainerError;
 import org.apache.hadoop.yarn.api.records.UpdateContainerRequest;
+import org.apache.hadoop.yarn.server.api.ContainerType;
 import org.apache.hadoop.yarn.server.resourcemanager.RMAuditLogger;
 import org.apache.hadoop.yarn.server.resourcemanager.RMAuditLogger.AuditConstants;
 import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
@@ -30,7 +35,6 @@ import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerEven
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerFinishedEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerImpl;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.Allocation;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ContainerUpdates;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.NodeType;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplicationAttempt;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.ContainerRequest;
@@ -57,7 +61,12 @@ final class FrugalAttempt extends SchedulerApplicationAttempt {
 
   boolean sentBlacklistIsMasters = true;
 
+  /** The containers that wait to grow, by the id of the ask for that. */
+  final Map<Long, Resizes.Increase> increases = new HashMap<>();
+
   private final RMAppAttempt rmAttempt;
+  private final List<Container> increased = new ArrayList<>();
+  private final List<Container> decreased = new ArrayList<>();
   private final Set<ContainerId> toBePreempted = new HashSet<>();
   private final List<RejectedSchedulingRequest> rejected = new ArrayList<>();
   private SchedulerRequestKey lastKey;
@@ -232,8 +241,13 @@ final class FrugalAttempt extends SchedulerApplicationAttempt {
   /** Follows a container whose node was given another label. */
   void moveUsage(RMContainer container, String from, String to) {
     release(container, from);
-    attemptResourceUsage.incUsed(to, container.getAllocatedResource());
-    queue.getMetrics().allocateResources(to, getUser(), 1, container.getAllocatedResource(), false);
+    charge(container, to);
+  }
+
+  private void charge(RMContainer container, String partition) {
+    Resource size = container.getAllocatedResource();
+    attemptResourceUsage.incUsed(partition, size);
+    queue.getMetrics().allocateResources(partition, getUser(), 1, size, false);
   }
 
   private void release(RMContainer container, String partition) {
@@ -276,19 +290,61 @@ final class FrugalAttempt extends SchedulerApplicationAttempt {
     }
   }
 
-  /** Answers each request to resize, promote or demote a container with an error. */
-  void refuse(ContainerUpdates updates) {
-    refuse(updates.getIncreaseRequests());
-    refuse(updates.getDecreaseRequests());
-    refuse(updates.getPromotionRequests());
-    refuse(updates.getDemotionRequests());
+  void refuse(UpdateContainerRequest request, String why) {
+    addToUpdateContainerErrors(UpdateContainerError.newInstance("Frugal " + why, request));
   }
 
-  private void refuse(List<UpdateContainerRequest> requests) {
-    for (UpdateContainerRequest request : requests) {
-      addToUpdateContainerErrors(
-          UpdateContainerError.newInstance("Frugal does not update containers", request));
+  /** Gives a container its next version, of another size, for the master to collect. */
+  Container resize(RMContainer container, FrugalNode node, UpdateContainerRequest request) {
+    Container old = container.getContainer();
+    Container resized =
+        BuilderUtils.newContainer(
+            old.getId(),
+            old.getNodeId(),
+            old.getNodeHttpAddress(),
+            request.getCapability(),
+            old.getPriority(),
+            null,
+            old.getAllocationRequestId());
+    resized.setVersion(old.getVersion() + 1);
+    resized.setAllocationTags(old.getAllocationTags());
+    resized.setContainerToken(token(container, resized));
+    writeLock.lock();
+    try {
+      release(container, node.getPartition());
+      ((RMContainerImpl) container).setContainer(resized);
+      charge(container, node.getPartition());
+      boolean grows = request.getContainerUpdateType() == ContainerUpdateType.INCREASE_RESOURCE;
+      (grows ? increased : decreased).add(resized);
+      return resized;
+    } finally {
+      writeLock.unlock();
     }
+  }
+
+  private Token token(RMContainer record, Container container) {
+    return rmContext
+        .getContainerTokenSecretManager()
+        .createContainerToken(
+            container.getId(),
+            container.getVersion(),
+            container.getNodeId(),
+            getUser(),
+            container.getResource(),
+            container.getPriority(),
+            record.getCreationTime(),
+            app.rmApp.getApplicationSubmissionContext().getLogAggregationContext(),
+            record.getNodeLabelExpression(),
+            record.isAMContainer() ? ContainerType.APPLICATION_MASTER : ContainerType.TASK,
+            container.getExecutionType(),
+            container.getAllocationRequestId(),
+            record.getAllocationTags());
+  }
+
+  private static <T> List<T> drain(List<T> items) {
+    List<T> all = new ArrayList<>(items);
+    items.clear();
+    return all;
   }
 
   /**
@@ -300,8 +356,6 @@ final class FrugalAttempt extends SchedulerApplicationAttempt {
     try {
       Set<ContainerId> doomed = toBePreempted.isEmpty() ? null : new HashSet<>(toBePreempted);
       toBePreempted.clear();
-      List<RejectedSchedulingRequest> rejections = new ArrayList<>(rejected);
-      rejected.clear();
       List<Container> inherited = pullPreviousAttemptContainers();
       List<Container> granted = pullNewlyAllocatedContainers();
       rmAttempt.getRMAppAttemptMetrics().setApplicationAttemptHeadRoom(getHeadroom());
@@ -312,12 +366,12 @@ final class FrugalAttempt extends SchedulerApplicationAttempt {
           null,
           null,
           pullUpdatedNMTokens(),
-          null,
-          null,
+          drain(increased),
+          drain(decreased),
           null,
           null,
           inherited,
-          rejections);
+          drain(rejected));
     } finally {
       writeLock.unlock();
     }
@@ -345,6 +399,7 @@ final class FrugalAttempt extends SchedulerApplicationAttempt {
     try {
       super.stop(finalState);
       newlyAllocatedContainers.clear();
+      increases.clear();
     } finally {
       writeLock.unlock();
     }

@@ -119,6 +119,7 @@ final class FrugalQueue implements Queue {
   }
 
   /** Withdraws the metrics of a queue that is gone, since users can make up any number of names. */
+  @SuppressWarnings("LockOnNonEnclosingClassLiteral")
   void retire() {
     portions.keySet().forEach(it -> metrics.setAvailableResourcesToQueue(it, Resources.none()));
     // Each user's are registered under a name that cannot be found again, nor be taken twice.

@@ -15,6 +15,7 @@ import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.ContainerStatus;
+import org.apache.hadoop.yarn.api.records.FinalApplicationStatus;
 import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.api.records.Priority;
 import org.apache.hadoop.yarn.api.records.QueueACL;
@@ -149,7 +150,19 @@ public class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, Frugal
 
   @Override
   public void handle(SchedulerEvent event) {
+    if (event instanceof AppRemovedSchedulerEvent) {
+      noteSuccess(((AppRemovedSchedulerEvent) event).getApplicationID());
+    }
     driver.change(() -> dispatch(event));
+  }
+
+  /** Reading the outcome takes the attempt's lock, which must not be done under the scheduler's. */
+  private void noteSuccess(ApplicationId id) {
+    RMApp app = rmContext.getRMApps().get(id);
+    if (app != null && app.getFinalApplicationStatus() == FinalApplicationStatus.SUCCEEDED) {
+      long atMs = app.getFinishTime();
+      driver.change(() -> cluster.events.appSucceeded(cluster.applications.get(id), atMs));
+    }
   }
 
   private void dispatch(SchedulerEvent event) {

@@ -5,7 +5,7 @@ final class Native {
   static final String RELEASE = "0.1.0";
 
   /** What {@link #version} returns in the library that belongs to this jar. */
-  static final String VERSION = RELEASE + ", protocol 4";
+  static final String VERSION = RELEASE + ", protocol 5";
 
   /** Stands for an absent id or time. */
   static final int NONE = -1;
@@ -35,6 +35,10 @@ final class Native {
 
   /** Probes this machine. Returns the next watch, whose {@code facts} are the post. */
   static native String probe(String situation, String watch) throws EngineException;
+
+  /** Follows this machine's energy, or takes a lease. Returns the next pacer, with its post. */
+  static native String pace(long now, String setting, String pacer, String lease)
+      throws EngineException;
 
   /** Returns the part of a node's post that the engine takes, or says what is wrong with it. */
   static native String readPost(String post) throws EngineException;

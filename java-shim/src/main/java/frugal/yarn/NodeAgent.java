@@ -2,14 +2,19 @@ package frugal.yarn;
 
 import java.nio.ByteBuffer;
 import java.nio.file.Paths;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.math.NumberUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.service.Service;
 import org.apache.hadoop.service.ServiceStateChangeListener;
+import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.api.ApplicationInitializationContext;
 import org.apache.hadoop.yarn.server.api.ApplicationTerminationContext;
@@ -25,9 +30,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The auxiliary service {@code frugal}, which tells the scheduler what its machine is made of, and
- * keeps a {@link ClassArchive}. Its work is on threads of its own, and no failure there reaches the
- * NodeManager.
+ * The auxiliary service {@code frugal}, which tells the scheduler what its machine is made of, runs
+ * a {@link NodePacer} and keeps a {@link ClassArchive}. Its work is on threads of its own, and no
+ * failure there reaches the NodeManager.
  */
 public final class NodeAgent extends AuxiliaryService {
   private static final Logger LOG = LoggerFactory.getLogger(NodeAgent.class);
@@ -39,6 +44,7 @@ public final class NodeAgent extends AuxiliaryService {
   private final List<Thread> threads = new CopyOnWriteArrayList<>();
   private volatile Context node;
   private volatile ClassArchive archive;
+  private volatile NodePacer pacer;
 
   /** Only the archive's thread uses this. */
   private int busyLooks;
@@ -87,6 +93,24 @@ public final class NodeAgent extends AuxiliaryService {
             node.getNMTokenSecretManager()::getCurrentKey,
             () -> situation.with((int) running().count(), classes.isReady())),
         "Frugal agent");
+    pacer =
+        new NodePacer(
+            conf, node.getNodeId(), node.getNMTokenSecretManager()::getCurrentKey, this::jobs);
+    start(pacer, "Frugal pacer");
+  }
+
+  /** The applications that this node holds, each with the processes that lead its containers. */
+  private Map<String, List<Integer>> jobs() {
+    Map<String, List<Integer>> jobs = new HashMap<>();
+    node.getApplications().keySet().forEach(id -> jobs.put(id.toString(), new ArrayList<>()));
+    for (ContainerId id : running().map(Container::getContainerId).toArray(ContainerId[]::new)) {
+      List<Integer> leaders = jobs.get(id.getApplicationAttemptId().getApplicationId().toString());
+      int process = NumberUtils.toInt(node.getContainerExecutor().getProcessId(id));
+      if (leaders != null && process > 0) {
+        leaders.add(process);
+      }
+    }
+    return jobs;
   }
 
   private void start(Runnable work, String name) {
@@ -113,6 +137,9 @@ public final class NodeAgent extends AuxiliaryService {
   /** Comes on the NodeManager's dispatcher, before the container's command is read. */
   @Override
   public void initializeContainer(ContainerInitializationContext starting) {
+    if (pacer != null) {
+      pacer.wake();
+    }
     find(starting).ifPresent(container -> archive.starting(container));
   }
 
@@ -136,6 +163,9 @@ public final class NodeAgent extends AuxiliaryService {
   protected void serviceStop() throws Exception {
     unregisterGlobalListener(listener);
     threads.forEach(Thread::interrupt);
+    if (pacer != null) {
+      pacer.stop();
+    }
     super.serviceStop();
   }
 

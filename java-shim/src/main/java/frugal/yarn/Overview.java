@@ -36,7 +36,14 @@ final class Overview {
     long memoryMb;
     long usedMemoryMb;
     Hardware hardware;
+    Draw draw;
     List<String> notes;
+  }
+
+  private static final class Draw {
+    double watts;
+    boolean isMeasured;
+    Integer capMhz;
   }
 
   private static final class Hardware {
@@ -84,7 +91,7 @@ final class Overview {
         .add(
             "<h2>Nodes</h2>{}",
             table(
-                "Node,Index,Class,Tasks,Memory in use,Cores,State",
+                "Node,Index,Class,Tasks,Memory in use,Cores,Power,State",
                 nodes.stream().filter(node -> matches(node.name, node.rank, node.status)),
                 Overview::nodeRow))
         .add("<h2>Recent containers</h2>{}</div>", Timeline.draw(spans, MOST_ROWS));
@@ -171,8 +178,15 @@ final class Overview {
       hardware == null
           ? "no agent"
           : hardware.cores.stream().map(Overview::cores).collect(Collectors.joining(", ")),
+      node.draw == null ? "" : power(node.draw),
       node.status + heat + (node.notes.isEmpty() ? "" : ". " + String.join(" ", node.notes))
     };
+  }
+
+  private static String power(Draw draw) {
+    String source = draw.isMeasured ? "measured" : "modelled";
+    String cap = draw.capMhz == null ? "" : ", held to " + draw.capMhz + " MHz";
+    return String.format(Locale.ROOT, "%.1f W %s%s", draw.watts, source, cap);
   }
 
   private static String cores(Cores cores) {

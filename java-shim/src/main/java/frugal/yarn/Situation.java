@@ -17,13 +17,14 @@ final class Situation {
   /** The folder that holds {@code proc/} and {@code sys/}. */
   static final String ROOT = "yarn.nodemanager.frugal.root";
 
-  /** Some of {@code size}, {@code strain} and {@code archive}. */
+  /** Some of {@code size}, {@code strain}, {@code archive} and {@code energy}. */
   static final String DISABLE = "yarn.nodemanager.frugal.disable";
 
   final String root;
   final List<String> folders;
   final JsonObject configured;
   final boolean mindsStrain;
+  final String ceilings;
   int containers;
   boolean hasArchive;
 
@@ -35,6 +36,7 @@ final class Situation {
             .collect(Collectors.toList());
     configured = uses(conf, "size") ? size(conf) : null;
     mindsStrain = uses(conf, "strain");
+    ceilings = folders.stream().findFirst().orElse(".") + "/frugal-ceilings.json";
   }
 
   static boolean uses(Configuration conf, String part) {

@@ -38,6 +38,12 @@ final class Status {
     long recalls;
     long preemptions;
     Double estimateError;
+    Joules joules = new Joules();
+  }
+
+  static final class Joules {
+    double measured;
+    double modelled;
   }
 
   /** A container on the timeline. Its times count back from now. */

@@ -1,7 +1,10 @@
 package frugal.yarn;
 
+import com.google.gson.JsonElement;
+import com.google.gson.JsonObject;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.Iterator;
 import java.util.List;
 import java.util.stream.Collectors;
 import javax.servlet.http.HttpServletRequest;
@@ -50,6 +53,21 @@ final class Viewer {
       status.faults = Collections.singletonList("There are faults, which an administrator can see");
     }
     return status;
+  }
+
+  /** The report of {@code frugal energy}, as JSON. */
+  String energy() {
+    String text = scheduler.driver().report("energy", "");
+    if (text == null) {
+      return null;
+    }
+    JsonObject report = Settings.JSON.fromJson(text, JsonObject.class);
+    for (Iterator<JsonElement> jobs = report.getAsJsonArray("jobs").iterator(); jobs.hasNext(); ) {
+      if (!mayView(jobs.next().getAsJsonObject().get("id").getAsString())) {
+        jobs.remove();
+      }
+    }
+    return report.toString();
   }
 
   List<Status.Span> timeline() {

@@ -8,14 +8,11 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateRequest;
-import org.apache.hadoop.yarn.api.protocolrecords.AllocateResponse;
 import org.apache.hadoop.yarn.api.records.Container;
-import org.apache.hadoop.yarn.api.records.ContainerUpdateType;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceBlacklistRequest;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
 import org.apache.hadoop.yarn.api.records.SchedulingRequest;
-import org.apache.hadoop.yarn.api.records.UpdateContainerRequest;
 import org.apache.hadoop.yarn.server.resourcemanager.MockAM;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.Allocation;
 import org.junit.jupiter.api.BeforeEach;
@@ -133,20 +130,5 @@ class AsksTest extends Rig {
     release(master, theirs);
     assertNotNull(scheduler.getRMContainer(theirs.getId()));
     assertEquals(1, logged("not its own"));
-  }
-
-  @Test
-  void aResizeIsAnsweredWithAnError() throws Exception {
-    Container task = ask(master, anywhere(GB, 1)).get(0);
-    UpdateContainerRequest grow =
-        UpdateContainerRequest.newInstance(
-            0,
-            task.getId(),
-            ContainerUpdateType.INCREASE_RESOURCE,
-            Resource.newInstance(2 * GB, 1),
-            null);
-    AllocateResponse response = master.sendContainerUpdateRequest(Arrays.asList(grow));
-    assertContains(response.getUpdateErrors().get(0).getReason(), "does not update containers");
-    assertEquals(GB, scheduler.getRMContainer(task.getId()).getAllocatedResource().getMemorySize());
   }
 }

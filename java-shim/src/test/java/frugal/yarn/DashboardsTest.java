@@ -239,7 +239,7 @@ class DashboardsTest extends Rig {
   }
 
   private static boolean agree(JsonPrimitive ours, JsonPrimitive theirs) {
-    return theirs != null && ours.isNumber()
+    return (theirs != null && ours.isNumber())
         ? Math.abs(ours.getAsDouble() - theirs.getAsDouble()) < 1e-3
         : ours.equals(theirs);
   }

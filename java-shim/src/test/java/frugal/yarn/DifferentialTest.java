@@ -59,7 +59,7 @@ class DifferentialTest extends QueueRig {
     /** Hadoop works shares out in single precision, which can cost a megabyte or a vcore. */
     boolean agreesWith(Sight other) {
       return what.equals(other.what)
-          && (value instanceof Long && other.value instanceof Long
+          && ((value instanceof Long && other.value instanceof Long)
               ? Math.abs((Long) value - (Long) other.value) <= 1
               : value.equals(other.value));
     }

@@ -8,17 +8,22 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.IOException;
 import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Collections;
 import java.util.stream.IntStream;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.net.NetUtils;
 import org.apache.hadoop.yarn.api.records.ApplicationSubmissionContext;
+import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.resourcemanager.MockAM;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** {@code frugal status}, {@code frugal why}, the Scheduler page and Frugal's own metrics. */
 class ReportsTest extends QueueRig {
@@ -73,6 +78,47 @@ class ReportsTest extends QueueRig {
 
     await(() -> get("/jmx?qry=Hadoop:name=FrugalMetrics,*").contains("\"Grants\" : 2"));
     assertFalse(get("/jmx?qry=Hadoop:*").contains("alert"));
+  }
+
+  @Test
+  void anAgentCapsItsNodeForAJobWithSlackAndItsEnergyIsShown(@TempDir Path machine)
+      throws Exception {
+    Path policy =
+        Files.createDirectories(machine.resolve("sys/devices/system/cpu/cpufreq/policy0"));
+    Files.write(policy.resolve("scaling_min_freq"), "200000".getBytes(UTF_8));
+    Path ceiling = Files.write(policy.resolve("scaling_max_freq"), "2000000".getBytes(UTF_8));
+    conf.set("yarn.scheduler.frugal.default-slack", "30%");
+    start();
+    NodeId node = node("127.0.0.1", 2 * GB).getNodeId();
+    RMApp app = submitAs("amy", submission("default"));
+    master(app);
+
+    Configuration own = new Configuration(conf);
+    own.set(Situation.ROOT, machine.toString());
+    own.set(YarnConfiguration.NM_LOCAL_DIRS, machine.toString());
+    own.set(NodePacer.PROFILE, "odroid-hc2");
+    own.setBoolean(NodePacer.PACE, true);
+    own.setLong(YarnConfiguration.RM_NM_HEARTBEAT_INTERVAL_MS, 20);
+    String id = app.getApplicationId().toString();
+    NodePacer pacer =
+        new NodePacer(
+            own,
+            node,
+            rm.getRMContext().getNMTokenSecretManager()::getCurrentKey,
+            () -> Collections.singletonMap(id, Collections.singletonList(70)));
+    Thread agent = new Thread(pacer);
+    agent.start();
+    try {
+      await(() -> frugal("energy").output.contains("1300 MHz"));
+      assertEquals("1300000", Files.readAllLines(ceiling).get(0));
+      assertContains(frugal("energy").output, "J modelled");
+      assertContains(get("/cluster/scheduler"), "3.9 W modelled, held to 1300 MHz");
+      await(() -> get("/prom").matches("(?s).*frugal_metrics_modelled_joules\\S* [1-9].*"));
+    } finally {
+      agent.interrupt();
+      agent.join();
+    }
+    assertEquals("2000000", Files.readAllLines(ceiling).get(0));
   }
 
   @Test

@@ -51,7 +51,8 @@ record Benchmark(Catalog catalog, Results results, Clusters clusters, PrintStrea
     results.save(run);
     Report.write(results);
     long spent = Duration.ofNanos(System.nanoTime() - start).toSeconds();
-    progress.printf("  %.1f s, output valid (%d s in all)%n", run.seconds(), spent);
+    String joules = run.joules() == null ? "" : " and %.0f J modelled".formatted(run.joules());
+    progress.printf("  %.1f s%s, output valid (%d s in all)%n", run.seconds(), joules, spent);
     return true;
   }
 }

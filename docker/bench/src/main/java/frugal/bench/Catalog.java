@@ -21,6 +21,7 @@ import java.util.Map;
 /** The set-ups and plans of docker/setups.yaml. */
 final class Catalog {
   private record Document(
+      Map<String, ObjectNode> boards,
       Map<String, ObjectNode> setups,
       Map<String, Map<String, String>> bestNative,
       Map<String, List<Step>> plans) {}
@@ -34,11 +35,18 @@ final class Catalog {
     for (var entry : document.setups().entrySet()) {
       ObjectNode own = entry.getValue().put("name", entry.getKey());
       JsonNode like = own.remove("like");
+      if (own.has("board")) {
+        String board = own.get("board").asText();
+        own.set("board", find("board", board, document.boards()).put("name", board));
+      }
       ObjectNode whole =
           like == null
               ? own
               : Json.MAPPER
-                  .readerForUpdating(find("earlier set-up", like.asText(), resolved).deepCopy())
+                  .readerForUpdating(
+                      find("earlier set-up", like.asText(), resolved)
+                          .deepCopy()
+                          .<ObjectNode>without(own.has("board") ? "board" : ""))
                   .readValue(own);
       if (!whole.hasNonNull("scheduler")) {
         throw new BenchException("The set-up '%s' names no scheduler.".formatted(entry.getKey()));

@@ -23,6 +23,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * A compose cluster. HDFS stays up, every cold run gets new YARN daemons, and the workers are as
@@ -48,8 +49,12 @@ final class ComposeCluster implements Cluster {
   /** The run that the present daemons served last, if it succeeded. */
   private Pending served;
 
+  private Execution lastTimed;
+  private final Path spark;
+
   ComposeCluster(Path folder, String name, Results results) throws IOException {
     this.results = results;
+    spark = folder.resolveSibling("target/frameworks/pypi/pyspark/jars");
     var compose = new Compose(folder, name);
     allCores = Integer.parseInt(Command.of("docker", "info", "--format", "{{.NCPU}}").output());
     compose.up();
@@ -83,9 +88,21 @@ final class ComposeCluster implements Cluster {
   /** The master writes it. Having no DataNode, it favours no worker with the first replicas. */
   @Override
   public void prepare(Trial trial) throws IOException {
+    if (trial.job().startsWith("spark")) {
+      installSpark();
+    }
     client.generate(trial, Map.of("mapreduce.framework.name", "local"));
     // Otherwise the first run alone would pay for warming up newly started DataNodes.
     client.readInput(trial);
+  }
+
+  private void installSpark() {
+    if (!Files.isDirectory(spark)) {
+      throw new BenchException(spark + " is missing. tests/cluster/frameworks/fetch fills it.");
+    }
+    Stream.concat(Stream.of(master), workers.stream())
+        .filter(machine -> !machine.exec("test", "-d", "/opt/spark").succeeds())
+        .forEach(machine -> machine.receive(spark, "/opt/spark"));
   }
 
   @Override
@@ -95,6 +112,7 @@ final class ComposeCluster implements Cluster {
       served = null;
       Run measured = take(run, before != null && before.warms(run));
       served = run;
+      lastTimed = measured.timed();
       return measured;
     } finally {
       Waiting.forAll(workers, worker -> worker.unthrottle(allCores));
@@ -108,7 +126,7 @@ final class ComposeCluster implements Cluster {
     Setup setup = run.setup();
     List<Machine> taking = setup.withoutSlowest() ? withoutSlowest(workers) : workers;
     var machines = new ArrayList<>(workers);
-    Execution leadIn = null;
+    Execution leadIn = isWarmed ? lastTimed : null;
     if (!isWarmed) {
       restartYarn(setup, taking);
       throttle(setup, taking);
@@ -125,7 +143,17 @@ final class ComposeCluster implements Cluster {
     }
 
     List<Double> before = cpuSeconds();
-    runJob(run);
+    var emulators = new ArrayList<Emulator>();
+    try {
+      for (Machine worker : setup.board() == null ? List.<Machine>of() : workers) {
+        emulators.add(new Emulator(worker, setup.board()));
+      }
+      runJob(run, run.jobSettings(leadIn));
+    } finally {
+      for (Emulator emulator : emulators) {
+        emulator.stop();
+      }
+    }
     List<Double> after = cpuSeconds();
 
     Waiting.forAll(workers, worker -> worker.unthrottle(allCores));
@@ -143,8 +171,17 @@ final class ComposeCluster implements Cluster {
                         machines.get(i).cores(),
                         after.get(i) - before.get(i)))
             .toList();
+    Double joules =
+        emulators.isEmpty() ? null : emulators.stream().mapToDouble(it -> it.joules(timed)).sum();
     return new Run(
-        run.trial(), setup, run.round(), setup.usesFrugal() ? build : null, usage, timed, leadIn);
+        run.trial(),
+        setup,
+        run.round(),
+        setup.usesFrugal() ? build : null,
+        usage,
+        timed,
+        leadIn,
+        joules);
   }
 
   private void throttle(Setup setup, List<Machine> taking) throws IOException {
@@ -156,7 +193,7 @@ final class ComposeCluster implements Cluster {
 
   /** Runs the job once untimed, and lets the agents build their archives at full speed. */
   private Execution warmUp(Pending run) throws IOException {
-    runJob(run);
+    runJob(run, run.jobSettings(null));
     Waiting.forAll(workers, worker -> worker.unthrottle(allCores));
     return client.validate(run.trial());
   }
@@ -173,7 +210,7 @@ final class ComposeCluster implements Cluster {
             .completeOnTimeout(null, leadIn.cutAfterSeconds(), TimeUnit.SECONDS);
     var cut = due.thenRun(() -> slowed.setQuota(slowed.cores()));
     try {
-      runJob(run);
+      runJob(run, run.jobSettings(null));
     } finally {
       due.complete(null);
       cut.join();
@@ -182,11 +219,8 @@ final class ComposeCluster implements Cluster {
     return client.validate(run.trial());
   }
 
-  private void runJob(Pending run) throws IOException {
-    client.run(
-        run.trial(),
-        run.jobSettings(),
-        Math.round(LIMIT_MINUTES * Math.max(1, run.trial().scale())));
+  private void runJob(Pending run, Map<String, String> settings) throws IOException {
+    client.run(run.trial(), settings, Math.round(LIMIT_MINUTES * Math.max(1, run.trial().scale())));
   }
 
   private void restartYarn(Setup setup, List<Machine> taking) throws IOException {
@@ -196,6 +230,12 @@ final class ComposeCluster implements Cluster {
     settings.put(
         "yarn.nodemanager.aux-services",
         setup.agent() ? "mapreduce_shuffle,frugal" : "mapreduce_shuffle");
+    if (setup.board() != null) {
+      Waiting.forAll(workers, worker -> worker.emulate(setup.board()));
+      settings.put("yarn.nodemanager.frugal.root", "/run/board");
+      settings.put("yarn.nodemanager.frugal.profile", setup.board().name());
+      settings.put("yarn.nodemanager.frugal.pace", "true");
+    }
     master.startYarn(settings);
     Waiting.forAll(
         taking,

@@ -1,5 +1,6 @@
 package frugal.bench;
 
+import frugal.bench.results.Board;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
@@ -58,6 +59,11 @@ record Machine(String name, String container, double cores, int offerMb) {
   void unthrottle(int allCores) {
     setQuota(allCores);
     exec("machine", "unshape").output();
+  }
+
+  /** Gives it a cpufreq policy with the board's range, for an {@link Emulator} to follow. */
+  void emulate(Board board) {
+    exec("machine", "board", "" + board.lowest().mhz(), "" + board.highest().mhz()).output();
   }
 
   void setQuota(double quota) {

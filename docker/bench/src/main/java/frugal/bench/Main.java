@@ -78,7 +78,7 @@ public final class Main {
               names = "--jobs",
               split = ",",
               paramLabel = "NAME",
-              description = "terasort, wordcount, or both (the default).")
+              description = "terasort and wordcount (the default), spark, or spark-skewed.")
           List<String> jobs,
       @Option(
               names = "--scale",

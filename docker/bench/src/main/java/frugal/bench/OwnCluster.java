@@ -48,9 +48,16 @@ final class OwnCluster implements Cluster {
 
   @Override
   public Run measure(Pending run) throws IOException {
-    client.run(run.trial(), run.jobSettings(), Long.MAX_VALUE);
+    client.run(run.trial(), run.jobSettings(null), Long.MAX_VALUE);
     return new Run(
-        run.trial(), run.setup(), run.round(), null, List.of(), client.validate(run.trial()), null);
+        run.trial(),
+        run.setup(),
+        run.round(),
+        null,
+        List.of(),
+        client.validate(run.trial()),
+        null,
+        null);
   }
 
   @Override

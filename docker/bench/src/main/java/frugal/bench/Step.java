@@ -1,6 +1,7 @@
 package frugal.bench;
 
 import frugal.bench.results.BenchException;
+import frugal.bench.results.Execution;
 import frugal.bench.results.Results;
 import frugal.bench.results.Run;
 import frugal.bench.results.Setup;
@@ -13,7 +14,8 @@ import java.util.Map;
 
 /** Some set-ups and jobs, to be run for some rounds on one cluster. Null stands for the default. */
 record Step(String cluster, List<String> setups, List<String> jobs, Double scale, Integer rounds) {
-  private static final List<String> JOBS = List.of("terasort", "wordcount");
+  private static final List<String> JOBS =
+      List.of("terasort", "wordcount", "spark", "spark-skewed");
 
   /** A run that is still to be taken. */
   record Pending(Trial trial, Setup setup, int round) {
@@ -29,18 +31,27 @@ record Step(String cluster, List<String> setups, List<String> jobs, Double scale
           && setup.hasDaemonsAndHookOf(next.setup);
     }
 
-    /** Four reducers up to scale 1. Beyond it, they grow in number and in size alike. */
-    Map<String, String> jobSettings() {
+    /**
+     * Four reducers up to scale 1. Beyond it, they grow in number and in size alike.
+     *
+     * @param before the run that a deadline is reckoned from, or null
+     */
+    Map<String, String> jobSettings(Execution before) {
       var settings = new HashMap<String, String>();
       settings.put(
           "mapreduce.job.reduces", "" + Math.max(4, Math.round(4 * Math.sqrt(trial.scale()))));
       settings.putAll(setup.job());
+      if (setup.deadline() != null && before != null) {
+        long ms = Math.round(1000 * setup.deadline() * before.seconds());
+        settings.put("mapreduce.job.tags", "frugal.deadline=" + ms + "ms");
+      }
       return settings;
     }
   }
 
   private static final Step DEFAULTS =
-      new Step("five", List.of("worst-native", "best-native", "frugal"), JOBS, 1.0, 1);
+      new Step(
+          "five", List.of("worst-native", "best-native", "frugal"), JOBS.subList(0, 2), 1.0, 1);
 
   /** This step, with what it leaves open taken from another. */
   Step over(Step other) {

@@ -54,6 +54,13 @@ final class Runs {
     var workers =
         List.of(new Run.Usage("fast", fastCores, cpuSeconds), new Run.Usage("slow", 0.5, 0));
     return new Run(
-        trial, setup, round, setup.usesFrugal() ? "build" + round : null, workers, timed, null);
+        trial,
+        setup,
+        round,
+        setup.usesFrugal() ? "build" + round : null,
+        workers,
+        timed,
+        null,
+        null);
   }
 }

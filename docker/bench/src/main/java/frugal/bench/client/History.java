@@ -33,6 +33,9 @@ final class History {
   static Execution read(
       FileSystem files, Path folder, ApplicationReport application, String scheduler)
       throws IOException {
+    if (!application.getApplicationType().equals("MAPREDUCE")) {
+      return new History(null, application).execution(scheduler, List.of(), Map.of());
+    }
     FileStatus[] found = files.globStatus(new Path(folder, "*/*.jhist"));
     if (found.length != 1) {
       throw new BenchException(
@@ -40,13 +43,18 @@ final class History {
               .formatted(folder));
     }
     var history = new History(new JobHistoryParser(files, found[0].getPath()).parse(), application);
+    return history.execution(scheduler, history.containers(), history.counters());
+  }
+
+  private Execution execution(
+      String scheduler, List<Container> containers, Map<String, Long> counters) {
     return new Execution(
         application.getApplicationId().toString(),
         Instant.ofEpochMilli(application.getStartTime()).toString(),
         scheduler,
-        history.seconds(application.getFinishTime()),
-        history.containers(),
-        history.counters());
+        seconds(application.getFinishTime()),
+        containers,
+        counters);
   }
 
   private List<Container> containers() {

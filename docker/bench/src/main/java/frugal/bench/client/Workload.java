@@ -18,6 +18,8 @@ interface Workload {
     return switch (job) {
       case "terasort" -> new Terasort();
       case "wordcount" -> new Wordcount();
+      case "spark" -> new Spark(false);
+      case "spark-skewed" -> new Spark(true);
       default -> throw new BenchException("There is no job '%s'.".formatted(job));
     };
   }

@@ -30,6 +30,7 @@ public final class Report {
           "Floor s",
           "x floor",
           "Speed-up",
+          "Modelled J",
           "Build");
 
   /** A line of the table. A figure that cannot be had is null. */
@@ -43,6 +44,7 @@ public final class Report {
       Double floorSeconds,
       Double timesFloor,
       Double speedUpOverBestNative,
+      Double modelledJoules,
       List<String> builds) {}
 
   private Report() {}
@@ -96,6 +98,7 @@ public final class Report {
         floor.isPresent() ? floor.getAsDouble() : null,
         floor.isPresent() ? series.median() / floor.getAsDouble() : null,
         standings.speedUp(series).orElse(null),
+        series.typical().joules(),
         runs.stream().map(Run::build).filter(Objects::nonNull).distinct().toList());
   }
 
@@ -127,6 +130,7 @@ public final class Report {
         figure(row.floorSeconds(), 0),
         figure(row.timesFloor(), 2),
         figure(row.speedUpOverBestNative(), 2),
+        figure(row.modelledJoules(), 0),
         (row.builds().size() > 1 ? "mixed: " : "") + String.join(", ", row.builds()));
   }
 

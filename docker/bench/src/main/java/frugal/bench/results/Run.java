@@ -8,6 +8,7 @@ import java.util.List;
  * @param build a digest of Frugal's jar and library; null where they were not used or not seen
  * @param workers empty on a cluster whose machines the benchmark cannot see
  * @param leadIn the untimed job before it, or null
+ * @param joules what the workers used, as modelled by the set-up's board; null without one
  */
 public record Run(
     Trial trial,
@@ -16,7 +17,8 @@ public record Run(
     String build,
     List<Usage> workers,
     Execution timed,
-    Execution leadIn) {
+    Execution leadIn,
+    Double joules) {
 
   /** A worker's CPU quota during the job, and what it used, its daemons included. */
   public record Usage(String name, double cores, double cpuSeconds) {}

@@ -16,6 +16,8 @@ import java.util.Map;
  * @param jobSettings a name shared by the set-ups whose jobs do the same work, and so share a floor
  * @param warm whether the daemons have run the job before, and the agents have their archives
  * @param leadIn an untimed job that runs first, on the same daemons; null for a cold start
+ * @param board the machine that each worker's frequency and power follow; null for none
+ * @param deadline the job's deadline, in times that of the run before it; null for none
  */
 public record Setup(
     String name,
@@ -29,7 +31,9 @@ public record Setup(
     Map<String, String> job,
     String jobSettings,
     boolean warm,
-    LeadIn leadIn) {
+    LeadIn leadIn,
+    Board board,
+    Double deadline) {
 
   /** Part-way through the lead-in, the fastest worker is left with a share of its quota. */
   public record LeadIn(int cutAfterSeconds, Double fastestKeeps) {
@@ -59,6 +63,8 @@ public record Setup(
         null,
         null,
         false,
+        null,
+        null,
         null);
   }
 
@@ -68,7 +74,13 @@ public record Setup(
 
   private List<Object> daemonsAndHook() {
     return Arrays.asList(
-        scheduler, agent, offerMb, withoutSlowest, yarn, job.get("mapreduce.framework.name"));
+        scheduler,
+        agent,
+        offerMb,
+        withoutSlowest,
+        yarn,
+        board,
+        job.get("mapreduce.framework.name"));
   }
 
   public boolean usesFrugal() {

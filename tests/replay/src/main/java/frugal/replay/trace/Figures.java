@@ -11,13 +11,20 @@ import java.util.function.ToDoubleFunction;
  *
  * @param worstUser the largest ratio of a user's mean in the first row to that in this one
  * @param worstJob the same for a job's time
+ * @param inTime how many jobs met a deadline
  */
 record Figures(
-    double mean, double weighted, double makespan, double lag, double worstUser, double worstJob) {
+    double mean,
+    double weighted,
+    double makespan,
+    double lag,
+    double worstUser,
+    double worstJob,
+    int inTime) {
   static final String HEADING =
       """
-      | Scheduler                |    Mean | Weighted | Makespan |  Lag | Worst user | Worst job |
-      |--------------------------|--------:|---------:|---------:|-----:|-----------:|----------:|
+      | Scheduler                |    Mean | Weighted | Makespan |  Lag | Worst user | Worst job | In time |
+      |--------------------------|--------:|---------:|---------:|-----:|-----------:|----------:|--------:|
       """;
 
   static Figures of(Workload workload, Trial.Result result, Trial.Result first) {
@@ -25,12 +32,14 @@ record Figures(
     double weightedSum = 0;
     double weights = 0;
     double worstJob = 0;
+    int inTime = 0;
     Map<String, Double> here = new HashMap<>();
     Map<String, Double> there = new HashMap<>();
     for (int at = 0; at < workload.jobs().size(); at++) {
       Workload.Traced traced = workload.jobs().get(at);
       double seconds = result.seconds().get(at);
       sum += seconds;
+      inTime += seconds <= traced.deadline() ? 1 : 0;
       weightedSum += traced.weight() * seconds;
       weights += traced.weight();
       worstJob = Math.max(worstJob, first.seconds().get(at) / seconds);
@@ -43,10 +52,11 @@ record Figures(
         result.makespan(),
         result.meanLag(),
         here.keySet().stream().mapToDouble(it -> there.get(it) / here.get(it)).max().orElseThrow(),
-        worstJob);
+        worstJob,
+        inTime);
   }
 
-  /** The lag and the worst cases are the largest instead. */
+  /** The lag and the worst cases are the largest instead, and the jobs in time are added up. */
   static Figures geometricMean(List<Figures> all) {
     return new Figures(
         geometricMean(all, Figures::mean),
@@ -54,7 +64,8 @@ record Figures(
         geometricMean(all, Figures::makespan),
         largest(all, Figures::lag),
         largest(all, Figures::worstUser),
-        largest(all, Figures::worstJob));
+        largest(all, Figures::worstJob),
+        all.stream().mapToInt(Figures::inTime).sum());
   }
 
   private static double geometricMean(List<Figures> all, ToDoubleFunction<Figures> figure) {
@@ -68,13 +79,14 @@ record Figures(
   String row(String name) {
     return String.format(
         Locale.ROOT,
-        "| %-24s | %7.1f | %8.1f | %8.0f | %4.2f | %10.2f | %9.2f |%n",
+        "| %-24s | %7.1f | %8.1f | %8.0f | %4.2f | %10.2f | %9.2f | %7d |%n",
         name,
         mean,
         weighted,
         makespan,
         lag,
         worstUser,
-        worstJob);
+        worstJob,
+        inTime);
   }
 }

@@ -99,7 +99,7 @@ public final class Replay implements Callable<Integer> {
       all.forEach((name, each) -> text.print(Figures.geometricMean(each).row(name)));
     }
     text.printf(
-        "%nTimes are in cluster seconds. The last two columns give the most by which one user's mean,%n");
+        "%nTimes are in cluster seconds. The worst cases are the most by which one user's mean,%n");
     text.printf("and one job's time, was longer under %s, as a factor.%n", names.get(0));
     return 0;
   }

@@ -8,6 +8,9 @@ import frugal.replay.NodeSpec;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.OptionalDouble;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.lang3.math.NumberUtils;
 
 /** Nodes and jobs, as {@code frugal simulate --export} writes them. */
 record Workload(List<Board> nodes, List<Traced> jobs) {
@@ -15,6 +18,7 @@ record Workload(List<Board> nodes, List<Traced> jobs) {
       new ObjectMapper().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
 
   private static final String WEIGHT = "frugal.weight=";
+  private static final String DEADLINE = "frugal.deadline=";
 
   record Board(String name, @JsonAlias("memory_mb") int memoryMb, double cores, double speed) {
     NodeSpec spec(int index, int vcoresEach) {
@@ -37,11 +41,20 @@ record Workload(List<Board> nodes, List<Traced> jobs) {
       @JsonAlias("runs_ms") double runsMs,
       List<Tasks> tasks) {
     double weight() {
+      return hint(WEIGHT).orElse(1);
+    }
+
+    /** In seconds. Only one that {@code frugal simulate --deadlines} wrote is understood. */
+    double deadline() {
+      return hint(DEADLINE).orElse(Double.NaN) / 1000;
+    }
+
+    private OptionalDouble hint(String prefix) {
       return job.tags.stream()
-          .filter(tag -> tag.startsWith(WEIGHT))
-          .mapToDouble(tag -> Double.parseDouble(tag.substring(WEIGHT.length())))
-          .findAny()
-          .orElse(1);
+          .filter(tag -> tag.startsWith(prefix))
+          .map(tag -> StringUtils.removeEnd(tag.substring(prefix.length()), "ms"))
+          .mapToDouble(number -> NumberUtils.toDouble(number, Double.NaN))
+          .findAny();
     }
 
     Job toJob() {

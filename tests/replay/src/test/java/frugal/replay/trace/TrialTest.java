@@ -34,6 +34,6 @@ class TrialTest {
     Workload workload = Workload.JSON.readValue(EXPORT, Workload.class);
     Trial.Result first = new Trial.Result(List.of(5.0, 60.0), 65, 0);
     Trial.Result other = new Trial.Result(List.of(10.0, 30.0), 35, 0);
-    assertEquals(new Figures(20, 15, 35, 0, 2, 2), Figures.of(workload, other, first));
+    assertEquals(new Figures(20, 15, 35, 0, 2, 2, 0), Figures.of(workload, other, first));
   }
 }

@@ -1,0 +1,202 @@
+//! What each node and each job has used, since the engine was built.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::matching::Clusters;
+use super::{Activity, Demand, Reference, Stage};
+use crate::ledger::{App, Cluster};
+use crate::{AppId, Millis, NodeId, Submission};
+
+const ENDED_KEPT: usize = 1000;
+
+/// Energy, by how it is known.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Joules {
+    /// On nodes that have a meter.
+    pub measured: f64,
+    /// On those that have only a profile.
+    pub modelled: f64,
+}
+
+/// What a node draws now.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Draw {
+    /// The mean since its agent last looked.
+    pub watts: f64,
+    /// Whether that is from a meter.
+    pub is_measured: bool,
+    /// The ceiling that the agent has set, if it has.
+    pub cap_mhz: Option<u32>,
+}
+
+/// What `frugal energy` shows.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Energy {
+    /// Of all nodes, those that have left too.
+    pub joules: Joules,
+    /// Those whose agents post, by name.
+    pub nodes: Vec<NodeEnergy>,
+    /// Those that run, and the last that ended, by id.
+    pub jobs: Vec<JobEnergy>,
+}
+
+/// One node.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct NodeEnergy {
+    /// Its name.
+    pub name: String,
+    /// Idle power included.
+    pub joules: Joules,
+    /// Nothing without a meter or a profile.
+    pub draw: Option<Draw>,
+    /// Why it does not measure or pace as its operator asked.
+    pub problem: Option<String>,
+}
+
+/// One application.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct JobEnergy {
+    /// YARN's id for it.
+    pub id: String,
+    /// As its user wrote it.
+    pub name: String,
+    /// Its share of its nodes'.
+    pub joules: Joules,
+    /// What its containers did.
+    pub demand: Demand,
+    /// What it is like, once it has shown that.
+    pub reference: Option<Reference>,
+}
+
+/// The time that a job has given up to save energy.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Delay {
+    lost_ms: f64,
+    /// The part of the time that it loses between these two moments.
+    lag: f64,
+    from: Millis,
+    until: Millis,
+}
+
+impl Delay {
+    pub fn lost_ms(self, now: Millis) -> f64 {
+        self.lost_ms + self.lag * (now.min(self.until) - self.from).as_f64()
+    }
+
+    pub fn set(&mut self, now: Millis, slowdown: f64, until: Millis) {
+        *self = Self { lost_ms: self.lost_ms(now), lag: 1.0 - 1.0 / slowdown, from: now, until };
+    }
+}
+
+pub(crate) struct Job {
+    /// Nothing once it has ended. Its nodes' last posts come after that.
+    pub app: Option<AppId>,
+    pub submission: Arc<Submission>,
+    pub demand: Demand,
+    pub reference: Option<Reference>,
+    pub delay: Delay,
+    /// What its plugin last said, and when.
+    pub stages: Vec<Stage>,
+    pub stages_at: Millis,
+    joules: Joules,
+}
+
+#[derive(Default)]
+pub(crate) struct Book {
+    pub joules: Joules,
+    /// The nodes that may be slowed, and until when.
+    pub leases: FxHashMap<NodeId, Millis>,
+    nodes: FxHashMap<NodeId, NodeEnergy>,
+    jobs: FxHashMap<String, Job>,
+    ended: VecDeque<String>,
+    clusters: Clusters,
+}
+
+impl Joules {
+    fn add(&mut self, joules: f64, is_measured: bool) {
+        *(if is_measured { &mut self.measured } else { &mut self.modelled }) += joules;
+    }
+}
+
+impl Book {
+    pub fn job(&self, id: &str) -> Option<&Job> {
+        self.jobs.get(id)
+    }
+
+    pub fn job_mut(&mut self, id: &str) -> Option<&mut Job> {
+        self.jobs.get_mut(id)
+    }
+
+    pub fn draw(&self, node: NodeId) -> Option<Draw> {
+        self.nodes.get(&node)?.draw
+    }
+
+    pub fn open(&mut self, app: &App) {
+        let job = Job {
+            app: Some(app.id),
+            submission: Arc::clone(&app.submission),
+            demand: Demand::default(),
+            reference: None,
+            delay: Delay::default(),
+            stages: Vec::new(),
+            stages_at: Millis(0),
+            joules: Joules::default(),
+        };
+        self.jobs.insert(app.submission.id.clone(), job);
+    }
+
+    pub fn close(&mut self, app: &App) {
+        let id = &app.submission.id;
+        let Some(job) = self.jobs.get_mut(id).filter(|job| job.app == Some(app.id)) else { return };
+        (job.app, job.stages) = (None, Vec::new());
+        self.clusters.add(&job.demand);
+        self.ended.push_back(id.clone());
+        if self.ended.len() > ENDED_KEPT
+            && let Some(oldest) = self.ended.pop_front()
+        {
+            self.jobs.remove(&oldest);
+        }
+    }
+
+    pub fn forget_node(&mut self, node: NodeId) {
+        self.nodes.remove(&node);
+        self.leases.remove(&node);
+    }
+
+    pub fn note(&mut self, node: NodeId, activity: &Activity) {
+        let is_measured = activity.draw.is_some_and(|draw| draw.is_measured);
+        let own = self.nodes.entry(node).or_default();
+        (own.draw, own.problem) = (activity.draw, activity.problem.clone());
+        own.joules.add(activity.joules, is_measured);
+        self.joules.add(activity.joules, is_measured);
+        for (id, used) in &activity.jobs {
+            if let Some(job) = self.jobs.get_mut(id) {
+                job.joules.add(used.joules, is_measured);
+                job.demand += used.demand;
+                job.reference = self.clusters.matching(&job.demand);
+            }
+        }
+    }
+
+    pub fn report(&self, cluster: &Cluster) -> Energy {
+        let nodes = self.nodes.iter();
+        let named =
+            nodes.map(|(&id, it)| NodeEnergy { name: cluster[id].name.clone(), ..it.clone() });
+        let mut nodes = Vec::from_iter(named);
+        nodes.sort_by(|a, b| a.name.cmp(&b.name));
+        let seen = self.jobs.values().filter(|job| job.demand.cpu_ms > 0.0);
+        let mut jobs = Vec::from_iter(seen.map(|job| JobEnergy {
+            id: job.submission.id.clone(),
+            name: job.submission.name.clone(),
+            joules: job.joules,
+            demand: job.demand,
+            reference: job.reference,
+        }));
+        jobs.sort_by(|a, b| a.id.cmp(&b.id));
+        Energy { joules: self.joules, nodes, jobs }
+    }
+}

@@ -1,0 +1,93 @@
+//! Takes what agents and Spark's plugin post, and gives agents their leases.
+
+use super::Engine;
+use crate::config::Method;
+use crate::energy::{Activity, Lease, Profile, Stages};
+use crate::stages::pace;
+use crate::{AppId, Millis, NodeId, Refusal};
+
+/// An agent asks every three, so a lease outlasts two lost answers.
+const LEASE_HEARTBEATS: u64 = 10;
+
+impl Engine {
+    /// Books what a node has done, and says how slowly it may now run.
+    ///
+    /// # Errors
+    ///
+    /// A post with an impossible figure, or of an unknown node, changes nothing.
+    pub fn lease(&mut self, node: NodeId, activity: &Activity) -> Result<Lease, Refusal> {
+        self.node(node)?;
+        activity.check().map_err(Refusal::Rejected)?;
+        self.energy.note(node, activity);
+        let may_pace =
+            self.config.uses(Method::Pacing) && !self.recovering && !pace::is_hurried(self.view());
+        let profile = activity.profile.as_ref().filter(|_| may_pace);
+        let mut lease =
+            Lease { for_ms: self.config.heartbeat * LEASE_HEARTBEATS, ..Lease::default() };
+        let mut slowdown = 1.0;
+        if let Some(profile) = profile {
+            activity.jobs.keys().for_each(|id| self.add_need(&mut lease, id, node, profile));
+            let highest =
+                lease.mhz.values().max().filter(|_| lease.mhz.len() == activity.jobs.len());
+            slowdown = highest.map_or(1.0, |&mhz| profile.at(mhz).cpu);
+        }
+        let was_slowed = match slowdown > 1.0 {
+            true => self.energy.leases.insert(node, self.now + lease.for_ms),
+            false => self.energy.leases.remove(&node),
+        };
+        if slowdown > 1.0 || was_slowed.is_some() {
+            self.ledger.slow_node(self.now, node, slowdown);
+        }
+        Ok(lease)
+    }
+
+    fn add_need(&mut self, lease: &mut Lease, id: &str, node: NodeId, profile: &Profile) {
+        let (view, until) = (self.view(), self.now + lease.for_ms);
+        let Some(job) = self.energy.job(id) else { return };
+        let Some(app) = job.app.map(|app| &self.ledger.apps()[&app]) else {
+            // The NodeManager has yet to hear that it has ended.
+            lease.mhz.insert(id.into(), profile.steps[0].mhz);
+            return;
+        };
+        if !app.hints.is_paced {
+            return;
+        }
+        let pace = pace::choose(view, app, job, &self.ledger.cluster()[node], profile);
+        lease.is_fleeting |= pace.is_early;
+        lease.mhz.extend((pace.step != profile.top()).then(|| (id.into(), pace.step.mhz)));
+        if let Some(job) = self.energy.job_mut(id) {
+            job.delay.set(self.now, pace.slowdown, until);
+        }
+    }
+
+    /// Takes what a user's Spark application says of its stages.
+    ///
+    /// # Errors
+    ///
+    /// A post that is too large, or of an application that is not this user's, changes nothing.
+    pub fn note_stages(&mut self, user: &str, mut post: Stages) -> Result<(), Refusal> {
+        post.check().map_err(Refusal::Rejected)?;
+        let job = self.energy.job_mut(&post.id);
+        let job = job.filter(|job| job.app.is_some() && job.submission.user == user);
+        let job = job.ok_or(Refusal::Unknown("application of this user"))?;
+        post.stages.sort_by_key(|stage| stage.id);
+        (job.stages, job.stages_at) = (post.stages, self.now);
+        Ok(())
+    }
+
+    pub(super) fn note_success(&mut self, id: AppId, at: Millis) -> Result<(), Refusal> {
+        let app = self.app(id)?;
+        if let Some((started, job)) = app.started.zip(self.energy.job(&app.submission.id)) {
+            let at = at.min(self.now);
+            self.estimator.observe_success(id, (at - started).as_f64(), job.delay.lost_ms(at));
+        }
+        Ok(())
+    }
+
+    /// An agent that has not asked again has lifted its cap.
+    pub(super) fn end_leases(&mut self) {
+        for (node, _) in self.energy.leases.extract_if(|_, until| *until <= self.now) {
+            self.ledger.slow_node(self.now, node, 1.0);
+        }
+    }
+}
