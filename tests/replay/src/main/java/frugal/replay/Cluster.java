@@ -98,9 +98,21 @@ public final class Cluster implements AutoCloseable {
     timeline.after(time - now(), action::run);
   }
 
-  /** Restarts the ResourceManager. Containers run on, and nodes and masters register again. */
-  public void restart() {
-    timeline.run(manager::restart);
+  /**
+   * Restarts the ResourceManager. Containers run on, and nodes and masters register again.
+   *
+   * @param first nodes that are back before any master. Hadoop tells a master of the largest node
+   *     that has registered so far, and MapReduce gives up if its tasks are larger
+   */
+  public void restart(Node... first) {
+    timeline.run(
+        () -> {
+          manager.restart();
+          for (Node node : first) {
+            node.registerAgain();
+            await("a node is back", () -> scheduler().getNodeReport(node.id()) != null);
+          }
+        });
   }
 
   /** Waits for a condition, and fails with the state of every job if it takes unduly long. */

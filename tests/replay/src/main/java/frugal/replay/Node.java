@@ -215,9 +215,7 @@ public final class Node {
     if (response.getNodeAction() == NodeAction.SHUTDOWN) {
       crash();
     } else if (response.getNodeAction() == NodeAction.RESYNC) {
-      workers.values().forEach(worker -> worker.isAcknowledged = false);
-      link.register(workers.values().stream().map(Worker::recoveryStatus).toList());
-      nextHeartbeat.setIn(0);
+      registerAgain();
     } else {
       response.getContainersToCleanup().forEach(id -> end(id, Outcome.KILLED));
       response.getApplicationsToCleanup().forEach(this::cleanUp);
@@ -225,6 +223,12 @@ public final class Node {
         workers.computeIfPresent(id, (key, worker) -> worker.isRunning() ? worker : null);
       }
     }
+  }
+
+  void registerAgain() throws IOException, YarnException {
+    workers.values().forEach(worker -> worker.isAcknowledged = false);
+    link.register(workers.values().stream().map(Worker::recoveryStatus).toList());
+    nextHeartbeat.setIn(0);
   }
 
   private void cleanUp(ApplicationId application) {

@@ -38,6 +38,7 @@ class RandomFaultsTest extends RmFixture {
   private final List<Application> mustSucceed = new ArrayList<>();
   private final List<Application> rogues = new ArrayList<>();
   private final List<Node> unreliable = new ArrayList<>();
+  private Node steady;
 
   static LongStream seeds() {
     long first = Long.getLong("firstSeed", 1);
@@ -55,7 +56,7 @@ class RandomFaultsTest extends RmFixture {
       // How much a step draws depends on timing, so each has a generator of its own.
       act(new Random(random.nextLong()));
       if (step == restartStep) {
-        restart();
+        restart(steady);
       }
       if (step == panicStep) {
         panic(null);
@@ -91,7 +92,7 @@ class RandomFaultsTest extends RmFixture {
             .set(ROOT + "capped.capacity", 40)
             .set(ROOT + "capped.maximum-capacity", 70));
     // One large node never fails, so no job is refused for a size that is only briefly too large.
-    cluster.add(new NodeSpec("steady", 6144));
+    steady = cluster.add(new NodeSpec("steady", 6144));
     cluster.awaitQuiet();
     for (int i = 0; i < 6; i++) {
       int memoryMb = 512 * random.nextInt(2, 10);

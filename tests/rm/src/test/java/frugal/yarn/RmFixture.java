@@ -50,9 +50,9 @@ abstract class RmFixture {
     cluster.await("the engine is rebuilt", () -> frugal().rebuilds() >= forcedPanics);
   }
 
-  void restart() {
+  void restart(Node... first) {
     assertSound();
-    cluster.restart();
+    cluster.restart(first);
     forcedPanics = 0;
   }
 
