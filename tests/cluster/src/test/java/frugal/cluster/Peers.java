@@ -33,10 +33,11 @@ final class Peers {
     }
     Path jar = cluster.files().path("hadoop/shell.jar");
     Path script = Files.writeString(meeting.resolve("barrier.sh"), Resources.text("barrier.sh"));
+    // With -shell_script, the master's threads race to rename the file, and one can fail.
     String line =
         "org.apache.hadoop.yarn.applications.distributedshell.Client -jar %s -appname %s"
-            + " -master_memory 512 -container_memory 512 -num_containers %d -shell_script %s"
-            + " -shell_env MEETING=%s -shell_env PEERS=%d";
+            + " -master_memory 512 -container_memory 512 -num_containers %d -shell_command sh"
+            + " -shell_args %s -shell_env MEETING=%s -shell_env PEERS=%d";
     var arguments =
         new ArrayList<>(
             List.of(
