@@ -68,10 +68,9 @@ impl Node {
         }
     }
 
-    /// How many tasks keep all of its cores busy, the gaps between tasks included.
+    /// How many tasks keep all of its cores busy.
     pub fn full_crowd(&self) -> u32 {
-        const TASKS_PER_CORE: f64 = 1.25;
-        (self.rating.cpu.cores().round().max(1.0) * TASKS_PER_CORE).ceil() as u32
+        self.rating.cpu.cores().round().max(1.0) as u32
     }
 
     pub fn is_crowded(&self) -> bool {

@@ -34,16 +34,12 @@ pub(super) fn is_minded(view: View, app: &App, role: Role) -> bool {
 }
 
 pub(super) fn allows(request: Request, node: &Node) -> bool {
-    let is_taken = || {
-        is_needed_for_deadline(request, node)
-            || (node.is_crowded() && has_had_its_part(request, node))
-    };
     !request.minds_crowds
-        || f64::from(node.load.tasks) < node.rating.cpu.cores().round()
+        || !node.is_crowded()
         || request.limit != Limit::Cpu
         || request.app.reserved.contains(&node.id)
         || !is_saturated(request.view, node)
-        || !is_taken()
+        || !(is_needed_for_deadline(request, node) || has_had_its_part(request, node))
 }
 
 /// Whether a job of its user that is at risk, and comes first, has a task on the node.
