@@ -57,7 +57,9 @@ class PlacementTest extends RmFixture {
     List<Run> maps = awaitRunning(large, MAP, 11);
     Application small = cluster.submit(Job.mapReduce("small", new Tasks(1, 1024, 1), Tasks.NONE));
     awaitTold(small);
-    for (Run map : maps.subList(0, 2)) {
+    // Ends on two nodes would make one seem faster, and worth waiting for.
+    String node = maps.get(0).node();
+    for (Run map : maps.stream().filter(it -> it.node().equals(node)).limit(2).toList()) {
       int before = large.runs().size() + small.runs().size();
       large.end(map, SUCCEEDED);
       cluster.await("the room is taken", () -> large.runs().size() + small.runs().size() > before);
