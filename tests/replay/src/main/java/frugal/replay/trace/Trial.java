@@ -43,7 +43,7 @@ public final class Trial {
   private static void warmUp(Workload workload, Scheduler scheduler, double speedup)
       throws IOException {
     try (Cluster cluster = start(workload, scheduler, speedup)) {
-      submit(cluster, workload, scheduler, new ArrayList<>());
+      submit(cluster, workload, scheduler, speedup, new ArrayList<>());
       double end = cluster.now() + WARM_UP.toSeconds() * speedup;
       cluster.await("the warm-up ends", () -> cluster.now() > end);
     }
@@ -52,7 +52,7 @@ public final class Trial {
   static Result run(Workload workload, Scheduler scheduler, double speedup) throws IOException {
     try (Cluster cluster = start(workload, scheduler, speedup)) {
       List<Submitted> jobs = new ArrayList<>();
-      submit(cluster, workload, scheduler, jobs);
+      submit(cluster, workload, scheduler, speedup, jobs);
       cluster.await(
           "every job ends",
           PATIENCE,
@@ -90,7 +90,11 @@ public final class Trial {
 
   /** Each submission plans the next, which keeps jobs of the same moment in order. */
   private static void submit(
-      Cluster cluster, Workload workload, Scheduler scheduler, List<Submitted> into) {
+      Cluster cluster,
+      Workload workload,
+      Scheduler scheduler,
+      double speedup,
+      List<Submitted> into) {
     double origin = cluster.now();
     cluster.at(
         origin,
@@ -100,7 +104,9 @@ public final class Trial {
             Workload.Traced traced = workload.jobs().get(into.size());
             double due = traced.submittedMs() / 1000;
             double lag = cluster.now() - origin - due;
-            into.add(new Submitted(cluster.submit(scheduler.job(traced)), due, lag));
+            into.add(
+                new Submitted(
+                    cluster.submit(scheduler.job(traced).tags(traced.tags(speedup))), due, lag));
             if (into.size() < workload.jobs().size()) {
               cluster.at(origin + workload.jobs().get(into.size()).submittedMs() / 1000, this);
             }

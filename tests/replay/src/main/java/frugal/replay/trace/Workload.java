@@ -49,6 +49,14 @@ record Workload(List<Board> nodes, List<Traced> jobs) {
       return hint(DEADLINE).orElse(Double.NaN) / 1000;
     }
 
+    /** Its tags, with the deadline shortened like every other time. */
+    String[] tags(double speedup) {
+      String shortened = DEADLINE + Math.round(1000 * deadline() / speedup) + "ms";
+      return job.tags.stream()
+          .map(tag -> tag.startsWith(DEADLINE) && !Double.isNaN(deadline()) ? shortened : tag)
+          .toArray(String[]::new);
+    }
+
     private OptionalDouble hint(String prefix) {
       return job.tags.stream()
           .filter(tag -> tag.startsWith(prefix))
