@@ -77,8 +77,8 @@ impl Pacer {
         let read = || setting.profile.as_deref().map(boards::read).transpose();
         let recognised = || Ok(read()?.or_else(|| boards::recognise(&setting.root)));
         let known = self.profile.get_or_insert_with(recognised).clone();
-        let found_mhz = setting.cpufreq().range_mhz().map_or(u32::MAX, |(_, found)| found);
-        let profile = known.clone().ok().flatten().map(|profile| profile.up_to(found_mhz));
+        let found_mhz = || setting.cpufreq().range_mhz().map_or(u32::MAX, |(_, found)| found);
+        let profile = known.clone().ok().flatten().map(|profile| profile.up_to(found_mhz()));
 
         for id in setting.jobs.keys() {
             self.post.jobs.entry(id.clone()).or_default();

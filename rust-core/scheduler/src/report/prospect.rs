@@ -29,11 +29,6 @@ pub struct Prospect {
     pub due_in_ms: Option<Millis>,
 }
 
-/// Nothing until a task has been timed.
-fn measured<'a>(view: View, app: &'a App) -> Option<Left<'a>> {
-    Left::of(view, app).filter(|_| view.estimator.has_measured(app.id))
-}
-
 fn containers<'a>(view: View<'a>, app: &'a App) -> impl Iterator<Item = &'a Container> {
     app.containers.iter().map(move |id| &view.ledger.containers()[id])
 }
@@ -47,12 +42,12 @@ struct Outlook<'a> {
 impl Prospect {
     pub(crate) fn of(view: View, app: &App) -> Self {
         let apps = view.ledger.apps().values();
-        let mut jobs = Vec::from_iter(apps.filter_map(|app| measured(view, app)));
+        let mut jobs = Vec::from_iter(apps.filter_map(|app| Left::measured(view, app)));
         jobs.sort_by(|a, b| a.all_ms().total_cmp(&b.all_ms()));
         let outlook = Outlook { view, jobs };
         let waiting = app.stall.map(|it| it.main).filter(|it| app.asks.contains_key(&it.key));
         let start_ms = waiting.and_then(|waiting| outlook.start_ms(app, waiting));
-        let end_ms = measured(view, app).and_then(|left| {
+        let end_ms = Left::measured(view, app).and_then(|left| {
             let Some(waiting) = waiting.filter(|it| it.wait != Wait::NeedlessCopy) else {
                 return outlook.end_ms(left);
             };
@@ -125,7 +120,7 @@ impl Outlook<'_> {
                 self.next_end_ms(|other| view.queues_above(other).any(|queue| queue == full))
             }
             Wait::MapsFirst => {
-                let own = measured(view, app)?;
+                let own = Left::measured(view, app)?;
                 let reducers_ms = f64::from(request.ask.demand.count) * Forecast::work_ms(request);
                 Some((own.waiting_ms - reducers_ms).max(0.0) / self.rate(app)?)
             }

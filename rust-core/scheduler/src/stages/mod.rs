@@ -158,6 +158,17 @@ impl<'a> View<'a> {
         self.ledger.bounds(self.config, partition)[queue.0]
     }
 
+    /// Some of an application's containers, each with its node: all of them, unless it has many.
+    pub fn running_sample(
+        self,
+        app: &'a App,
+    ) -> impl Iterator<Item = (&'a Node, &'a Container)> + Clone {
+        app.containers.iter().take(SAMPLED).map(move |id| {
+            let container = &self.ledger.containers()[id];
+            (&self.cluster()[container.node], container)
+        })
+    }
+
     /// An application's queue and those above it.
     pub fn queues_above(self, app: &App) -> impl Iterator<Item = QueueId> + use<'a> {
         iter::successors(Some(app.queue), move |queue| self.config.queues[queue.0].parent)
@@ -238,12 +249,8 @@ impl<'a> Request<'a> {
         container.tenant.is_some_and(|tenant| tenant.app == self.app.id && tenant.role == Role::Map)
     }
 
-    /// Some of its application's containers, each with its node: all of them, unless it has many.
     pub fn running_sample(self) -> impl Iterator<Item = (&'a Node, &'a Container)> + Clone {
-        self.app.containers.iter().take(SAMPLED).map(move |id| {
-            let container = &self.view.ledger.containers()[id];
-            (&self.view.cluster()[container.node], container)
-        })
+        self.view.running_sample(self.app)
     }
 
     /// How many tasks it would share `node` with. A reducer works once its job's maps have gone.

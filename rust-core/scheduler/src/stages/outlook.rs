@@ -48,6 +48,11 @@ impl<'a> Left<'a> {
         Some(left)
     }
 
+    /// The same, but nothing until one of its tasks has been timed.
+    pub fn measured(view: View, app: &'a App) -> Option<Self> {
+        view.estimator.has_measured(app.id).then(|| Self::of(view, app)).flatten()
+    }
+
     fn add(&mut self, role: Role, work_ms: f64, time_ms: f64) {
         let phase = &mut self.phases[usize::from(role == Role::Reducer)];
         phase.work_ms += work_ms;
@@ -71,9 +76,8 @@ pub(crate) fn running<'a>(
     view: View<'a>,
     app: &'a App,
 ) -> impl Iterator<Item = (&'a Node, &'a Container, Role)> {
-    app.containers.iter().take(SAMPLED).filter_map(move |id| {
-        let container = &view.ledger.containers()[id];
+    view.running_sample(app).filter_map(|(node, container)| {
         let role = container.tenant?.role;
-        role.is_one_task().then(|| (&view.cluster()[container.node], container, role))
+        role.is_one_task().then_some((node, container, role))
     })
 }

@@ -90,8 +90,7 @@ fn allowance(view: View, app: &App, job: &Job) -> f64 {
 
 /// A cautious estimate of the time that it has left at full speed.
 fn needed_ms(view: View, app: &App, job: &Job) -> Option<f64> {
-    let left = Left::of(view, app).filter(|_| view.estimator.has_measured(app.id));
-    let by_tasks = left.map(|left| left.alone_ms(view));
+    let by_tasks = Left::measured(view, app).map(|left| left.alone_ms(view));
     let by_last_run = view.estimator.span_ms(app.id).zip(app.started).map(|(span_ms, started)| {
         LIKE_LAST_RUN * span_ms - ((view.now - started).as_f64() - job.delay.lost_ms(view.now))
     });
