@@ -137,6 +137,10 @@ setups:
     about: Tuned, with unequal off
     job-settings: no-unequal
     job: { mapreduce.frugal.disable: unequal }
+  tuned-no-prefetch:
+    like: tuned
+    about: Tuned, with prefetch off
+    job: { mapreduce.frugal.disable: prefetch }
   tuned-no-slow-start:
     like: tuned
     about: Tuned, with slow-start off
@@ -194,6 +198,26 @@ setups:
         -XX:Tier4CompileThreshold=450000 -XX:Tier4BackEdgeThreshold=1200000
       mapreduce.input.fileinputformat.split.minsize: 40200000
       mapreduce.reduce.input.buffer.percent: 0.0
+
+  # For wordcount-remote. The link moves a block in the time that the fastest worker maps it.
+  remote-cold:
+    like: tuned-cold
+    about: Frugal with the job hook on slow links, on the job's first run
+    link-mbit: 36
+  remote:
+    like: remote-cold
+    about: Frugal with the job hook on slow links, warm
+    job-settings: tuned
+    warm: true
+  remote-no-prefetch:
+    like: remote
+    about: The same, with prefetch off
+    job: { mapreduce.frugal.disable: prefetch }
+  remote-native:
+    like: native-tuned-wordcount
+    about: Best native on slow links, with Frugal's job settings and as many splits
+    link-mbit: 36
+    job: { mapreduce.input.fileinputformat.split.minsize: 100000000 }
 
   # Energy. docs/energy.md has the method. Spark's jobs take their tags from the same key.
   odroid-native:
@@ -267,6 +291,12 @@ plans:
     - setups:
         [tuned, tuned-no-buffers, tuned-no-splits, tuned-no-unequal, tuned-no-slow-start,
          tuned-no-collector, tuned-no-compiler, tuned-no-archive, tuned-no-heartbeat, tuned-no-history]
+  prefetch:
+    - setups: [remote-cold, remote, remote-no-prefetch, remote-native]
+      jobs: [wordcount-remote]
+      scale: 3
+      rounds: 3
+    - { setups: [tuned-cold, tuned, tuned-no-prefetch], rounds: 3 }
   unsized:
     - { setups: [tuned-cold, shipped], cluster: unsized }
   energy:

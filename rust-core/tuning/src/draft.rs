@@ -18,6 +18,8 @@ pub enum Tuning {
     Splits,
     /// Cutting splits for particular nodes.
     Unequal,
+    /// Fetching a map's remote blocks while it computes.
+    Prefetch,
     /// Leaving the reducers' start to the scheduler.
     SlowStart,
     /// The garbage collector.
@@ -38,11 +40,12 @@ pub enum Tuning {
 
 impl Tuning {
     /// What each is called in `mapreduce.frugal.disable`.
-    pub const NAMES: [(&str, Self); 12] = [
+    pub const NAMES: [(&str, Self); 13] = [
         ("sizes", Self::Sizes),
         ("buffers", Self::Buffers),
         ("splits", Self::Splits),
         ("unequal", Self::Unequal),
+        ("prefetch", Self::Prefetch),
         ("slow-start", Self::SlowStart),
         ("collector", Self::Collector),
         ("compiler", Self::Compiler),
@@ -61,6 +64,8 @@ pub struct Advice {
     pub changes: Vec<Change>,
     /// The splits that replace the job's, longest first; or none.
     pub splits: Vec<Split>,
+    /// Whether the maps are to read through the prefetcher.
+    pub prefetches: bool,
     /// Sentences for the job's user: why the splits changed, and what is wrong and was left.
     pub notes: Vec<String>,
     /// An application tag, which tells the scheduler what to expect.
@@ -207,6 +212,10 @@ impl<'a> Draft<'a> {
         splits.sort_by_key(|split| std::cmp::Reverse(split.length));
         self.note(format!("{} splits became {}: {reason}.", self.job.splits.len(), splits.len()));
         self.advice.splits = splits;
+    }
+
+    pub fn prefetch(&mut self) {
+        self.advice.prefetches = true;
     }
 
     pub fn finish(self, tag: Option<String>) -> Advice {

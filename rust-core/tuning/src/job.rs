@@ -64,6 +64,10 @@ pub struct Job {
     pub input_bytes: u64,
     /// Its splits, if they are plain stretches of files and not too many to send.
     pub splits: Vec<Split>,
+    /// Whether all of those are in HDFS.
+    pub reads_hdfs: bool,
+    /// Whether it has archives of its own in the distributed cache.
+    pub has_archives: bool,
     /// How many application tags it has.
     pub tags: u32,
 }

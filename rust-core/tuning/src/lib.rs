@@ -7,6 +7,7 @@
 //! |---|---|
 //! | `sizes` | Containers and heaps that fit the nodes |
 //! | `splits` | Few splits, cut for their nodes where those are idle and known |
+//! | `prefetch` | Whether maps fetch remote blocks ahead, and into how much memory |
 //! | `single` | One container for a tiny job |
 //! | `buffers` | The sort buffer, and what a reducer keeps in memory |
 //! | `jvm` | The collector, the compiler and the class archive |
@@ -33,6 +34,7 @@ mod job;
 mod jvm;
 mod measures;
 mod pace;
+mod prefetch;
 mod single;
 mod sizes;
 mod splits;
@@ -86,6 +88,9 @@ pub fn tune(job: &Job, cluster: &Cluster, last: Option<&Measured>) -> Result<Adv
     let is_single = single::choose(&mut draft, &cluster, &cost);
     sizes::choose(&mut draft, &cluster, is_single);
     let maps = if is_single { None } else { splits::choose(&mut draft, &cluster, &cost) };
+    if !is_single {
+        prefetch::choose(&mut draft, &cluster);
+    }
     buffers::choose(&mut draft, &cost);
     jvm::choose(&mut draft, &cost, is_single);
     pace::choose(&mut draft, &cluster, &cost);

@@ -407,3 +407,43 @@ fn a_stored_file_is_read_back_and_any_other_is_refused_with_its_cause() {
     assert!(refusal(&text[..text.len() / 2]).contains("EOF"));
     assert!(refusal(r#"{"version": 2, "other": 1}"#).contains("version 2"));
 }
+
+const PREFETCH_MB: &str = "mapreduce.frugal.prefetch.mb";
+
+fn in_hdfs() -> Job {
+    Job { reads_hdfs: true, ..small(count(2, 8)) }
+}
+
+#[test]
+fn maps_prefetch_into_an_eighth_of_their_heap_or_what_the_job_says() {
+    let advice = advise(&in_hdfs(), &shelf());
+    assert!(advice.prefetches);
+    assert_eq!(text(&advice, PREFETCH_MB), "51");
+    let roomy = advise(&with(in_hdfs(), OWN, &[(MAP_MB, "1536")]), &shelf());
+    assert_eq!(text(&roomy, PREFETCH_MB), "64");
+
+    for (own, prefetches, notes) in [(" 200 ", true, 0), ("0", false, 0), ("1g", false, 1)] {
+        let advice = advise(&with(in_hdfs(), OWN, &[(PREFETCH_MB, own)]), &shelf());
+        assert_eq!((advice.prefetches, advice.value(PREFETCH_MB)), (prefetches, None));
+        assert_eq!(advice.notes.iter().filter(|it| it.contains(PREFETCH_MB)).count(), notes);
+    }
+}
+
+#[test]
+fn nothing_is_prefetched_where_that_is_unsafe_or_cannot_help() {
+    let everywhere = Split { hosts: vec!["w0".into()], ..in_hdfs().splits[0].clone() };
+    let short = Split { length: MB, ..everywhere.clone() };
+    let cases = [
+        (Job { reads_hdfs: false, ..in_hdfs() }, shelf()),
+        (Job { has_archives: true, ..in_hdfs() }, shelf()),
+        (Job { input_format: "Parquet".into(), ..in_hdfs() }, shelf()),
+        (with(in_hdfs(), SITE, &[("io.skip.checksum.errors", "true")]), shelf()),
+        (with(in_hdfs(), OWN, &[("mapreduce.frugal.disable", "prefetch")]), shelf()),
+        (reading(in_hdfs(), vec![short]), shelf()),
+        (reading(in_hdfs(), vec![everywhere]), sized(&[4096], 256)),
+    ];
+    for (nth, (job, cluster)) in cases.iter().enumerate() {
+        let advice = advise(job, cluster);
+        assert!(!advice.prefetches && advice.value(PREFETCH_MB).is_none(), "case {nth}");
+    }
+}

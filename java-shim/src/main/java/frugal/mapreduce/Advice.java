@@ -17,6 +17,7 @@ final class Advice {
   List<Change> changes = new ArrayList<>();
   List<Split> splits = new ArrayList<>();
   List<String> notes = new ArrayList<>();
+  boolean prefetches;
   String tag;
   String key;
 

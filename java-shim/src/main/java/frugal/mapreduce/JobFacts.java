@@ -32,7 +32,7 @@ final class JobFacts {
               "mapreduce\\.(task\\.io\\.sort\\.mb|map\\.sort\\.spill\\.percent)",
               "mapreduce\\.reduce\\.(shuffle\\.)?input\\.buffer\\.percent",
               "mapreduce\\.(map\\.output|output\\.fileoutputformat)\\.compress(\\.codec)?",
-              "textinputformat\\.record\\.delimiter",
+              "textinputformat\\.record\\.delimiter|io\\.skip\\.checksum\\.errors",
               "yarn\\.nodemanager\\.(vmem-.*|resource\\.memory\\.enforced|elastic-memory-c.*)"));
 
   /** These are only compared, so a digest is sent, unless they may hold a JVM's options. */
@@ -61,10 +61,14 @@ final class JobFacts {
   int reducers;
   long inputBytes;
   List<Split> splits;
+  boolean readsHdfs;
+  final boolean hasArchives;
   int tags;
 
   /** Notes which settings there are, and whose. It reads no value, so it cannot fail on one. */
   JobFacts(Configuration conf) {
+    hasArchives =
+        conf.getRaw(MRJobConfig.CACHE_ARCHIVES) != null || conf.getRaw("tmparchives") != null;
     Set<String> finals = conf.getFinalParameters();
     for (Map.Entry<String, String> entry : conf) {
       Setting setting = new Setting();
@@ -100,6 +104,7 @@ final class JobFacts {
     maps = staged.maps;
     inputBytes = staged.inputBytes;
     splits = staged.splits;
+    readsHdfs = staged.readsHdfs();
     readClasses(conf);
   }
 

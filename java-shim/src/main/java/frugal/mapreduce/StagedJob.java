@@ -84,6 +84,10 @@ final class StagedJob {
     }
   }
 
+  boolean readsHdfs() {
+    return inputs.stream().allMatch(input -> "hdfs".equals(input.toUri().getScheme()));
+  }
+
   /** Writes the settings, and the new splits if there are any, beside the staged ones. */
   void prepare(List<Split> replacements) throws IOException, InterruptedException {
     if (!replacements.isEmpty()) {

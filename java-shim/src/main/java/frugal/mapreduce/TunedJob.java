@@ -65,6 +65,9 @@ final class TunedJob {
       facts.complete(tuned, staged);
       given = JSON.fromJson(post(EndpointClient.JOBS, facts), Advice.class);
       given.applyTo(tuned);
+      if (given.prefetches) {
+        PrefetchKit.install(tuned, folder, facts.inputFormat);
+      }
       staged.prepare(given.splits);
     } catch (IOException | GeneralSecurityException | RuntimeException | LinkageError e) {
       LOG.warn("Frugal leaves this job untuned. {}", e.toString());

@@ -1,5 +1,7 @@
 package frugal.bench;
 
+import static java.util.stream.Collectors.joining;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import frugal.bench.Step.Pending;
 import frugal.bench.client.Client;
@@ -7,6 +9,7 @@ import frugal.bench.client.ClientProcess;
 import frugal.bench.results.BenchException;
 import frugal.bench.results.Execution;
 import frugal.bench.results.Json;
+import frugal.bench.results.Prefetched;
 import frugal.bench.results.Results;
 import frugal.bench.results.Run;
 import frugal.bench.results.Setup;
@@ -91,7 +94,13 @@ final class ComposeCluster implements Cluster {
     if (trial.job().startsWith("spark")) {
       installSpark();
     }
-    client.generate(trial, Map.of("mapreduce.framework.name", "local"));
+    List<Machine> faster = withoutSlowest(workers);
+    String slowest =
+        workers.stream()
+            .filter(it -> !faster.contains(it))
+            .map(Machine::name)
+            .collect(joining(","));
+    client.generate(trial, Map.of("mapreduce.framework.name", "local", Client.SLOWEST, slowest));
     // Otherwise the first run alone would pay for warming up newly started DataNodes.
     client.readInput(trial);
   }
@@ -181,11 +190,17 @@ final class ComposeCluster implements Cluster {
         usage,
         timed,
         leadIn,
-        joules);
+        joules,
+        prefetched(timed.application()));
+  }
+
+  private Prefetched prefetched(String application) {
+    List<String> lines = Waiting.fromAll(workers, it -> it.logged(application, Prefetched.MARK));
+    return Prefetched.in(String.join("\n", lines));
   }
 
   private void throttle(Setup setup, List<Machine> taking) throws IOException {
-    Waiting.forAll(workers, Machine::throttle);
+    Waiting.forAll(workers, worker -> worker.throttle(setup.linkMbit()));
     if (setup.agent() && setup.usesFrugal()) {
       Waiting.until("the agents to report their quotas", () -> showsQuotas(nodes(), taking));
     }
@@ -311,6 +326,6 @@ final class ComposeCluster implements Cluster {
   @Override
   public void close() throws IOException {
     process.close();
-    Waiting.forAll(workers, Machine::throttle);
+    Waiting.forAll(workers, worker -> worker.throttle(null));
   }
 }

@@ -49,9 +49,16 @@ record Machine(String name, String container, double cores, int offerMb) {
     return exec("sh", "-c", script).succeeds();
   }
 
-  /** Makes it as slow as its board. */
-  void throttle() {
-    System.out.print(exec("machine", "shape").output().indent(2));
+  /** The lines with some text in the logs of an application's containers. */
+  String logged(String application, String text) {
+    String script = "grep -rhsF \"$1\" \"/data/yarn/logs/$2\" || true";
+    return exec("sh", "-c", script, "sh", text, application).output();
+  }
+
+  /** Makes it as slow as its board, but for a link of so many Mbit/s if that is not null. */
+  void throttle(Integer linkMbit) {
+    Command env = linkMbit == null ? exec("env") : exec("env", "LINK_MBIT=" + linkMbit);
+    System.out.print(env.with("machine", "shape").output().indent(2));
     setQuota(cores);
   }
 

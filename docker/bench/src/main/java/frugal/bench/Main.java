@@ -78,7 +78,8 @@ public final class Main {
               names = "--jobs",
               split = ",",
               paramLabel = "NAME",
-              description = "terasort and wordcount (the default), spark, or spark-skewed.")
+              description =
+                  "terasort and wordcount (the default), wordcount-remote, spark or spark-skewed.")
           List<String> jobs,
       @Option(
               names = "--scale",

@@ -57,6 +57,7 @@ final class OwnCluster implements Cluster {
         List.of(),
         client.validate(run.trial()),
         null,
+        null,
         null);
   }
 

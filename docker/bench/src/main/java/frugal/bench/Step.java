@@ -15,7 +15,7 @@ import java.util.Map;
 /** Some set-ups and jobs, to be run for some rounds on one cluster. Null stands for the default. */
 record Step(String cluster, List<String> setups, List<String> jobs, Double scale, Integer rounds) {
   private static final List<String> JOBS =
-      List.of("terasort", "wordcount", "spark", "spark-skewed");
+      List.of("terasort", "wordcount", "wordcount-remote", "spark", "spark-skewed");
 
   /** A run that is still to be taken. */
   record Pending(Trial trial, Setup setup, int round) {

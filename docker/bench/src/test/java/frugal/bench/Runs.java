@@ -61,6 +61,7 @@ final class Runs {
         workers,
         timed,
         null,
+        null,
         null);
   }
 }

@@ -7,6 +7,9 @@ import java.util.Map;
 
 /** All that the benchmark asks of Hadoop. It is served by a process beside the cluster. */
 public interface Client {
+  /** The setting that names the slowest workers to a job that puts its input there. */
+  String SLOWEST = "frugal.bench.slowest";
+
   /** Whether HDFS can be written, and has heard from this many DataNodes. */
   boolean hasDataNodes(int count) throws IOException;
 

@@ -26,7 +26,7 @@ import org.apache.hadoop.mapreduce.lib.output.TextOutputFormat;
 import org.apache.hadoop.util.ToolRunner;
 
 /** Hadoop's WordCount on its random text. Its counts must match ones made here, without Hadoop. */
-final class Wordcount implements Workload {
+class Wordcount implements Workload {
   /** 191 MB. */
   private static final long BYTES = 200_000_000;
 

@@ -18,6 +18,7 @@ interface Workload {
     return switch (job) {
       case "terasort" -> new Terasort();
       case "wordcount" -> new Wordcount();
+      case "wordcount-remote" -> new RemoteWordcount();
       case "spark" -> new Spark(false);
       case "spark-skewed" -> new Spark(true);
       default -> throw new BenchException("There is no job '%s'.".formatted(job));

@@ -3,6 +3,7 @@ package frugal.bench.report;
 import static frugal.bench.report.Text.format;
 
 import frugal.bench.results.Json;
+import frugal.bench.results.Prefetched;
 import frugal.bench.results.Results;
 import frugal.bench.results.Run;
 import frugal.bench.results.Setup;
@@ -31,6 +32,8 @@ public final class Report {
           "x floor",
           "Speed-up",
           "Modelled J",
+          "At hand",
+          "In vain MB",
           "Build");
 
   /** A line of the table. A figure that cannot be had is null. */
@@ -45,6 +48,7 @@ public final class Report {
       Double timesFloor,
       Double speedUpOverBestNative,
       Double modelledJoules,
+      Prefetched prefetched,
       List<String> builds) {}
 
   private Report() {}
@@ -99,6 +103,7 @@ public final class Report {
         floor.isPresent() ? series.median() / floor.getAsDouble() : null,
         standings.speedUp(series).orElse(null),
         series.typical().joules(),
+        series.typical().prefetched(),
         runs.stream().map(Run::build).filter(Objects::nonNull).distinct().toList());
   }
 
@@ -131,6 +136,8 @@ public final class Report {
         figure(row.timesFloor(), 2),
         figure(row.speedUpOverBestNative(), 2),
         figure(row.modelledJoules(), 0),
+        row.prefetched() == null ? "" : format("%.1f%%", 100 * row.prefetched().atHand()),
+        row.prefetched() == null ? "" : figure(row.prefetched().inVain() / 0x1p20, 1),
         (row.builds().size() > 1 ? "mixed: " : "") + String.join(", ", row.builds()));
   }
 

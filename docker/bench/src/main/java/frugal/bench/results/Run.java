@@ -9,6 +9,7 @@ import java.util.List;
  * @param workers empty on a cluster whose machines the benchmark cannot see
  * @param leadIn the untimed job before it, or null
  * @param joules what the workers used, as modelled by the set-up's board; null without one
+ * @param prefetched null if no map prefetched, or their logs cannot be seen
  */
 public record Run(
     Trial trial,
@@ -18,7 +19,8 @@ public record Run(
     List<Usage> workers,
     Execution timed,
     Execution leadIn,
-    Double joules) {
+    Double joules,
+    Prefetched prefetched) {
 
   /** A worker's CPU quota during the job, and what it used, its daemons included. */
   public record Usage(String name, double cores, double cpuSeconds) {}

@@ -18,6 +18,7 @@ import java.util.Map;
  * @param leadIn an untimed job that runs first, on the same daemons; null for a cold start
  * @param board the machine that each worker's frequency and power follow; null for none
  * @param deadline the job's deadline, in times that of the run before it; null for none
+ * @param linkMbit the speed of every worker's link; null for its board's own
  */
 public record Setup(
     String name,
@@ -33,7 +34,8 @@ public record Setup(
     boolean warm,
     LeadIn leadIn,
     Board board,
-    Double deadline) {
+    Double deadline,
+    Integer linkMbit) {
 
   /** Part-way through the lead-in, the fastest worker is left with a share of its quota. */
   public record LeadIn(int cutAfterSeconds, Double fastestKeeps) {
@@ -63,6 +65,7 @@ public record Setup(
         null,
         null,
         false,
+        null,
         null,
         null,
         null);

@@ -1,0 +1,57 @@
+package frugal.bench.client;
+
+import frugal.bench.results.BenchException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.InetSocketAddress;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.BlockLocation;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.hdfs.DistributedFileSystem;
+
+/** Wordcount whose text is on a few workers only: one file on each, with one replica. */
+final class RemoteWordcount extends Wordcount {
+  @Override
+  public boolean generate(Configuration conf, double scale, Path input) throws Exception {
+    String[] holders = conf.getTrimmedStrings(Client.SLOWEST);
+    if (holders.length == 0) {
+      throw new BenchException("wordcount-remote needs a compose cluster.");
+    }
+    var files = (DistributedFileSystem) input.getFileSystem(conf);
+    Path spread = new Path(input, "_spread");
+    for (String holder : holders) {
+      if (!super.generate(new Configuration(conf), scale / holders.length, spread)) {
+        return false;
+      }
+      gather(files, Workload.parts(files, spread), new Path(input, "part-" + holder), holder);
+      files.delete(spread, true);
+    }
+    return true;
+  }
+
+  private static void gather(DistributedFileSystem files, List<Path> parts, Path into, String host)
+      throws IOException {
+    InetSocketAddress[] favoured =
+        Arrays.stream(files.getDataNodeStats())
+            .filter(node -> node.getHostName().equals(host))
+            .map(node -> new InetSocketAddress(host, node.getXferPort()))
+            .toArray(InetSocketAddress[]::new);
+    try (OutputStream out =
+        files.createFile(into).replication((short) 1).favoredNodes(favoured).build()) {
+      for (Path part : parts) {
+        try (InputStream in = files.open(part)) {
+          in.transferTo(out);
+        }
+      }
+    }
+    // A favoured node is only a hint.
+    for (BlockLocation block : files.getFileBlockLocations(into, 0, Long.MAX_VALUE)) {
+      if (!List.of(block.getHosts()).equals(List.of(host))) {
+        throw new BenchException("HDFS put a block of %s elsewhere: %s".formatted(into, block));
+      }
+    }
+  }
+}
