@@ -1,7 +1,7 @@
 //! The agent's part in pacing: it follows the node's energy, and holds its ceilings to a lease.
 //!
 //! A cap needs all of these, and is lifted at the first look without one: the operator's leave, a
-//! lease that has not run out and names every application on the node, a running container, and no
+//! lease that has not run out and names every application on the node, a container, and no
 //! sign that other work wants the CPU.
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -41,8 +41,9 @@ pub struct Setting {
     pub profile: Option<String>,
     /// Whether the operator lets it set ceilings.
     pub paces: bool,
-    /// The applications that it holds, each with the first process of each running container.
-    pub jobs: BTreeMap<String, Vec<u32>>,
+    /// The applications that it holds, each with the first process of each container. One that is
+    /// starting has none yet, and is paced all the same.
+    pub jobs: BTreeMap<String, Vec<Option<u32>>>,
 }
 
 /// What an agent remembers between looks.
@@ -144,7 +145,7 @@ impl Pacer {
         }
         let (span_ms, seconds) = (span.0 as f64, span.0 as f64 / 1000.0);
         let metered = self.meter.watts(&setting.root, seconds);
-        let containers = BTreeSet::from_iter(setting.jobs.values().flatten().copied());
+        let containers = BTreeSet::from_iter(setting.jobs.values().flatten().flatten().copied());
         let is_known = metered.is_some() || profile.is_some();
         let usage =
             if is_known { Usage::read(&setting.root, &containers) } else { Usage::default() };
@@ -169,7 +170,11 @@ impl Pacer {
         self.note_outside(outside_ms / span_ms > OUTSIDE_CORES.min(OUTSIDE_PART * usage.cores));
 
         let idle_joules = idle_watts.min(watts) * seconds;
-        for (id, sessions) in setting.jobs.iter().filter(|(_, sessions)| !sessions.is_empty()) {
+        for (id, sessions) in &setting.jobs {
+            let sessions = Vec::from_iter(sessions.iter().flatten().copied());
+            if sessions.is_empty() {
+                continue;
+            }
             let mut demand = Demand::default();
             sessions.iter().for_each(|&session| demand += usage.since(&before, session));
             let could_use_ms = span_ms * (sessions.len() as f64).min(usage.cores);

@@ -31,7 +31,7 @@ impl Machine {
             file: root.path().join("ceilings.json"),
             profile: Some("odroid-hc2".into()),
             paces: true,
-            jobs: [("a".into(), vec![70])].into(),
+            jobs: [("a".into(), vec![Some(70)])].into(),
         };
         Self { root, setting, pacer: Pacer::default(), now: Millis(1000), ticks: [0, 0] }
     }
@@ -120,6 +120,15 @@ fn the_highest_need_wins_and_a_job_that_is_not_named_needs_all() {
     machine.look([1, 0]);
     assert_eq!(machine.ceilings(), [1400, 1900]);
     assert_eq!(machine.lease(&[("a", 900), ("b", 1300)]), [1400, 1300]);
+}
+
+#[test]
+fn a_container_is_paced_before_it_has_a_process_and_an_idle_node_is_not() {
+    let mut machine = Machine::big_little();
+    machine.setting.jobs.insert("a".into(), vec![None]);
+    assert_eq!(machine.lease(&[("a", 900)]), [1000, 900]);
+    machine.setting.jobs.insert("a".into(), Vec::new());
+    assert_eq!(machine.lease(&[("a", 900)]), [1400, 1900]);
 }
 
 #[test]

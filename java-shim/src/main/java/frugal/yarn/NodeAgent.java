@@ -99,15 +99,15 @@ public final class NodeAgent extends AuxiliaryService {
     start(pacer, "Frugal pacer");
   }
 
-  /** The applications that this node holds, each with the processes that lead its containers. */
+  /** The applications that this node holds, each with its containers' first processes, or null. */
   private Map<String, List<Integer>> jobs() {
     Map<String, List<Integer>> jobs = new HashMap<>();
     node.getApplications().keySet().forEach(id -> jobs.put(id.toString(), new ArrayList<>()));
     for (ContainerId id : running().map(Container::getContainerId).toArray(ContainerId[]::new)) {
       List<Integer> leaders = jobs.get(id.getApplicationAttemptId().getApplicationId().toString());
       int process = NumberUtils.toInt(node.getContainerExecutor().getProcessId(id));
-      if (leaders != null && process > 0) {
-        leaders.add(process);
+      if (leaders != null) {
+        leaders.add(process > 0 ? process : null);
       }
     }
     return jobs;
