@@ -4,8 +4,12 @@ HADOOP =
 PLAN = quick
 # `make cluster CLUSTER=thirteen` picks the compose file in docker/.
 CLUSTER = compose
+# `make soak MINUTES=2 SEED=7` sets its length, and picks its jobs and faults.
+MINUTES = 30
+SEED = 1
 
 JAVA = "$${JAVA_HOME:+$$JAVA_HOME/bin/}java" -XX:+UseSerialGC -XX:TieredStopAtLevel=1
+LAUNCH = exec $(JAVA) -cp 'tests/cluster/target/classes:tests/cluster/target/dependency/*'
 MVN = mvn --batch-mode --no-transfer-progress
 SCRIPTS = .ci/run release/archive release/try rust-core/cli/keys/update \
 	tests/cluster/frameworks/fetch tests/cluster/frameworks/run tests/upstream/bin/java \
@@ -21,7 +25,7 @@ export MAVEN_OPTS ?= -XX:+UseSerialGC -XX:TieredStopAtLevel=1
 # The jar is packed from this folder, whatever Cargo's own settings say.
 export CARGO_TARGET_DIR = $(CURDIR)/target
 
-.PHONY: dist demo test bench bench-throughput cluster cluster-down lint format clean tools test-tools
+.PHONY: dist launcher demo soak test bench bench-throughput cluster cluster-down lint format clean tools test-tools
 .NOTPARALLEL:
 
 dist: tools
@@ -32,10 +36,14 @@ dist: tools
 	@install target/release/frugal dist
 	@release/archive
 
-demo: dist
+launcher: dist
 	@$(MVN) --quiet -pl tests/cluster --also-make compile
-	@exec $(JAVA) -cp 'tests/cluster/target/classes:tests/cluster/target/dependency/*' \
-		frugal.cluster.Demo $(HADOOP)
+
+demo: launcher
+	@$(LAUNCH) frugal.cluster.Demo $(HADOOP)
+
+soak: launcher
+	@$(LAUNCH) frugal.cluster.Soak $(MINUTES) $(SEED) $(HADOOP)
 
 test: test-tools dist
 	cargo test --locked --workspace

@@ -92,7 +92,7 @@ final class Cluster extends Processes {
         });
   }
 
-  private void startResourceManager(String id) throws IOException {
+  void startResourceManager(String id) throws IOException {
     var options = new ArrayList<>(setup.resourceManagerOptions);
     options.add("-Djava.library.path=" + files.path("frugal"));
     options.add(classPathWith(files.path("frugal/*")));
@@ -107,7 +107,7 @@ final class Cluster extends Processes {
     return id.isEmpty() ? name : name + "." + id;
   }
 
-  private void startNodeManager(Node node) throws IOException {
+  void startNodeManager(Node node) throws IOException {
     var options = new ArrayList<String>();
     var arguments = new ArrayList<String>();
     Path agent = setup.agentJars.get(node.host());

@@ -68,7 +68,7 @@ abstract class Processes implements Closeable {
 
   /** Waits for a condition. If it never holds, the failure shows the log of {@code subject}. */
   void await(Child subject, String goal, Condition condition) throws IOException {
-    long start = System.nanoTime();
+    var watch = new Stopwatch();
     while (true) {
       boolean wasAlive = subject.isAlive();
       String obstacle = "";
@@ -83,7 +83,7 @@ abstract class Processes implements Closeable {
       if (!wasAlive) {
         throw subject.failure("ended before it could " + goal + obstacle);
       }
-      if (System.nanoTime() - start > PATIENCE.toNanos()) {
+      if (watch.read().compareTo(PATIENCE) > 0) {
         throw subject.failure(
             "did not %s within %d minutes%s".formatted(goal, PATIENCE.toMinutes(), obstacle));
       }
@@ -91,7 +91,7 @@ abstract class Processes implements Closeable {
     }
   }
 
-  private synchronized void requireDaemons() throws IOException {
+  synchronized void requireDaemons() throws IOException {
     requireOpen();
     for (Child daemon : daemons) {
       if (!daemon.isAlive()) {
