@@ -28,17 +28,13 @@ impl Energy {
     pub fn report(&self) -> Result<String, Box<dyn Error>> {
         let report: energy::Energy = self.manager.get("energy")?;
         let Some(id) = &self.id else {
-            return Ok(if self.json {
-                serde_json::to_string_pretty(&report)? + "\n"
-            } else {
-                describe(&report)
-            });
+            return Ok(if self.json { terminal::json(&report)? } else { describe(&report) });
         };
         let job = report.jobs.iter().find(|job| job.id == *id).ok_or_else(|| {
             format!("no agent has reported energy for {id}, or you may not view that application")
         })?;
         Ok(match self.json {
-            true => serde_json::to_string_pretty(job)? + "\n",
+            true => terminal::json(job)?,
             false => terminal::table([OF_JOBS.map(String::from), job_row(job)]),
         })
     }

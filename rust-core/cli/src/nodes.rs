@@ -33,7 +33,7 @@ impl Nodes {
     pub fn report(&self) -> Result<String, Box<dyn Error>> {
         let report: Report = self.manager.get("nodes")?;
         if self.json {
-            return Ok(serde_json::to_string_pretty(&report)? + "\n");
+            return Ok(terminal::json(&report)?);
         }
         if report.nodes.is_empty() {
             return Ok("No NodeManager is registered.\n".into());

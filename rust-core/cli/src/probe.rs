@@ -26,7 +26,7 @@ impl Probe {
         let folders: Result<Vec<_>, _> = self.folders.iter().map(path::absolute).collect();
         let hardware = machine(&self.root, &folders?)?;
         Ok(match self.json {
-            true => serde_json::to_string_pretty(&hardware)? + "\n",
+            true => terminal::json(&hardware)?,
             false => describe(&hardware),
         })
     }

@@ -112,7 +112,7 @@ impl Simulate {
         if let Some(file) = &self.svg {
             write(file, &timeline::draw(&report))?;
         }
-        Ok((if self.json { serde_json::to_string_pretty(&report)? + "\n" } else { text }, passed))
+        Ok((if self.json { terminal::json(&report)? } else { text }, passed))
     }
 }
 

@@ -37,7 +37,7 @@ impl Status {
         let report: Report = self.manager.get("status")?;
         let Report { status: engine::Status { queues, jobs, figures }, faults } = &report;
         if self.json {
-            return Ok((serde_json::to_string_pretty(&report)? + "\n", faults.is_empty()));
+            return Ok((terminal::json(&report)?, faults.is_empty()));
         }
         let queues = iter::once(OF_QUEUES.map(String::from)).chain(queues.iter().map(queue_row));
         let jobs = match jobs.is_empty() {

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use frugal_scheduler::Millis;
+use serde::Serialize;
 
 /// A reader that has seen enough, such as `head`, is no error.
 pub fn print(text: &str) -> io::Result<()> {
@@ -19,6 +20,20 @@ pub fn plain(text: &str) -> String {
         _ => c.escape_debug().to_string(),
     };
     text.chars().map(spell).collect()
+}
+
+/// A report as JSON, which escapes whatever [`plain`] would spell out.
+pub fn json(report: &impl Serialize) -> serde_json::Result<String> {
+    let mut text = String::new();
+    for c in serde_json::to_string_pretty(report)?.chars() {
+        match c {
+            // Within a string, serde has escaped these already.
+            '\n' | ' '..='~' => text.push(c),
+            _ if c.escape_debug().len() == 1 => text.push(c),
+            _ => text.extend(c.encode_utf16(&mut [0; 2]).iter().map(|it| format!("\\u{it:04x}"))),
+        }
+    }
+    Ok(text + "\n")
 }
 
 /// In the one unit that suits it.
@@ -52,6 +67,14 @@ mod tests {
     #[test]
     fn control_characters_are_spelled_out_and_the_rest_is_kept() {
         assert_eq!(plain("\u{1b}[2J\n\u{202e}\"né\""), r#"\u{1b}[2J\n\u{202e}"né""#);
+    }
+
+    #[test]
+    fn json_holds_no_control_character_and_reads_back_the_same() {
+        let name = "é\n\u{1b}\u{7f}\u{9b}\u{202e}\u{e0001}";
+        let text = json(&name).unwrap();
+        assert_eq!(text.trim_end(), r#""é\n\u001b\u007f\u009b\u202e\udb40\udc01""#);
+        assert_eq!(serde_json::from_str::<String>(&text).unwrap(), name);
     }
 
     #[test]

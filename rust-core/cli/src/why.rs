@@ -44,7 +44,7 @@ impl Why {
     pub fn report(&self) -> Result<String, Box<dyn Error>> {
         let report: Report = self.manager.get(&format!("jobs/{}", self.id))?;
         if self.json {
-            return Ok(serde_json::to_string_pretty(&report)? + "\n");
+            return Ok(terminal::json(&report)?);
         }
         let lines = match &report.prospect {
             Some(prospect) => sentences(prospect),

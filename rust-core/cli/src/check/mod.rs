@@ -84,7 +84,7 @@ impl Check {
         report.findings.sort();
         report.findings.dedup();
         let text = match self.json {
-            true => serde_json::to_string_pretty(&report)? + "\n",
+            true => terminal::json(&report)?,
             false => report.describe(),
         };
         Ok((text, report.count(Level::Error) == 0))
@@ -131,7 +131,7 @@ impl Check {
             is_final: it.is_final,
         });
         if self.json {
-            return Ok(serde_json::to_string_pretty(&Vec::from_iter(listed))? + "\n");
+            return terminal::json(&Vec::from_iter(listed));
         }
         Ok(terminal::table(
             listed.map(|it| {

@@ -14,6 +14,8 @@ use frugal_node::cpufreq::Cpufreq;
 use frugal_node::meter::Meter;
 use frugal_scheduler::energy::{self, Reference, Step};
 
+use crate::terminal;
+
 const MOST_STEPS: u32 = 16;
 const SAMPLES: u32 = 10;
 
@@ -44,7 +46,7 @@ impl Profile {
         ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::Relaxed))?;
         let profile = self.measure(cpufreq);
         cpufreq.restore()?;
-        Ok(serde_json::to_string_pretty(&profile?)? + "\n")
+        Ok(terminal::json(&profile?)?)
     }
 
     fn measure(&self, cpufreq: Cpufreq) -> Result<energy::Profile, Box<dyn Error>> {

@@ -87,7 +87,7 @@ final class FrugalQueue implements Queue {
         conf.getBoolean(
             CapacitySchedulerConfiguration.ENABLE_USER_METRICS,
             CapacitySchedulerConfiguration.DEFAULT_ENABLE_USER_METRICS);
-    this.metrics = CSQueueMetrics.forQueue(path, parent, hasMetricsByUser, conf);
+    this.metrics = CSQueueMetrics.forQueue(MetricsName.of(path), parent, hasMetricsByUser, conf);
     this.users = new ActiveUsersManager(metrics);
   }
 
@@ -116,6 +116,12 @@ final class FrugalQueue implements Queue {
 
   void bound(Partition partition, Rules.Bounds bounds) {
     portions.put(partition.name, new Portion(bounds, partition.capacity, config));
+    if (parent != null) {
+      // Hadoop looks for the parent's by its path, which may not be its name among the metrics.
+      metrics
+          .getPartitionQueueMetrics(partition.name)
+          .setParent(parent.metrics.getPartitionQueueMetrics(partition.name));
+    }
   }
 
   /** Withdraws the metrics of a queue that is gone, since users can make up any number of names. */
@@ -127,7 +133,7 @@ final class FrugalQueue implements Queue {
       return;
     }
     StringBuilder levels = new StringBuilder();
-    List<String> parts = Splitter.on('.').splitToList(path);
+    List<String> parts = Splitter.on('.').splitToList(MetricsName.of(path));
     for (int level = 0; level < parts.size(); level++) {
       levels.append(",q").append(level).append('=').append(parts.get(level));
     }
@@ -165,7 +171,7 @@ final class FrugalQueue implements Queue {
     return whole > 0 ? (float) (part / whole) : 0;
   }
 
-  /** The full path. Hadoop finds a queue's parent among the metrics by this name. */
+  /** The full path. */
   @Override
   public String getQueueName() {
     return path;

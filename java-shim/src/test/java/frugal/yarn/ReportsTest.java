@@ -11,14 +11,17 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.net.NetUtils;
+import org.apache.hadoop.thirdparty.com.google.common.base.Splitter;
 import org.apache.hadoop.yarn.api.records.ApplicationSubmissionContext;
 import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.apache.hadoop.yarn.server.resourcemanager.MockAM;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
 import org.junit.jupiter.api.BeforeEach;
@@ -27,8 +30,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** {@code frugal status}, {@code frugal why}, the Scheduler page and Frugal's own metrics. */
 class ReportsTest extends QueueRig {
-  private static final String QUEUE = "<i>q&\"";
-  private static final String NAME = "<script>alert(1)</script>\u001b[2J\u202e";
+  private static final String QUEUE = "<i>q&\"\u202e.a:b\\%41";
+  private static final String NAME = "<script>alert(1)</script>\u001b[2J\u009b\u202e";
 
   private final String web = "127.0.0.1:" + NetUtils.getFreeSocketPort();
 
@@ -61,23 +64,64 @@ class ReportsTest extends QueueRig {
 
   @Test
   void aWaitIsExplainedEverywhereAndNamesStayText() throws Exception {
-    fairFile("<allocations><queue name='&lt;i>q&amp;\"'/></allocations>");
+    fairFile("<allocations><queue name='&lt;i>q&amp;\"&#x202e;' type='parent'/></allocations>");
     start();
     String id = waitingJob(QUEUE).getApplicationId().toString();
 
     Command status = frugal("status");
     assertEquals(0, status.status, status.output);
-    assertContains(status.output, id, QUEUE, "no-room", "\\u{1b}[2J\\u{202e}", "found no fault");
+    assertContains(status.output, id, "<i>q&\"\\u{202e}.a:b", "\\u{1b}[2J\\u{9b}", "no-room");
+    assertContains(status.output, "found no fault");
     assertContains(frugal("why", id).output, "has room", "as tasks end", "cannot be foreseen");
+
+    String json = frugal("status", "--json").output;
+    assertEquals(NAME, Settings.JSON.fromJson(json, Status.class).jobs.get(0).name);
+    assertNothingHidden(status.output + json + frugal("why", id).output);
 
     String page = get("/cluster/scheduler?find=%22%3E%3Cb%3E") + get("/cluster/scheduler");
     assertContains(page, "&lt;script&gt;alert(1)", "\\u{202e}", "root.&lt;i&gt;q&amp;", "has room");
-    for (String raw : new String[] {"<script>alert", "<i>q", "<u>", "\"><b>", "\u001b", "\u202e"}) {
+    for (String raw : new String[] {"<script>alert", "<i>q", "<u>", "\"><b>"}) {
       assertFalse(page.contains(raw), raw);
     }
+    assertNothingHidden(page);
 
     await(() -> get("/jmx?qry=Hadoop:name=FrugalMetrics,*").contains("\"Grants\" : 2"));
-    assertFalse(get("/jmx?qry=Hadoop:*").contains("alert"));
+    String beans = get("/jmx?qry=Hadoop:*");
+    assertContains(beans, "name=QueueMetrics,q0=root,q1=<i>q&%22%E2%80%AE,q2=a%3Ab%5C%2541");
+    // The parent's account of the partition has its child's two containers.
+    String parent = "queue=\"root.<i>q&%22%E2%80%AE\"";
+    String account = "partition_queue_metrics_allocated_containers\\{.*" + parent + ".*} 2\n";
+    await(() -> Pattern.compile(account).matcher(get("/prom")).find());
+    String prom = get("/prom");
+    for (String line : Splitter.on('\n').omitEmptyStrings().split(prom)) {
+      assertTrue(line.matches("#.*|\\w+\\{(\\w+=\"[^\"\\\\]*\",?)*} \\S+"), line);
+    }
+    assertFalse(StringUtils.containsAny(beans + prom, "alert", "<u>"));
+    assertNothingHidden(beans + prom);
+  }
+
+  @Test
+  void aRefusedTagOrQueueIsQuotedAsText() throws Exception {
+    fairFile("<allocations/>");
+    start();
+    ApplicationSubmissionContext job = submission("default");
+    job.setApplicationTags(Collections.singleton("frugal.gang=<u>\""));
+    assertContains(refusalOf(job), "\"frugal.gang=<u>\\\"\"");
+    job = submission("default");
+    job.setApplicationTags(Collections.singleton("frugal.gang=\u001b[2J"));
+    assertContains(refusalOf(job), "ASCII");
+
+    String refusal = refusalOf(submission("a\u001b[2J"));
+    assertContains(refusal, "a\\u{1b}[2J", "no control character");
+    assertNothingHidden(refusal);
+  }
+
+  private String refusalOf(ApplicationSubmissionContext job) {
+    return assertThrows(YarnException.class, () -> submitAs("amy", job)).getMessage();
+  }
+
+  private static void assertNothingHidden(String text) {
+    assertFalse(StringUtils.containsAny(text, '\u001b', '\u009b', '\u202e'), text);
   }
 
   @Test
