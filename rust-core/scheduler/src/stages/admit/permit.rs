@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use super::needs::{expected_task, likely_task};
+use super::needs::{expected_task, is_starting, likely_task};
 use super::{Standing, is_older};
 use crate::ledger::{AccountId, App, Node, Usage};
 use crate::stages::{Request, limits};
@@ -116,6 +116,10 @@ impl<'a> Permit<'a> {
             view.ledger.apps().values().filter(needs_room).map(|other| match self.standing {
                 Standing::BeyondShare if is_older(app, other) => Resources::ZERO,
                 Standing::BeyondShare => view.config.largest_charge(),
+                // A share is one queue's, so it is no bound on the masters of several together.
+                _ if other.queue != app.queue && is_starting(view, other) => {
+                    view.config.largest_charge()
+                }
                 Standing::WithinShare | Standing::Free => expected_task(view, other),
             });
         claims.fold(Resources::ZERO, Resources::max)
