@@ -39,6 +39,12 @@ impl Judge<'_> {
             Claim::Loses(who, range) => {
                 within(self.containers(who).filter(|it| it.recalled).count() as f64, range)
             }
+            Claim::Responds(who, most) => {
+                self.when(who, Milestone::Finishes)?;
+                let times = self.containers(who).filter_map(|it| Some(it.ended?.0 - it.asked?));
+                let too_long = times.max().filter(|longest| longest > most);
+                too_long.map_or(Ok(()), |longest| Err(format!("one took {}", seconds(longest))))
+            }
             Claim::Waits(who, text) => each(who, |job| mentions(engine.explain(app_id(job)), text)),
             Claim::Rejected(who, text) => {
                 each(who, |job| mentions(self.jobs[job].reason.clone(), text))

@@ -287,6 +287,7 @@ impl<'a> Manager<'a> {
             warned: None,
             recalled: false,
             granted: self.now,
+            asked: None,
             launched: role == Role::Master,
             ended: None,
         });

@@ -76,6 +76,8 @@ pub(crate) struct Container {
     pub warned: Option<Millis>,
     pub recalled: bool,
     pub granted: Millis,
+    /// When its master asked for the task that it runs, once that is launched.
+    pub asked: Option<Millis>,
     pub launched: bool,
     pub ended: Option<(Millis, Outcome)>,
 }

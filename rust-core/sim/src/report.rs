@@ -93,6 +93,8 @@ pub struct ContainerReport {
     pub loan: bool,
     /// Whether it was recalled or preempted.
     pub recalled: bool,
+    /// When its master asked for the task that it ran.
+    pub asked_ms: Option<Millis>,
     /// When it was granted.
     pub granted_ms: Millis,
     /// When it ended.
@@ -156,6 +158,7 @@ impl Report {
             memory_mb: it.size.memory_mb(),
             loan: it.loan,
             recalled: it.recalled,
+            asked_ms: it.asked,
             granted_ms: it.granted,
             ended_ms: it.ended.map(|(at, _)| at),
         });

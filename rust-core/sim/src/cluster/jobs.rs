@@ -102,8 +102,8 @@ impl Cluster<'_> {
             let record = &mut self.manager.records.history[container.0];
             let node = record.node;
             match order {
-                Order::Launch { work, withheld } => {
-                    record.launched = true;
+                Order::Launch { asked, work, withheld } => {
+                    (record.launched, record.asked) = (true, Some(asked));
                     let spec = &self.scenario.jobs[job];
                     let on_disk = spec.groups[spec.group_at(record.key.priority)].on_disk;
                     self.machines[node].launch(now, container, work, withheld, on_disk);

@@ -11,7 +11,7 @@ use frugal_scheduler::{Millis, Place, Resources};
 
 use self::table::{Request, Table};
 use crate::records::{Records, Row, Serial};
-use crate::scenario::{Job, Role, Scenario};
+use crate::scenario::{Job, Node, Role, Scenario};
 
 /// A task that fails this often fails its job.
 const MAX_TASK_FAILURES: u32 = 4;
@@ -42,6 +42,7 @@ pub(crate) struct Answer {
 pub(crate) enum Order {
     /// The `withheld` part of the work waits for [`Order::Wake`].
     Launch {
+        asked: Millis,
         work: Millis,
         withheld: Option<f64>,
     },
@@ -123,7 +124,7 @@ impl<'a> Master<'a> {
 
     /// The last moment at which it does something unprompted.
     pub fn last_timer(&self) -> Millis {
-        let delays = self.job.groups.iter().map(|group| group.delay);
+        let delays = self.job.groups.iter().map(|it| it.delay_of(it.count.saturating_sub(1)));
         self.registered + delays.fold(self.job.runs, Millis::max)
     }
 
@@ -133,8 +134,10 @@ impl<'a> Master<'a> {
 
     pub fn call(&mut self, now: Millis) -> Call {
         for (at, group) in self.job.groups.iter().enumerate() {
-            if group.role != Role::Reduce && now >= self.registered + group.delay {
-                self.ask_for_held(now, at, usize::MAX);
+            if group.role != Role::Reduce {
+                let is_due = |&&task: &&usize| now >= self.registered + group.delay_of(task);
+                let due = self.groups[at].held.iter().take_while(is_due).count();
+                self.ask_for_held(now, at, due);
             }
         }
         let blacklist = self.wanted_blacklist();
@@ -155,8 +158,15 @@ impl<'a> Master<'a> {
                 self.ask(now, task, priority);
             }
         }
-        for &container in &answer.granted {
-            self.assign(container, records);
+        // As in Hadoop, all that can go to a task on their host do so first, then on their rack.
+        let mut granted = answer.granted.clone();
+        let levels: [fn(&Node) -> Place; 3] = [|it| it.host, |it| it.rack, |_| Place::ANY];
+        for place_of in levels {
+            granted.retain(|&container| !self.assign(container, records, place_of));
+        }
+        for container in granted {
+            self.table.resend(records.history[container.0].key.priority);
+            self.released.push(container);
         }
         if self.has_reducers() {
             self.rerun_maps(now, |_, node| answer.lost_nodes.contains(&node));
@@ -193,33 +203,30 @@ impl<'a> Master<'a> {
         asked.retain(|request| request.task != task);
     }
 
-    /// Gives a container to a task on its host, else on its rack, else to any.
-    fn assign(&mut self, serial: Serial, records: &Records) {
+    /// Gives a container to the first task that names this place of its node, if there is one.
+    fn assign(&mut self, serial: Serial, records: &Records, place_of: fn(&Node) -> Place) -> bool {
         let container = &records.history[serial.0];
         let (node, priority) = (&self.scenario.nodes[container.node], container.key.priority);
         let at = self.job.group_at(priority);
         let (group, asked) = (&self.job.groups[at], &mut self.groups[at].asked);
-        let first_at = |place| {
-            let suits = |it: &Request| it.priority == priority && it.names(group, place);
-            asked.iter().position(suits)
-        };
-        let chosen = [node.host, node.rack, Place::ANY].into_iter().find_map(first_at);
+        let suits = |it: &Request| it.priority == priority && it.names(group, place_of(node));
+        let chosen = asked.iter().position(suits);
         let is_listed = self.blacklist.contains(&node.host) || self.blacklist.contains(&node.rack);
         let Some(request) = chosen.filter(|_| !is_listed).and_then(|it| asked.remove(it)) else {
-            self.table.resend(priority);
-            return self.released.push(serial);
+            return false;
         };
         self.table.remove(group, &request);
         self.groups[at].running.insert(serial, request.task);
-        let work = group.time_of(request.task);
+        let work = group.time_at(request.task, node.host);
         let must_wait = group.role == Role::Reduce && !self.maps_are_done();
         let withheld = must_wait.then_some(work.0 as f64 * (1.0 - group.early_part));
         let withheld = withheld.or(group.together.then_some(work.0 as f64));
-        self.orders.push((serial, Order::Launch { work, withheld }));
+        self.orders.push((serial, Order::Launch { asked: request.since, work, withheld }));
         let Progress { running, done, .. } = &self.groups[at];
         if group.together && running.len() + done.len() == group.count {
             self.orders.extend(running.keys().map(|&peer| (peer, Order::Wake)));
         }
+        true
     }
 
     fn ask(&mut self, now: Millis, (group, task): Task, priority: i32) {

@@ -43,6 +43,8 @@ pub(crate) enum Claim {
     Borrows(Subject, RangeInclusive<f64>),
     /// So many of its loans were recalled.
     Loses(Subject, RangeInclusive<f64>),
+    /// Each of its tasks ended within this time of being asked for.
+    Responds(Subject, Millis),
     Waits(Subject, String),
     Rejected(Subject, String),
     Headroom(Subject, RangeInclusive<f64>),
@@ -58,7 +60,7 @@ const MILESTONES: [(&str, Milestone); 3] = [
 
 type Predicate = fn(&Scenario, Subject, &mut Words) -> Parsed<Claim>;
 
-const PREDICATES: [(&str, Predicate); 11] = [
+const PREDICATES: [(&str, Predicate); 12] = [
     ("starts", |it, who, words| it.reaches(who, Milestone::Starts, words)),
     ("last-starts", |it, who, words| it.reaches(who, Milestone::LastStarts, words)),
     ("finishes", |it, who, words| it.reaches(who, Milestone::Finishes, words)),
@@ -67,6 +69,9 @@ const PREDICATES: [(&str, Predicate); 11] = [
     ("peaks-at", |_, who, words| Ok(Claim::Peaks(who, amount(words)?))),
     ("borrows", |_, who, words| Ok(Claim::Borrows(who, amount(words)?))),
     ("loses", |_, who, words| Ok(Claim::Loses(who, amount(words)?))),
+    ("responds-within", |_, who, words| {
+        Ok(Claim::Responds(who, words::time(&words.next("the time")?)?))
+    }),
     ("waits", |_, who, words| Ok(Claim::Waits(who, words.next("the reason")?))),
     ("is-rejected", |_, who, words| Ok(Claim::Rejected(who, words.next("the reason")?))),
     ("has-headroom", |_, who, words| {

@@ -55,6 +55,8 @@ pub(crate) struct Group {
     pub size: Resources,
     /// How long after its master registers they are asked for.
     pub delay: Millis,
+    /// How much later than that each is, in order, if they are not asked for together.
+    pub arrivals: Vec<Millis>,
     /// Whether they may run only at their sites.
     pub strict: bool,
     /// Whether the disk sets their pace, and not the CPU.
@@ -63,6 +65,8 @@ pub(crate) struct Group {
     pub early_part: f64,
     /// Whether none can work until all run.
     pub together: bool,
+    /// The part that it adds to a task's work to run away from the host that it prefers.
+    pub remote_part: f64,
     pub times: Vec<Millis>,
     pub sites: Vec<Site>,
 }
@@ -127,7 +131,20 @@ impl Group {
         self.times[task % self.times.len()]
     }
 
-    /// The same for all of them.
+    /// How long after its master registers a task is asked for.
+    pub fn delay_of(&self, task: usize) -> Millis {
+        self.delay + self.arrivals.get(task).copied().unwrap_or_default()
+    }
+
+    /// A task's time at speed 1 on this host, where it may have to read from afar.
+    pub fn time_at(&self, task: usize, host: Place) -> Millis {
+        let mut hosts = self.sites_of(task).iter().filter_map(|site| site.host).peekable();
+        let is_remote = hosts.peek().is_some() && hosts.all(|other| other != host);
+        let factor = if is_remote { 1.0 + self.remote_part } else { 1.0 };
+        Millis((self.time_of(task).0 as f64 * factor) as u64)
+    }
+
+    /// The time of all of them at speed 1.
     pub fn work_ms(&self) -> f64 {
         (0..self.count).map(|task| self.time_of(task).0 as f64).sum()
     }
@@ -217,9 +234,14 @@ impl Scenario {
         let near = words.option("near", |names| self.sites(names))?;
         let mut only = None;
         let mut delay = None;
+        let mut arrivals = Vec::new();
         if matches!(role, Role::Task | Role::Executor) {
             only = words.option("only", |names| self.sites(names))?;
             delay = words.option("delay", words::time)?;
+            if let Some(batch) = words.option("batch", words::positive)? {
+                let every = words.required("every", words::time)?;
+                arrivals.extend((0..count as u64).map(|task| every * (task / u64::from(batch))));
+            }
         }
         let mut early_part = None;
         if role == Role::Reduce {
@@ -234,6 +256,8 @@ impl Scenario {
             count,
             size: self.rounded(size)?,
             delay: delay.unwrap_or_default(),
+            arrivals,
+            remote_part: words.option("remote", words::number)?.unwrap_or(0.0),
             strict: only.is_some(),
             on_disk: words.choice("bound", &[("cpu", false), ("disk", true)])?.unwrap_or(false),
             early_part: early_part.unwrap_or(0.0).min(1.0),

@@ -7,7 +7,7 @@ use super::jobs::{MAP_PRIORITY, REDUCE_PRIORITY};
 use super::parse::FIRST_RACK;
 use super::settings::Settings;
 use super::words::{Parsed, Words};
-use super::{Group, Happening, Job, JobHappening, Name, Node, NodeHappening, Role, Scenario};
+use super::{Group, Happening, Job, JobHappening, Name, Node, NodeHappening, Role, Scenario, Site};
 use crate::trace::{Board, Replay, Tasks, TracedJob, usable_capacity};
 
 /// Where no configuration is given, requests are rounded to this.
@@ -102,18 +102,24 @@ impl Scenario {
             frugal_scheduler::Role::Executor => (Role::Executor, nth),
             _ => (Role::Task, nth),
         };
+        let site = |&at: &usize| {
+            let node = self.nodes.get(at).ok_or("a task's data is on a node that there is not")?;
+            Ok(Site { host: Some(node.host), rack: node.rack })
+        };
         Ok(Group {
             role,
             priority,
             count: tasks.work_ms.len(),
             size: self.fitted(Resources::new(tasks.memory_mb, tasks.vcores))?,
             delay: tasks.delay_ms,
+            arrivals: tasks.arrivals_ms.clone(),
+            remote_part: tasks.remote_part,
             strict: false,
             on_disk: false,
             early_part: tasks.early_part,
             together: false,
             times: tasks.work_ms.clone(),
-            sites: Vec::new(),
+            sites: tasks.homes.iter().map(site).collect::<Parsed<_>>()?,
         })
     }
 

@@ -65,11 +65,30 @@ pub struct Tasks {
     pub early_part: f64,
     /// The time of each on a free core of speed 1.
     pub work_ms: Vec<Millis>,
+    /// How much later than `delay_ms` each is asked for, in order, if not all together.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub arrivals_ms: Vec<Millis>,
+    /// The position of the node that has each one's data, if that is known.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub homes: Vec<usize>,
+    /// The part that it adds to a task's work to run on another node than that.
+    pub remote_part: f64,
 }
 
 impl Tasks {
-    fn new(role: Role, memory_mb: i64, work_ms: Vec<Millis>) -> Self {
-        Self { role, memory_mb, vcores: 1, delay_ms: Millis(0), early_part: 0.0, work_ms }
+    /// Containers of one vcore that are asked for at once, on any node.
+    pub fn new(role: Role, memory_mb: i64, work_ms: Vec<Millis>) -> Self {
+        Self {
+            role,
+            memory_mb,
+            vcores: 1,
+            delay_ms: Millis(0),
+            early_part: 0.0,
+            work_ms,
+            arrivals_ms: Vec::new(),
+            homes: Vec::new(),
+            remote_part: 0.0,
+        }
     }
 }
 
