@@ -148,6 +148,19 @@ fn cause(view: View, app: &App, size: Resources, waiting: Waiting) -> String {
             "it should finish sooner on {}, which is busy, than on any node with room",
             name(view, faster),
         ),
+        Wait::NearData(home) => format!(
+            "its tasks are short, and should finish sooner on the busy nodes that have their data, \
+             such as {}, than by moving the data",
+            name(view, home),
+        ),
+        Wait::SpillLimit => {
+            "the nodes with its data are busy, and as many tasks as may are reading from other nodes"
+                .into()
+        }
+        Wait::Packed => {
+            "its batch is packed on as few nodes as should finish it in time (frugal.deadline)"
+                .into()
+        }
         Wait::NeedlessCopy => {
             "it seems to be a speculative copy, and the running maps should finish about as soon"
                 .into()
@@ -190,7 +203,9 @@ pub(crate) fn remedy(wait: Wait) -> Option<&'static str> {
              queue."
         }
         MapsFirst => "Reducers start as the maps end, or sooner under a fetch-threshold.",
-        FasterNode(_) | NeedlessCopy | JobAhead => {
+        Packed => "Nothing need change. A shorter deadline gets it more nodes.",
+        SpillLimit => "It goes on as tasks end, and sooner with more replicas of its data.",
+        FasterNode(_) | NearData(_) | NeedlessCopy | JobAhead => {
             "Nothing need change: waiting should be quicker."
         }
         BusyCores | NoRoom | Reserved(_) => {

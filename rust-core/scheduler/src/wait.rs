@@ -50,6 +50,12 @@ pub enum Wait {
     MapsFirst,
     /// There is room on a slow node, but waiting for this one should finish sooner.
     FasterNode(NodeId),
+    /// Its short tasks should end sooner with their data, as on this node, than by moving it.
+    NearData(NodeId),
+    /// As many tasks read from other nodes as may, and the nodes with its data are busy.
+    SpillLimit,
+    /// The nodes that its batch has should end it by its deadline.
+    Packed,
     /// It is for a speculative copy of a map, which would not finish much before the original.
     NeedlessCopy,
     /// Every node with room has its cores busy with jobs that come first.
@@ -93,6 +99,9 @@ impl Wait {
             Self::UserLimit => "user-limit",
             Self::MapsFirst => "maps-first",
             Self::FasterNode(_) => "faster-node",
+            Self::NearData(_) => "near-data",
+            Self::SpillLimit => "spill-limit",
+            Self::Packed => "packed",
             Self::NeedlessCopy => "needless-copy",
             Self::NoRoom => "no-room",
             Self::Reserved(_) => "reserved",
@@ -132,6 +141,13 @@ impl Wait {
     /// Whether it could have had room, and chose to wait for better.
     pub(crate) fn turns_room_down(self) -> bool {
         matches!(self, Self::FasterNode(_) | Self::BusyCores | Self::JobAhead)
+            || self.is_for_a_call()
+    }
+
+    /// Whether it stands until the master's next call. A grant could not start before then anyway,
+    /// and by then more is known.
+    pub(crate) fn is_for_a_call(self) -> bool {
+        matches!(self, Self::NearData(_) | Self::SpillLimit | Self::Packed)
     }
 }
 

@@ -193,6 +193,10 @@ impl<'a> Draft<'a> {
 
     fn add_job(&mut self) {
         let mut most_gb = self.start_job();
+        // Only with a deadline are tiny tasks packed.
+        if self.jobs.is_multiple_of(4) {
+            self.lines.last_mut().unwrap().push_str(" tags=frugal.deadline=40s");
+        }
         let roles = [
             &["maps", "reduces"][..],
             &["maps", "reduces"],
@@ -205,7 +209,7 @@ impl<'a> Draft<'a> {
         for role in pick(self.rng, &roles) {
             let node = self.rng.usize(..self.nodes.len());
             let wish = match self.rng.u32(..8) {
-                0 | 1 => format!("near=n{node}"),
+                0 | 1 => format!("near=n{node} remote=0.5"),
                 2 => "vcores=2".to_owned(),
                 3 => "gpu=1".to_owned(),
                 _ => String::new(),

@@ -40,9 +40,13 @@ pub enum Method {
     Matching,
     /// Weighting a Spark job's stages by their place in its graph.
     Dag,
+    /// Keeping short tasks near their data, and learning what distance costs (two-step scheduling).
+    Tss,
+    /// Putting a batch of tiny tasks on as few nodes as meet its deadline.
+    Packing,
 }
 
-const METHODS: [(&str, Method); 13] = [
+const METHODS: [(&str, Method); 15] = [
     ("agent", Method::Agent),
     ("index", Method::Index),
     ("gate", Method::Gate),
@@ -56,6 +60,8 @@ const METHODS: [(&str, Method); 13] = [
     ("pacing", Method::Pacing),
     ("matching", Method::Matching),
     ("dag", Method::Dag),
+    ("tss", Method::Tss),
+    ("packing", Method::Packing),
 ];
 
 /// When a MapReduce job's reducers may start.

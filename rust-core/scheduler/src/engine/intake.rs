@@ -95,7 +95,9 @@ impl Engine {
             }
             Event::AppMoved { app, queue } => self.move_app(app, &queue)?,
             Event::AppHeartbeat { app } => {
-                self.app(app)?;
+                if self.app(app)?.awaits_a_call() {
+                    self.agenda.stir(app);
+                }
                 self.ledger.note_heartbeat(now, app);
                 self.estimator.confirm(now, app, &mut self.ledger);
             }

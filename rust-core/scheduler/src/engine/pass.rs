@@ -5,7 +5,7 @@ use crate::config::Method;
 use crate::ledger::Status;
 use crate::stages::lend::{self, Terms};
 use crate::stages::reserve::{self, Turn};
-use crate::stages::{self, Proposal, View, altruism, deadline, work};
+use crate::stages::{self, Proposal, View, altruism, deadline, pack, work};
 use crate::{AppId, Decision, Millis};
 
 /// What a user's gangs have had counts half after this many heartbeats.
@@ -32,6 +32,9 @@ impl Engine {
 
     fn pass(&mut self, decisions: &mut Vec<Decision>) {
         for id in self.agenda.stirred() {
+            if let Some(wave) = pack::plan(self.view(), &self.ledger.apps()[&id]) {
+                self.ledger.set_wave(id, wave);
+            }
             let (view, app) = (self.view(), &self.ledger.apps()[&id]);
             let left_ms = work::left_ms(view, app);
             let course = deadline::course(view, app);

@@ -1,7 +1,8 @@
 //! Tasks that should take about equally long: one application's, of one priority and size.
 
+use super::distance::Penalty;
 use super::{Limit, Source};
-use crate::ledger::Cluster;
+use crate::ledger::{Cluster, Node};
 use crate::workload::Role;
 use crate::{Millis, NodeId, Resources};
 
@@ -18,12 +19,14 @@ pub(super) struct Sample {
     pub node: NodeId,
     pub took: Millis,
     pub crowd: f64,
+    /// The prior for what reading from another node added to it.
+    pub distance: f64,
 }
 
 impl Sample {
-    /// Its work, by what is now believed of its node.
-    fn work_ms(&self, cluster: &Cluster, limit: Limit) -> f64 {
-        self.took.as_f64().max(1.0) * cluster[self.node].rating.speed(limit).rate(self.crowd)
+    /// Its work, reading included, by what is now believed of its node.
+    fn effort_ms(&self, node: &Node, limit: Limit) -> f64 {
+        self.took.as_f64().max(1.0) * node.rating.speed(limit).rate(self.crowd)
     }
 }
 
@@ -43,19 +46,40 @@ pub(super) struct Kind {
     pub limit: Limit,
     /// The typical task's time at speed 1.
     pub work_ms: Option<f64>,
+    penalty: Penalty,
     entries: Vec<Entry>,
 }
 
 impl Kind {
     pub fn new(priority: i32, size: Resources, role: Role) -> Self {
-        Self { priority, size, role, limit: Limit::Cpu, work_ms: None, entries: Vec::new() }
+        Self {
+            priority,
+            size,
+            role,
+            limit: Limit::Cpu,
+            work_ms: None,
+            penalty: Penalty::default(),
+            entries: Vec::new(),
+        }
     }
 
     /// Adds a sample, and drops those of nodes that have left.
     pub fn push(&mut self, sample: Sample, cluster: &Cluster) {
+        self.learn_distance(sample, cluster);
         self.entries.push(Entry { sample, taught: false, witnessed_for: Vec::new() });
         self.entries.retain(|entry| cluster.get(entry.sample.node).is_some());
         super::trim_fairly(&mut self.entries, SAMPLES_KEPT, |entry| entry.sample.node);
+    }
+
+    /// The factor by which a task's work grows where the prior is `distance`.
+    pub fn stretch(&self, distance: f64) -> f64 {
+        1.0 + self.penalty.scale * distance
+    }
+
+    /// The most work that a recent task had on this node.
+    pub fn longest_work_ms(&self, node: &Node) -> Option<f64> {
+        let there = self.samples().filter(|sample| sample.node == node.id);
+        there.map(|sample| self.work_of(sample, node, self.limit)).reduce(f64::max)
     }
 
     pub fn longest(&self) -> Millis {
@@ -64,7 +88,9 @@ impl Kind {
 
     /// Whether a task took clearly longer than was expected on its node.
     pub fn finds_slow(&self, sample: Sample, cluster: &Cluster) -> bool {
-        self.work_ms.is_some_and(|usual| sample.work_ms(cluster, self.limit) > UNEXPLAINED * usual)
+        self.work_ms.is_some_and(|usual| {
+            self.work_of(sample, &cluster[sample.node], self.limit) > UNEXPLAINED * usual
+        })
     }
 
     /// Decides which part of a machine best explains how the nodes differ.
@@ -94,11 +120,29 @@ impl Kind {
         self.entries[witness].witnessed_for.push(sample.node);
 
         let elsewhere = self.median_work_ms(cluster, self.limit, |node| node != sample.node)?;
-        Some((sample, elsewhere / sample.took.as_f64().max(1.0)))
+        Some((sample, elsewhere * self.stretch(sample.distance) / sample.took.as_f64().max(1.0)))
     }
 
     pub fn update_work(&mut self, cluster: &Cluster) {
         self.work_ms = self.median_work_ms(cluster, self.limit, |_| true).or(self.work_ms);
+    }
+
+    /// Compares a sample with the last on its node that had its data there if this one had not, or
+    /// the other way round.
+    fn learn_distance(&mut self, sample: Sample, cluster: &Cluster) {
+        let is_local = |it: &Sample| it.distance == 0.0;
+        let differs = |it: &Sample| it.node == sample.node && is_local(it) != is_local(&sample);
+        let other = self.samples().filter(differs).last();
+        if let Some((other, node)) = other.zip(cluster.get(sample.node)) {
+            let (near, far) = if is_local(&sample) { (sample, other) } else { (other, sample) };
+            let ratio = far.effort_ms(node, self.limit) / near.effort_ms(node, self.limit);
+            self.penalty.compare(ratio, far.distance);
+        }
+    }
+
+    /// A sample's work, had its data been on its node.
+    fn work_of(&self, sample: Sample, node: &Node, limit: Limit) -> f64 {
+        sample.effort_ms(node, limit) / self.stretch(sample.distance)
     }
 
     /// The logarithm of the widest ratio between two nodes' ideas of the work.
@@ -119,7 +163,8 @@ impl Kind {
         on: impl Fn(NodeId) -> bool,
     ) -> Option<f64> {
         let samples = self.samples().filter(|sample| on(sample.node));
-        let mut works: Vec<f64> = samples.map(|sample| sample.work_ms(cluster, limit)).collect();
+        let mut works: Vec<f64> =
+            samples.map(|sample| self.work_of(sample, &cluster[sample.node], limit)).collect();
         works.sort_by(f64::total_cmp);
         let upper = works.get(works.len() / 2)?;
         Some((works[(works.len() - 1) / 2] * upper).sqrt())

@@ -5,6 +5,7 @@
 //! against tasks of the same [`Kind`] on other nodes.
 
 mod cpu_use;
+pub(crate) mod distance;
 mod evidence;
 mod kind;
 mod learned;
@@ -68,6 +69,8 @@ pub(crate) struct Estimator {
     heartbeat: Millis,
     /// Whether nodes are told apart at all.
     rates_nodes: bool,
+    /// Whether a task's distance from its data is taken out of its time.
+    learns_distance: bool,
     nodes: FxHashMap<NodeId, Evidence>,
     /// Hosts that have no node now, the longest gone first.
     absent: Vec<Host>,
@@ -81,6 +84,7 @@ impl Estimator {
         Self {
             heartbeat: config.heartbeat,
             rates_nodes: config.uses(Method::Index),
+            learns_distance: config.uses(Method::Tss),
             nodes: FxHashMap::default(),
             absent: Vec::new(),
             apps: FxHashMap::default(),
@@ -102,6 +106,32 @@ impl Estimator {
 
     pub fn outline(&self, app: AppId) -> Outline {
         self.apps.get(&app).map(|history| history.outline).unwrap_or_default()
+    }
+
+    /// Whether the job hook has chosen where its maps should run.
+    pub fn is_tuned(&self, app: AppId) -> bool {
+        self.outline(app) != Outline::default()
+    }
+
+    /// The factor by which the work of a task of this kind grows where the
+    /// [prior](distance::prior) is `distance`.
+    pub fn stretch(&self, app: AppId, priority: i32, size: Resources, distance: f64) -> f64 {
+        let kind = self.kind(app, priority, size).filter(|_| !self.is_tuned(app));
+        kind.map_or(1.0 + distance, |kind| kind.stretch(distance))
+    }
+
+    /// The same for a task that has its container.
+    pub fn stretch_of(&self, tenant: &Tenant, size: Resources) -> f64 {
+        match self.distance_of(tenant) {
+            0.0 => 1.0,
+            distance => self.stretch(tenant.app, tenant.priority, size, distance),
+        }
+    }
+
+    /// The hook may have moved a tuned job's data.
+    fn distance_of(&self, tenant: &Tenant) -> f64 {
+        let counts = tenant.distance > 0.0 && self.learns_distance && !self.is_tuned(tenant.app);
+        if counts { tenant.distance.into() } else { 0.0 }
     }
 
     /// How long a task should take, if it is one of a job's unequal maps.
@@ -129,6 +159,28 @@ impl Estimator {
         self.apps.get(&app).is_some_and(|it| !(it.tallies.is_empty() && it.last_run.is_empty()))
     }
 
+    /// The work of a task of this kind, if one has been timed in this run or the last.
+    pub fn measured_work_ms(&self, app: AppId, priority: i32, size: Resources) -> Option<f64> {
+        let known = self.kind(app, priority, size).and_then(|kind| kind.work_ms);
+        known.or_else(|| self.tallied_work_ms(app, priority, size))
+    }
+
+    /// The most that one lately had on this node, which holds even if the node is misjudged.
+    pub fn longest_work_ms(
+        &self,
+        app: AppId,
+        priority: i32,
+        size: Resources,
+        node: &Node,
+    ) -> Option<f64> {
+        self.kind(app, priority, size)?.longest_work_ms(node)
+    }
+
+    fn tallied_work_ms(&self, app: AppId, priority: i32, size: Resources) -> Option<f64> {
+        let History { tallies, last_run, .. } = self.apps.get(&app)?;
+        [tallies, last_run].into_iter().find_map(|it| Tally::mean_work_ms(it, priority, size))
+    }
+
     /// The work of a task of this kind. Until a success is believed, it is that of the tasks that
     /// seem to have succeeded, or of the job's last run. With neither it is a guess: at least that
     /// of the job's maps, and twice what a running one has `done_ms`.
@@ -141,10 +193,7 @@ impl Estimator {
     ) -> f64 {
         let known = self.kind(app, priority, size).and_then(|kind| kind.work_ms);
         known.unwrap_or_else(|| {
-            let tallies =
-                self.apps.get(&app).into_iter().flat_map(|it| [&it.tallies, &it.last_run]);
-            let mut means = tallies.filter_map(|it| Tally::mean_work_ms(it, priority, size));
-            if let Some(likely) = means.next() {
+            if let Some(likely) = self.tallied_work_ms(app, priority, size) {
                 return likely.max(2.0 * done_ms() - likely).max(1.0);
             }
             let kinds = self.apps.get(&app).into_iter().flat_map(|history| &history.kinds);
@@ -172,7 +221,8 @@ impl Estimator {
         let limit = self.limit(tenant.app, tenant.priority, container.size);
         let done_ms = Self::done_ms(now, node, tenant, limit);
         let work_ms = self.work_ms(tenant.app, tenant.priority, container.size, || done_ms);
-        (work_ms - done_ms).abs() / node.present_rate(limit)
+        (work_ms * self.stretch_of(tenant, container.size) - done_ms).abs()
+            / node.present_rate(limit)
     }
 
     fn kind(&self, app: AppId, priority: i32, size: Resources) -> Option<&Kind> {
@@ -231,6 +281,7 @@ impl Estimator {
                 node: node.id,
                 took: now - tenant.start.at,
                 crowd: node.load.crowd_since(tenant.start, now),
+                distance: self.distance_of(&tenant),
             },
         };
         let kind = self.kind(tenant.app, tenant.priority, container.size);
@@ -245,7 +296,8 @@ impl Estimator {
                 ledger.set_rating(id, self.rating(id, capacity));
             }
         }
-        if was_slow {
+        // Only MapReduce hides a failure behind status 0.
+        if was_slow || tenant.role == Role::Task {
             return self.learn(now, &task, ledger);
         }
         let window = self.heartbeat * DOUBT_HEARTBEATS;
@@ -292,7 +344,8 @@ impl Estimator {
 
     fn tally(&mut self, now: Millis, node: &Node, tenant: &Tenant, size: Resources) {
         let Tenant { app, role, priority, .. } = *tenant;
-        let work_ms = Self::done_ms(now, node, tenant, self.limit(app, priority, size));
+        let work_ms = Self::done_ms(now, node, tenant, self.limit(app, priority, size))
+            / self.stretch_of(tenant, size);
         let tallies = &mut self.apps.entry(app).or_default().tallies;
         match tallies.iter().position(|it| it.priority == priority && it.size == size) {
             Some(at) => {

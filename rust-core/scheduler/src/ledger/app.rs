@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{AccountId, Ask, Demand, Node};
+use super::{AccountId, Ask, Batch, Demand, Node};
 use crate::hints::Hints;
 use crate::wait::{Stall, Wait};
 use crate::workload::{Role, Workload};
@@ -64,6 +64,9 @@ pub(crate) struct App {
     /// Until when it takes any room that it can, because containers were preempted for it.
     pub owed_until: Millis,
     pub recalls: Recalls,
+    pub calls: Calls,
+    /// Only an application whose tasks might be packed has one.
+    pub batch: Option<Box<Batch>>,
 
     pub master: Option<Master>,
     pub containers: FxHashSet<ContainerId>,
@@ -85,6 +88,16 @@ pub(crate) enum Course {
     AtRisk,
     /// Not even the whole cluster would do.
     Late,
+}
+
+/// The rhythm of a master's calls, in which it asks and collects its grants.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Calls {
+    pub last: Option<Millis>,
+    /// The time between the last two.
+    pub gap: Option<Millis>,
+    /// Whether it has had no reason to wait since the last.
+    pub is_unanswered: bool,
 }
 
 /// How an application's loans have gone.
@@ -159,9 +172,20 @@ impl App {
         self.asks.values_mut().for_each(|ask| ask.is_for_copies = false);
     }
 
-    /// When it should have ended.
+    /// Whether its deadline is for each batch of its tasks, and not for all of it.
+    pub fn has_tiny_batches(&self) -> bool {
+        self.batch.as_ref().is_some_and(|batch| batch.wave.is_tiny)
+    }
+
+    /// Whether its master's next call is what it waits for.
+    pub fn awaits_a_call(&self) -> bool {
+        self.stall.is_some_and(|it| self.batch.is_some() || it.main.wait.is_for_a_call())
+    }
+
+    /// When it should have ended, or its batch.
     pub fn due(&self) -> Option<Millis> {
-        self.hints.deadline.map(|deadline| self.submitted + deadline)
+        let batch = self.batch.as_ref().filter(|_| self.has_tiny_batches());
+        Some(batch.map_or(self.submitted, |batch| batch.asked) + self.hints.deadline?)
     }
 
     /// The main reason why it waits.

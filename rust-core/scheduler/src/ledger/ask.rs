@@ -1,6 +1,6 @@
 //! An application's wish for containers of one size, with YARN's rows for hosts and racks.
 
-use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
 
 use super::Node;
 use crate::constraint::Terms;
@@ -28,13 +28,13 @@ pub(crate) struct Demand {
 #[derive(Clone)]
 pub(crate) struct Ask {
     pub demand: Demand,
-    /// Since when it has been turning down slower nodes, without a grant.
+    /// Since when it has been turning down slower or further nodes, without a grant.
     pub choosy_since: Option<Millis>,
     /// Whether all that it wants seem to be speculative copies of running maps.
     pub is_for_copies: bool,
     /// What a scheduling request adds.
     pub terms: Option<Box<Terms>>,
-    rows: FxHashMap<Place, Row>,
+    rows: BTreeMap<Place, Row>,
 }
 
 impl Default for Ask {
@@ -50,7 +50,7 @@ impl Default for Ask {
             choosy_since: None,
             is_for_copies: false,
             terms: None,
-            rows: FxHashMap::default(),
+            rows: BTreeMap::new(),
         }
     }
 }
@@ -59,6 +59,15 @@ impl Ask {
     /// The hosts and racks where it would like to run.
     pub fn places(&self) -> impl ExactSizeIterator<Item = Place> {
         self.rows.keys().copied()
+    }
+
+    /// The same, going round from `first`.
+    pub fn places_from(&self, first: Place) -> impl Iterator<Item = Place> {
+        self.rows.range(first..).chain(self.rows.range(..first)).map(|(&place, _)| place)
+    }
+
+    pub fn count_at(&self, place: Place) -> u32 {
+        self.rows.get(&place).map_or(0, |row| row.count)
     }
 
     /// How near `node` is, or nothing where strict locality rules it out. As in Hadoop, a host's

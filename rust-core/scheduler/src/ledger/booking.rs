@@ -1,6 +1,7 @@
 //! Takes and frees room: a container's way from its grant to its end.
 
 use super::{Container, Demand, Ledger, Loan, Master, Tenant};
+use crate::estimator::distance;
 use crate::stages::Placement;
 use crate::workload::Role;
 use crate::{AppId, AskKey, ContainerId, Millis, NodeId, Outcome, Owner, Resources};
@@ -17,6 +18,10 @@ impl Ledger {
         let Placement { key, node, locality, loan } = placement;
         let app = self.apps.get_mut(&id).expect("the application is known");
         let ask = app.asks.get_mut(&key).expect("the ask is known");
+        let has_data = ask.places().len() > 0 && ask.demand.role.is_one_task();
+        let distance =
+            if has_data { distance::prior(locality, &self.cluster[node]) as f32 } else { 0.0 };
+        self.remote_readers += usize::from(distance > 0.0);
         ask.take(&self.cluster[node], locality);
         let Demand { size, role, .. } = ask.demand;
         self.grants += 1;
@@ -24,10 +29,14 @@ impl Ledger {
         if let Some(terms) = &ask.terms {
             self.tags.add(container, id, &self.cluster[node], &terms.tags);
         }
+        if let Some(batch) = app.batch.as_mut().filter(|_| role == Role::Task) {
+            batch.take((key.priority, size), node);
+        }
         let timed = role.is_one_task() && !(role == Role::Reducer && app.has_unfinished_maps());
         self.tidy_ask(id, key);
 
-        let tenant = Tenant { timed, estimate, ..self.tenant(now, id, key, role, node, loan) };
+        let tenant =
+            Tenant { timed, estimate, distance, ..self.tenant(now, id, key, role, node, loan) };
         self.occupy(now, container, node, size, Some(tenant));
         container
     }
@@ -68,6 +77,7 @@ impl Ledger {
             node.load.set(now, node.load.tasks - u32::from(before.is_busy()));
         });
 
+        self.remote_readers -= usize::from(tenant.distance > 0.0);
         self.charge_time(now, &before, &tenant);
         let was_lent = self.loans.remove(&id);
         let app = self.app_mut(tenant.app);
@@ -153,6 +163,7 @@ impl Ledger {
             estimate: None,
             start: self.cluster[node].load.mark(now),
             timed: false,
+            distance: 0.0,
         }
     }
 

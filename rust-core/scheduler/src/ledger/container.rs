@@ -28,6 +28,8 @@ pub(crate) struct Tenant {
     /// Whether its whole life is the work of one task. A recovered container began earlier than
     /// is known, and a reducer that starts before the maps end spends time waiting for them.
     pub timed: bool,
+    /// The part that reading from another node adds to a typical task's work here; else 0.
+    pub distance: f32,
 }
 
 /// Whether a container's room is its own.

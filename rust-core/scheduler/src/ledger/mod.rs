@@ -6,6 +6,7 @@ mod account;
 mod app;
 mod ask;
 mod audit;
+mod batch;
 mod booking;
 mod cluster;
 mod container;
@@ -22,9 +23,10 @@ use std::mem;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use account::{Account, AccountId, Accounts, Holder, Usage};
-pub(crate) use app::{App, Course, Master, Recalls, Seen};
+pub(crate) use app::{App, Calls, Course, Master, Recalls, Seen};
 pub(crate) use ask::{Ask, Demand};
 pub use audit::{AppBook, AskBook, Books, ContainerBook, NodeBook};
+pub(crate) use batch::{Batch, Wave};
 pub(crate) use cluster::Cluster;
 pub(crate) use container::{Container, Loan, Tenant};
 pub(crate) use node::{Load, Mark, Node, Reservation, Status};
@@ -44,6 +46,8 @@ use crate::{
 
 pub(crate) struct Ledger {
     cluster: Cluster,
+    /// Every node, so that one can be drawn at random.
+    roster: Vec<NodeId>,
     /// Each queue's, by partition. They are worked out again once nodes or queues have changed.
     bounds: OnceCell<FxHashMap<PartitionId, Vec<Bounds>>>,
     accounts: Accounts,
@@ -68,6 +72,8 @@ pub(crate) struct Ledger {
     last_shared: Option<Millis>,
     /// How many applications have a reason to wait.
     stalled: usize,
+    /// How many tasks run away from their data.
+    remote_readers: usize,
     /// The most of each type that any task has asked for.
     largest_task: Resources,
     /// Counts submissions and masters, to order them.
@@ -80,6 +86,7 @@ impl Ledger {
     pub fn new(config: &Config) -> Self {
         Self {
             cluster: Cluster::default(),
+            roster: Vec::new(),
             bounds: OnceCell::new(),
             accounts: Accounts::new(config),
             apps: FxHashMap::default(),
@@ -94,6 +101,7 @@ impl Ledger {
             loans: BTreeSet::new(),
             last_shared: None,
             stalled: 0,
+            remote_readers: 0,
             largest_task: Resources::ZERO,
             sequence: 0,
             grants: 0,
@@ -138,6 +146,19 @@ impl Ledger {
 
     pub fn supply(&self) -> f64 {
         self.supply
+    }
+
+    pub fn roster(&self) -> &[NodeId] {
+        &self.roster
+    }
+
+    pub fn remote_readers(&self) -> usize {
+        self.remote_readers
+    }
+
+    /// How many containers it has granted.
+    pub fn grants(&self) -> u64 {
+        self.grants.unsigned_abs()
     }
 
     pub fn anyone_waits(&self) -> bool {
@@ -185,6 +206,7 @@ impl Ledger {
 
     pub fn add_node(&mut self, node: Node) {
         self.bounds.take();
+        self.roster.push(node.id);
         self.cluster.insert(node);
     }
 
@@ -241,6 +263,7 @@ impl Ledger {
     pub fn remove_node(&mut self, id: NodeId) {
         self.unreserve(id);
         self.bounds.take();
+        self.roster.retain(|&other| other != id);
         self.cluster.remove(id);
     }
 }
@@ -271,6 +294,10 @@ impl Ledger {
         let pooled = is_pooled(config, queue, workload, hints);
         let (account, user_account) =
             self.accounts.open(config, id, queue, &submission.user, pooled);
+        let may_pack = config.uses(Method::Packing)
+            && workload == Workload::Tasks
+            && hints.deadline.is_some()
+            && hints.gang.is_none();
         self.sequence += 1;
         let app = App {
             id,
@@ -299,6 +326,8 @@ impl Ledger {
             is_recovered: false,
             owed_until: Millis(0),
             recalls: Recalls::default(),
+            calls: Calls::default(),
+            batch: may_pack.then(Box::default),
             master: None,
             containers: FxHashSet::default(),
             running_maps: 0,
@@ -317,6 +346,12 @@ impl Ledger {
     pub fn set_work_left(&mut self, id: AppId, left_ms: f64, cost: f64, course: Course) {
         let app = self.app_mut(id);
         (app.left_ms, app.cost, app.course) = (left_ms, cost, course);
+    }
+
+    pub fn set_wave(&mut self, id: AppId, wave: Wave) {
+        if let Some(batch) = &mut self.app_mut(id).batch {
+            batch.wave = wave;
+        }
     }
 
     pub fn note_recovered(&mut self, id: AppId) {
@@ -344,6 +379,8 @@ impl Ledger {
         if let Some(master) = &mut app.master {
             master.first_heartbeat.get_or_insert(now);
         }
+        let gap = app.calls.last.map(|last| now - last);
+        app.calls = Calls { last: Some(now), gap, is_unanswered: true };
         app.recalls.awaited = app.recalls.awaited.saturating_sub(1);
         // It has had its chance to withdraw copies of the maps that ended.
         if app.running_maps == 0 {
@@ -357,6 +394,10 @@ impl Ledger {
             app.seen.note(demand.role, demand.size);
             if !app.wants_anything() {
                 app.seen.active_at = now;
+                if let Some(batch) = &mut app.batch {
+                    batch.asked = now;
+                    batch.nodes.clear();
+                }
             }
         }
         let is_copying = app.would_be_copying(key, demand);
@@ -391,13 +432,15 @@ impl Ledger {
         if app.wait() != stall.map(|stall| stall.main.wait) {
             app.stalled_since = now;
         }
+        app.calls.is_unanswered = false;
         let old = mem::replace(&mut app.stall, stall);
         self.stalled = self.stalled + usize::from(stall.is_some()) - usize::from(old.is_some());
         for waiting in stall.iter().flat_map(Stall::asks) {
             let ask = self.app_mut(id).asks.get_mut(&waiting.key);
-            if let (Wait::FasterNode(_), Some(ask)) = (waiting.wait, ask) {
+            let is_for_speed = matches!(waiting.wait, Wait::FasterNode(_));
+            if let Some(ask) = ask.filter(|_| is_for_speed || waiting.wait.is_for_a_call()) {
                 ask.choosy_since.get_or_insert(now);
-                self.choosy.insert(id);
+                self.choosy.extend(is_for_speed.then_some(id));
             }
         }
     }

@@ -167,7 +167,8 @@ impl<'a> Bound<'a> {
                 Future::Ends(self.work_ms - early_ms)
             }
             _ if is_alike(request, tenant) => {
-                Future::Ends((self.work_ms - done_ms(request, node, tenant)).abs())
+                let work_ms = self.work_ms * view.estimator.stretch_of(tenant, container.size);
+                Future::Ends((work_ms - done_ms(request, node, tenant)).abs())
             }
             Role::Reducer if view.ledger.apps()[&tenant.app].has_unfinished_maps() => Future::Idles,
             Role::Map | Role::Reducer | Role::Task => {

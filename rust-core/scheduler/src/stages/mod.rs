@@ -18,11 +18,13 @@ pub(crate) mod limits;
 pub(crate) mod order;
 pub(crate) mod outlook;
 pub(crate) mod pace;
+pub(crate) mod pack;
 pub(crate) mod patience;
 pub(crate) mod place;
 pub(crate) mod preempt;
 pub(crate) mod reserve;
 mod skew;
+mod two_step;
 pub(crate) mod work;
 
 use std::iter;
@@ -81,7 +83,7 @@ pub(crate) fn consider(view: View, app: &App) -> Result<Proposal, Option<Stall>>
             };
             let waiting = Waiting { key, partition, wait };
             stall = Some(Stall::and(stall, waiting));
-            if matches!(wait, Wait::FasterNode(_)) {
+            if matches!(wait, Wait::FasterNode(_)) || wait.is_for_a_call() {
                 break;
             }
         }
@@ -98,10 +100,10 @@ fn propose(request: Request, so_far: Option<Wait>) -> Result<Placement, Wait> {
     let permit = admit::check(request)?;
     let gate = gate::check(request, so_far)?;
     limits::check(request)?;
-    let offer =
-        place::best(request, &permit, gate).ok_or_else(|| no_offer(request, &permit, gate))?;
-    copies::check(request, offer)?;
-    let offer = patience::check(request, &permit, gate, offer)?;
+    let offer = match pack::seat(request, &permit)? {
+        Some(seat) => seat,
+        None => earliest_finish(request, &permit, gate)?,
+    };
     work::check_successor(request)?;
     gang::check_turn(request)?;
     Ok(Placement {
@@ -110,6 +112,21 @@ fn propose(request: Request, so_far: Option<Wait>) -> Result<Placement, Wait> {
         locality: offer.locality,
         loan: lend::is_loan(request, offer.node),
     })
+}
+
+/// The node where one container should end first, unless waiting is better than any.
+fn earliest_finish<'a>(
+    request: Request<'a>,
+    permit: &admit::Permit,
+    gate: Gate,
+) -> Result<place::Offer<'a>, Wait> {
+    let offer =
+        place::best(request, permit, gate).ok_or_else(|| no_offer(request, permit, gate))?;
+    copies::check(request, offer)?;
+    match two_step::applies(request) {
+        true => two_step::check(request, permit, gate, offer),
+        false => patience::check(request, permit, gate, offer),
+    }
 }
 
 /// Which of the stages left a request without a node.
@@ -222,7 +239,7 @@ pub(crate) struct Request<'a> {
 impl<'a> Request<'a> {
     pub fn new(view: View<'a>, app: &'a App, key: AskKey, partition: PartitionId) -> Self {
         let ask = &app.asks[&key];
-        Self {
+        let request = Self {
             view,
             app,
             key,
@@ -230,12 +247,19 @@ impl<'a> Request<'a> {
             partition,
             limit: view.estimator.limit(app.id, key.priority, ask.demand.size),
             minds_crowds: crowd::is_minded(view, app, ask.demand.role),
-        }
+        };
+        // What a short task does to a crowd is part of its price.
+        Self { minds_crowds: request.minds_crowds && !two_step::applies(request), ..request }
     }
 
     /// How fast `node` is for its tasks.
     pub fn speed_of(self, node: &Node) -> Speed {
         node.rating.speed(self.limit)
+    }
+
+    /// The work of its tasks, if any has been timed.
+    pub fn measured_work_ms(self) -> Option<f64> {
+        self.view.estimator.measured_work_ms(self.app.id, self.key.priority, self.size())
     }
 
     /// Whether it is for a reducer that would have to wait for maps, and the gate is in use.

@@ -8,17 +8,14 @@ use super::admit::Permit;
 use super::gate::Gate;
 use super::{Request, View};
 use crate::config::Method;
-use crate::estimator::Limit;
+use crate::estimator::{Limit, distance};
 use crate::ledger::Node;
 use crate::wait::Wait;
 use crate::workload::Role;
 use crate::{Locality, Resources};
 
-/// What it adds to a task's work to read its input from its rack, or from further away, on a node
-/// whose link and CPU are in balance.
-const RACK_COST: f64 = 0.2;
-const REMOTE_COST: f64 = 0.4;
-/// The same for a reducer that must fetch all of its input.
+/// What it adds to a reducer's work to fetch all of its input, on a node whose link and CPU are in
+/// balance.
 const FETCH_COST: f64 = 0.1;
 /// How much each executor that an application has on a node counts against one more.
 const CROWDING_COST: f64 = 0.5;
@@ -49,18 +46,17 @@ impl<'a> Offer<'a> {
 
     /// The factor by which the distance from its data adds to the task's work.
     pub fn distance_cost(self, request: Request) -> f64 {
-        let app = request.app;
-        let cost = match self.locality {
-            Locality::Host => 0.0,
-            Locality::Rack => RACK_COST,
-            Locality::Any if request.ask.places().len() > 0 => REMOTE_COST,
-            Locality::Any if request.role() == Role::Reducer => {
-                let here = app.maps_done_on.get(&self.node.id).copied().unwrap_or(0);
-                FETCH_COST * (1.0 - f64::from(here) / f64::from(app.maps_done.max(1)))
-            }
-            Locality::Any => 0.0,
-        };
-        1.0 + cost * self.node.rating.link_burden()
+        let Request { view, app, key, ask, .. } = request;
+        if ask.places().len() > 0 {
+            let prior = distance::prior(self.locality, self.node);
+            view.estimator.stretch(app.id, key.priority, request.size(), prior)
+        } else if request.role() == Role::Reducer {
+            let here = app.maps_done_on.get(&self.node.id).copied().unwrap_or(0);
+            let elsewhere = 1.0 - f64::from(here) / f64::from(app.maps_done.max(1));
+            1.0 + FETCH_COST * elsewhere * self.node.rating.link_burden()
+        } else {
+            1.0
+        }
     }
 }
 
