@@ -1,17 +1,21 @@
 //! The engine alone, under the load of the ResourceManager's throughput benchmark.
 //!
-//! `cargo run --release -p frugal-scheduler --example throughput -- NODES APPS`
+//! `cargo run --release -p frugal-scheduler --example throughput -- NODES APPS [CONTAINERS]`
+//!
+//! A run repeats exactly, so a change that only makes the engine faster leaves the checksum alone.
 
-use std::time::Instant;
+use std::hash::Hasher;
+use std::time::{Duration, Instant};
 use std::{env, fs, mem};
 
 use frugal_scheduler::*;
+use rustc_hash::FxHasher;
 
 const MAPS: AskKey = AskKey { priority: 20, request: 0 };
 const SIZE: Resources = Resources::new(1024, 1);
 const SLOTS: u32 = 8;
 const USERS: u32 = 10;
-const CONTAINERS: u64 = 1_000_000;
+const CONTAINERS: u32 = 1_000_000;
 
 /// Full nodes, on which a task ends in the second heartbeat after its grant.
 struct Load {
@@ -21,6 +25,9 @@ struct Load {
     nodes: Vec<[Vec<ContainerId>; 2]>,
     decisions: Vec<Decision>,
     grants: u64,
+    checksum: FxHasher,
+    /// The time spent in choosing and booking grants.
+    deciding: Duration,
 }
 
 impl Load {
@@ -31,6 +38,8 @@ impl Load {
             nodes: vec![Default::default(); nodes as usize],
             decisions: Vec::new(),
             grants: 0,
+            checksum: FxHasher::default(),
+            deciding: Duration::ZERO,
         };
         for nth in 0..nodes {
             load.tell(Event::NodeAdded {
@@ -64,11 +73,15 @@ impl Load {
     }
 
     fn schedule(&mut self) {
+        let start = Instant::now();
         self.engine.schedule(self.now, &mut self.decisions);
+        self.deciding += start.elapsed();
         for decision in self.decisions.drain(..) {
             if let Decision::Grant(grant) = decision {
                 self.nodes[grant.node.0 as usize][1].push(grant.container);
                 self.grants += 1;
+                self.checksum.write_u32(grant.app.0);
+                self.checksum.write_u32(grant.node.0);
             }
         }
     }
@@ -115,17 +128,27 @@ fn resident() -> String {
 
 fn main() {
     let numbers = Vec::from_iter(env::args().skip(1).filter_map(|it| it.parse().ok()));
-    let [nodes @ (1..), apps @ (1..)] = numbers[..] else {
-        eprintln!("usage: throughput NODES APPS");
-        std::process::exit(2);
+    let (nodes, apps, containers) = match numbers[..] {
+        [nodes @ (1..), apps @ (1..)] => (nodes, apps, CONTAINERS),
+        [nodes @ (1..), apps @ (1..), containers @ (1..)] => (nodes, apps, containers),
+        _ => {
+            eprintln!("usage: throughput NODES APPS [CONTAINERS]");
+            std::process::exit(2);
+        }
     };
     let mut load = Load::new(nodes, apps);
     for _ in 0..2 {
         let (start, before) = (Instant::now(), load.grants);
-        while load.grants < before + CONTAINERS {
+        while load.grants < before + u64::from(containers) {
             load.round(apps);
         }
-        let rate = (load.grants - before) as f64 / start.elapsed().as_secs_f64();
-        println!("{rate:.0} containers a second; {} resident after {}", resident(), load.grants);
+        let rate = |time: Duration| (load.grants - before) as f64 / time.as_secs_f64();
+        println!(
+            "{:.0} decisions a second, {:.0} whole containers; {} resident; checksum {:x}",
+            rate(mem::take(&mut load.deciding)),
+            rate(start.elapsed()),
+            resident(),
+            load.checksum.finish(),
+        );
     }
 }

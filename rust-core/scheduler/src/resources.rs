@@ -11,7 +11,7 @@ pub const MAX_RESOURCE_TYPES: usize = 8;
 
 /// An amount of each resource type, in Hadoop's order: megabytes of memory, vcores, then the
 /// cluster's own types. A difference may be negative, as on a node that shrank under its load.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Eq, Serialize)]
 pub struct Resources(pub [i64; MAX_RESOURCE_TYPES]);
 
 impl Resources {
@@ -53,17 +53,17 @@ impl Resources {
 
     /// Each amount times `factor`, rounded down, but not for the error in a share such as 0.7.
     pub(crate) fn scaled(self, factor: f64) -> Self {
-        Self(self.0.map(|amount| (amount as f64 * factor + 1e-3) as i64))
+        self.zip_used(self, |amount, _| (amount as f64 * factor + 1e-3) as i64)
     }
 
     /// That share of each amount, rounded up.
     pub(crate) fn part(self, share: f64) -> Self {
-        Self(self.0.map(|amount| (amount as f64 * share - 1e-3).ceil() as i64))
+        self.zip_used(self, |amount, _| (amount as f64 * share - 1e-3).ceil() as i64)
     }
 
     /// Each amount raised to a multiple of `step`, where the step has any of that type.
     pub(crate) fn rounded_up(self, step: Self) -> Self {
-        self.zip(step, |amount, step| match step {
+        self.zip_used(step, |amount, step| match step {
             ..=0 => amount,
             _ => amount.saturating_add(step - 1) / step * step,
         })
@@ -71,7 +71,7 @@ impl Resources {
 
     /// Each amount lowered to a multiple of `step`, where the step has any of that type.
     pub(crate) fn rounded_down(self, step: Self) -> Self {
-        self.zip(step, |amount, step| amount - amount % step.max(1))
+        self.zip_used(step, |amount, step| amount - amount % step.max(1))
     }
 
     /// The largest share of `whole` that this amount takes of any one type.
@@ -123,6 +123,18 @@ impl Resources {
 
     fn zip(self, other: Self, combine: impl Fn(i64, i64) -> i64) -> Self {
         Self(array::from_fn(|at| combine(self.0[at], other.0[at])))
+    }
+
+    /// The same where nothing stays nothing, which spares most types a division.
+    fn zip_used(self, other: Self, combine: impl Fn(i64, i64) -> i64) -> Self {
+        self.zip(other, |amount, other| if amount == 0 { 0 } else { combine(amount, other) })
+    }
+}
+
+/// The derived comparison would call the C library.
+impl PartialEq for Resources {
+    fn eq(&self, other: &Self) -> bool {
+        self.pairs(*other).fold(0, |bits, (a, b)| bits | (a ^ b)) == 0
     }
 }
 

@@ -1,5 +1,7 @@
 //! A node's speed, and how it is fitted to what tasks have shown.
 
+use std::array;
+
 use serde::{Deserialize, Serialize};
 
 use crate::Millis;
@@ -114,11 +116,12 @@ impl Lessons {
 
     /// Drops what a user's tasks taught before the node changed, as with heat or a neighbour.
     fn drop_outdated(&mut self, user: u64) {
-        let own = self.0.iter().rev().filter(|lesson| lesson.user == user);
-        let newest: Vec<Lesson> = own.take(LESSONS_TO_CHANGE).copied().collect();
+        let mut own = self.0.iter().rev().filter(|lesson| lesson.user == user);
+        let newest: [_; LESSONS_TO_CHANGE] = array::from_fn(|_| own.next().copied());
         self.0.retain(|older| {
-            let all_off =
-                |sign: f64| newest.iter().all(|new| sign * new.surprise_after(older) > CHANGE.ln());
+            let all_off = |sign: f64| {
+                newest.iter().flatten().all(|new| sign * new.surprise_after(older) > CHANGE.ln())
+            };
             older.user != user || !(all_off(1.0) || all_off(-1.0))
         });
     }
@@ -132,24 +135,38 @@ impl Lessons {
             return None;
         }
         let weights = self.weights(half_life);
+        let (ln_prior, ln_prior_cores) = (prior.one_task.ln(), prior.cores().ln());
+        let strayed = |ln: f64, ln_prior: f64, step: f64| (ln - ln_prior).powi(2) / (2.0 * step);
+        let ln_most_crowded = self.0.iter().map(|lesson| lesson.ln_crowd).fold(0.0, f64::max);
         let mut alone = Vec::with_capacity(self.0.len());
-        let fits = [prior.cores()].into_iter().chain(CORE_COUNTS).map(|cores| {
-            let ln_cores = cores.ln();
+        let mut fit_with = |ln_cores: f64| {
             let uncrowded =
                 |lesson: &Lesson| lesson.ln_rate + (lesson.ln_crowd - ln_cores).max(0.0);
             alone.clear();
             alone.extend(self.0.iter().map(uncrowded).zip(weights.iter().copied()));
-            let ln_speed = anchored_median(prior.one_task.ln(), &mut alone);
-
+            let ln_speed = anchored_median(ln_prior, &mut alone);
             let misses = alone.iter().map(|(value, weight)| weight * (value - ln_speed).abs());
-            let strayed = |ln: f64, prior: f64, step: f64| (ln - prior.ln()).powi(2) / (2.0 * step);
-            let cost = misses.sum::<f64>()
-                + strayed(ln_speed, prior.one_task, STEP)
-                + strayed(ln_cores, prior.cores(), belief.step()).min(MOST_FOR_OTHER_CORES);
-            (cost, Speed::new(ln_speed.exp(), cores))
-        });
-        let best = fits.min_by(|a, b| a.0.total_cmp(&b.0));
-        best.map(|(_, speed)| speed)
+            (misses.sum::<f64>() + strayed(ln_speed, ln_prior, STEP), ln_speed)
+        };
+
+        let (mut least, mut ln_speed) = fit_with(ln_prior_cores);
+        let mut best_cores = prior.cores();
+        // All counts that no lesson's crowd exceeds explain the lessons equally well.
+        let mut with_enough = (ln_prior_cores >= ln_most_crowded).then_some((least, ln_speed));
+        for (cores, ln_cores) in CORE_COUNTS.map(|cores| (cores, cores.ln())) {
+            let doubt = strayed(ln_cores, ln_prior_cores, belief.step()).min(MOST_FOR_OTHER_CORES);
+            if doubt >= least || ln_cores == ln_prior_cores {
+                continue;
+            }
+            let (cost, fitted) = match ln_cores >= ln_most_crowded {
+                true => *with_enough.get_or_insert_with(|| fit_with(ln_cores)),
+                false => fit_with(ln_cores),
+            };
+            if cost + doubt < least {
+                (least, ln_speed, best_cores) = (cost + doubt, fitted, cores);
+            }
+        }
+        Some(Speed::new(ln_speed.exp(), best_cores))
     }
 
     /// Age is counted from the newest lesson, so an idle node forgets nothing.

@@ -42,6 +42,13 @@ pub(crate) struct Usage {
 }
 
 impl Usage {
+    const NONE: Self = Self {
+        all: Resources::ZERO,
+        lasting: Resources::ZERO,
+        masters: Resources::ZERO,
+        lent: Resources::ZERO,
+    };
+
     pub fn add(&mut self, other: &Self) {
         self.all += other.all;
         self.lasting += other.lasting;
@@ -97,9 +104,9 @@ impl Account {
         }
     }
 
-    pub fn usage(&self, partition: PartitionId) -> Usage {
+    pub fn usage(&self, partition: PartitionId) -> &Usage {
         let found = self.by_partition.iter().find(|(id, _)| *id == partition);
-        found.map_or_else(Usage::default, |&(_, usage)| usage)
+        found.map_or(&Usage::NONE, |(_, usage)| usage)
     }
 
     /// One part of its usage, over all partitions.

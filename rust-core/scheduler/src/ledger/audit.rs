@@ -190,7 +190,7 @@ impl Ledger {
             check(counts_agree, &account.holder, "miscounts its applications");
             for (partition, _) in self.cluster.partitions() {
                 let sum = sums.get(&(id, partition)).copied().unwrap_or_default();
-                let balanced = sum == account.usage(partition);
+                let balanced = sum == *account.usage(partition);
                 check(balanced, &account.holder, "account differs from its containers");
             }
         }

@@ -1,6 +1,7 @@
 //! All the nodes. A node changes only through here, which keeps its partition's index true.
 
 use std::collections::BTreeMap;
+use std::mem;
 use std::ops::Index;
 
 use rustc_hash::FxHashMap;
@@ -11,7 +12,7 @@ use crate::estimator::Limit;
 use crate::{Millis, NodeId, PartitionId, Place, Resources};
 
 pub(crate) struct Cluster {
-    nodes: FxHashMap<NodeId, Node>,
+    nodes: FxHashMap<NodeId, (Node, Listing)>,
     partitions: BTreeMap<PartitionId, Partition>,
     by_place: FxHashMap<Place, Vec<NodeId>>,
 }
@@ -28,11 +29,11 @@ impl Default for Cluster {
 
 impl Cluster {
     pub fn get(&self, node: NodeId) -> Option<&Node> {
-        self.nodes.get(&node)
+        self.nodes.get(&node).map(|(node, _)| node)
     }
 
     pub fn nodes(&self) -> impl Iterator<Item = &Node> {
-        self.nodes.values()
+        self.nodes.values().map(|(node, _)| node)
     }
 
     /// The nodes on a host or in a rack.
@@ -126,11 +127,12 @@ impl Cluster {
         for place in [node.host, node.rack] {
             self.by_place.entry(place).or_default().push(node.id);
         }
-        self.nodes.insert(node.id, node);
+        let listing = Listing::of(&node);
+        self.nodes.insert(node.id, (node, listing));
     }
 
     pub(super) fn remove(&mut self, id: NodeId) -> Node {
-        let node = self.nodes.remove(&id).expect("the node is known");
+        let (node, _) = self.nodes.remove(&id).expect("the node is known");
         let partition = self.partitions.entry(node.partition).or_default();
         partition.remove(&node);
         for place in [node.host, node.rack] {
@@ -145,17 +147,19 @@ impl Cluster {
 
     /// Notes a heartbeat, which moves nothing in the index.
     pub(super) fn trust(&mut self, id: NodeId, until: Millis, busy_vcores: Option<f32>) {
-        let node = self.nodes.get_mut(&id).expect("the node is known");
+        let (node, _) = self.nodes.get_mut(&id).expect("the node is known");
         (node.trusted_until, node.load.busy_vcores) = (until, busy_vcores);
     }
 
     /// Changes anything about a node but its place, partition and capacity.
     pub(super) fn update(&mut self, id: NodeId, change: impl FnOnce(&mut Node)) {
-        let node = self.nodes.get_mut(&id).expect("the node is known");
-        let old = Listing::of(node);
+        let (node, listing) = self.nodes.get_mut(&id).expect("the node is known");
+        let speeds = |node: &Node| (node.rating.cpu.one_task, node.rating.disk.one_task);
+        let before = speeds(node);
         change(node);
-        let partition = self.partitions.entry(node.partition).or_default();
-        partition.relist(id, old, Listing::of(node));
+        let new = if speeds(node) == before { listing.renewed(node) } else { Listing::of(node) };
+        let partition = self.partitions.get_mut(&node.partition).expect("the partition is known");
+        partition.relist(id, mem::replace(listing, new), new);
     }
 
     /// The partitions whose index differs from one built afresh.
@@ -176,7 +180,7 @@ impl Index<NodeId> for Cluster {
     type Output = Node;
 
     fn index(&self, node: NodeId) -> &Node {
-        &self.nodes[&node]
+        &self.nodes[&node].0
     }
 }
 

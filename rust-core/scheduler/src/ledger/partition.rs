@@ -2,6 +2,8 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
+use std::iter;
+use std::ops::Bound;
 
 use super::{Node, Status};
 use crate::estimator::Limit;
@@ -36,6 +38,11 @@ pub(super) struct Listing {
 
 impl Listing {
     pub fn of(node: &Node) -> Self {
+        Self::default().renewed(node)
+    }
+
+    /// For a node that has the rating that it had.
+    pub fn renewed(self, node: &Node) -> Self {
         if node.status != Status::Open {
             return Self::default();
         }
@@ -46,7 +53,12 @@ impl Listing {
             crowded: node.is_crowded(),
         };
         Self {
-            speeds: [node.rating.cpu, node.rating.disk].map(|speed| Some(class_of(speed.one_task))),
+            speeds: match self.speeds {
+                [None, _] => {
+                    [node.rating.cpu, node.rating.disk].map(|it| Some(class_of(it.one_task)))
+                }
+                known => known,
+            },
             room: (room.memory_mb() > 0).then(|| (shelf(), room.memory_mb())),
             idle_mb: node.reservation.map(|_| node.free().memory_mb()).filter(|&mb| mb > 0),
         }
@@ -64,7 +76,7 @@ pub(crate) struct Partition {
     /// For each [`Limit`].
     by_speed: [BTreeSet<(Class, NodeId)>; 2],
     /// Each shelf starts with the node that has the most memory available.
-    by_room: BTreeMap<Shelf, BTreeSet<(Reverse<i64>, NodeId)>>,
+    by_room: BTreeSet<(Shelf, Reverse<i64>, NodeId)>,
     reserved_by_idle_room: BTreeSet<(Reverse<i64>, NodeId)>,
 }
 
@@ -72,15 +84,18 @@ impl Partition {
     /// The open nodes that seem to have room for `size`, best first. Only memory is exact.
     pub fn with_room(&self, size: Resources, crowded_too: bool) -> impl Iterator<Item = NodeId> {
         let needed = size.types();
-        let shelves = self.by_room.iter();
-        shelves
-            .filter(move |(shelf, _)| shelf.types & needed == needed)
-            .filter(move |(shelf, _)| crowded_too || !shelf.crowded)
-            .flat_map(move |(_, nodes)| {
-                let nodes = nodes.iter();
-                nodes.take_while(move |(Reverse(memory_mb), _)| *memory_mb >= size.memory_mb())
-            })
-            .map(|&(_, node)| node)
+        let mut nodes = self.by_room.range(..);
+        iter::from_fn(move || {
+            loop {
+                let &(shelf, Reverse(memory_mb), node) = nodes.next()?;
+                let suits = shelf.types & needed == needed && (crowded_too || !shelf.crowded);
+                if suits && memory_mb >= size.memory_mb() {
+                    return Some(node);
+                }
+                let shelf_end = (shelf, Reverse(i64::MIN), NodeId(u32::MAX));
+                nodes = self.by_room.range((Bound::Excluded(shelf_end), Bound::Unbounded));
+            }
+        })
     }
 
     /// The open nodes that are reserved, and seem to have `size` free meanwhile.
@@ -140,35 +155,21 @@ impl Partition {
     }
 
     pub(super) fn relist(&mut self, node: NodeId, old: Listing, new: Listing) {
-        for (nodes, (old, new)) in
-            self.by_speed.iter_mut().zip(old.speeds.into_iter().zip(new.speeds))
-        {
-            if old != new {
-                nodes.extend(new.map(|class| (class, node)));
-                if let Some(class) = old {
-                    nodes.remove(&(class, node));
-                }
-            }
+        for (limit, nodes) in self.by_speed.iter_mut().enumerate() {
+            replace(nodes, [old, new].map(|it| Some((it.speeds[limit]?, node))));
         }
-        if old.idle_mb != new.idle_mb {
-            self.reserved_by_idle_room.extend(new.idle_mb.map(|mb| (Reverse(mb), node)));
-            if let Some(mb) = old.idle_mb {
-                self.reserved_by_idle_room.remove(&(Reverse(mb), node));
-            }
+        let idle = [old, new].map(|it| Some((Reverse(it.idle_mb?), node)));
+        replace(&mut self.reserved_by_idle_room, idle);
+        let room = [old, new].map(|it| it.room.map(|(shelf, mb)| (shelf, Reverse(mb), node)));
+        replace(&mut self.by_room, room);
+    }
+}
+
+fn replace<T: Ord>(set: &mut BTreeSet<T>, [old, new]: [Option<T>; 2]) {
+    if old != new {
+        if let Some(old) = old {
+            set.remove(&old);
         }
-        if old.room == new.room {
-            return;
-        }
-        if let Some((shelf, memory_mb)) = new.room {
-            let nodes = self.by_room.entry(shelf).or_default();
-            nodes.insert((Reverse(memory_mb), node));
-        }
-        if let Some((shelf, memory_mb)) = old.room {
-            let nodes = self.by_room.entry(shelf).or_default();
-            nodes.remove(&(Reverse(memory_mb), node));
-            if nodes.is_empty() {
-                self.by_room.remove(&shelf);
-            }
-        }
+        set.extend(new);
     }
 }

@@ -49,9 +49,8 @@ fn spare_turns(request: Request) -> f64 {
     let view = request.view;
     let running = request.running_sample();
     let alike = running.filter(|(_, it)| it.tenant.is_some_and(|it| is_alike(request, &it)));
-    let ends = Vec::from_iter(
-        alike.map(|(node, it)| (node, view.estimator.time_left_ms(view.now, node, it))),
-    );
+    let mut ends = Vec::with_capacity(SAMPLED);
+    ends.extend(alike.map(|(node, it)| (node, view.estimator.time_left_ms(view.now, node, it))));
     let last_ms = ends.iter().map(|&(_, left_ms)| left_ms).fold(0.0, f64::max);
     let work_ms = Forecast::work_ms(request);
     let turns = ends.iter().map(|&(node, left_ms)| {

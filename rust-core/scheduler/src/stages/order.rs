@@ -6,7 +6,7 @@
 //! jobs then pool their shares, and spend them in the order of their [work](super::work).
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::mem;
 
 use crate::config::Policy;
@@ -27,11 +27,32 @@ struct Rank {
 struct Entry {
     /// Its key among its parent's children, while it is one of them.
     rank: Option<Rank>,
-    children: BTreeSet<(Rank, AccountId)>,
+    /// In order. A new rank mostly moves a child a short way, which a vector does faster than a tree.
+    children: Vec<(Rank, AccountId)>,
     /// The least of each type that any of an application's asks needs, while it is in line.
     least: Option<Resources>,
     /// Whether it has had its turn in this pass.
     aside: bool,
+}
+
+impl Entry {
+    fn move_child(&mut self, child: AccountId, old: Option<Rank>, new: Option<Rank>) {
+        let children = &mut self.children;
+        let place = |rank| children.partition_point(|&it| it < (rank, child));
+        match (old.map(place), new.map(|rank| (place(rank), (rank, child)))) {
+            (None, None) => {}
+            (None, Some((to, new))) => children.insert(to, new),
+            (Some(from), None) => _ = children.remove(from),
+            (Some(from), Some((to, new))) if to > from => {
+                children.copy_within(from + 1..to, from);
+                children[to - 1] = new;
+            }
+            (Some(from), Some((to, new))) => {
+                children.copy_within(to..from, to + 1);
+                children[to] = new;
+            }
+        }
+    }
 }
 
 /// The applications that could use room, in the order of their claim to it.
@@ -123,17 +144,11 @@ impl Line {
 
     /// Ranks an account again, and all those above it.
     pub fn renew(&mut self, config: &Config, ledger: &Ledger, mut account: AccountId) {
+        self.entry(account);
         while let Some(parent) = ledger.accounts()[account].parent {
-            self.entry(account);
             let new = self.rank(config, ledger, account);
-            let old = mem::replace(&mut self.entry(account).rank, new);
-            if old != new {
-                let siblings = &mut self.entry(parent).children;
-                siblings.extend(new.map(|rank| (rank, account)));
-                if let Some(rank) = old {
-                    siblings.remove(&(rank, account));
-                }
-            }
+            let old = mem::replace(&mut self.entries[account.0].rank, new);
+            self.entry(parent).move_child(account, old, new);
             account = parent;
         }
     }
@@ -190,6 +205,7 @@ impl Line {
         }
     }
 
+    #[inline]
     fn entry(&mut self, account: AccountId) -> &mut Entry {
         if self.entries.len() <= account.0 {
             self.entries.resize_with(account.0 + 1, Entry::default);
