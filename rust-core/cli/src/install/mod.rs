@@ -23,6 +23,8 @@ use crate::layout::{JAR, LIBRARY, Layout};
 use crate::site::{Reader, Site, file};
 use crate::terminal;
 
+const SITE_FILES: [&str; 3] = ["core-site.xml", "mapred-site.xml", "yarn-site.xml"];
+
 #[derive(Args)]
 pub struct Install {
     #[command(flatten)]
@@ -74,7 +76,7 @@ impl Install {
             edits.set(&job, FRAMEWORK_KEY, NAME)?;
         }
         // The files go first, so that no setting ever names a class that is not there.
-        let mut plan = Plan::default();
+        let mut plan = empty_plan(&layout)?;
         self.copy_files(&layout, &mut plan)?;
         edits.add_to(&mut plan);
         if !self.target.carry_out(&layout, &plan, layout.caution().into_iter().chain(caution))? {
@@ -178,11 +180,9 @@ impl Uninstall {
                 Some(others.join(",")).filter(|it| !it.is_empty())
             })?;
         }
-        let mut plan = Plan::default();
+        let mut plan = empty_plan(&layout)?;
         edits.add_to(&mut plan);
-        let jars = layout.jar_folders.iter().map(|folder| folder.join(JAR));
-        jars.chain([layout.native_folder().join(LIBRARY)])
-            .for_each(|it| plan.put(it, None, Vec::new()));
+        own_files(&layout).for_each(|it| plan.put(it, None, Vec::new()));
         Ok(match self.target.carry_out(&layout, &plan, [])? && !plan.is_empty() {
             true => {
                 "\nNext: run this on every other host that has Frugal, and restart the daemons.\n"
@@ -205,12 +205,36 @@ fn files_with(site: &Site, key: &str) -> Result<BTreeSet<PathBuf>, Box<dyn Error
         )
         .into());
     }
+    files_setting(&site.folder, |it| it == key)
+}
+
+/// The site files, and those that they include, which set one of the wanted keys.
+fn files_setting(
+    conf: &Path,
+    is_wanted: impl Fn(&str) -> bool,
+) -> Result<BTreeSet<PathBuf>, Box<dyn Error>> {
     let mut files = BTreeSet::new();
-    for resource in ["core-site.xml", "mapred-site.xml", "yarn-site.xml"] {
-        let properties = file::read(&site.folder, resource)?.properties.into_iter();
-        files.extend(properties.filter(|it| it.key == key).filter_map(|it| Some(it.place?.file)));
+    for resource in SITE_FILES {
+        let properties = file::read(conf, resource)?.properties.into_iter();
+        files.extend(
+            properties.filter(|it| is_wanted(&it.key)).filter_map(|it| Some(it.place?.file)),
+        );
     }
     Ok(files)
+}
+
+/// Wherever the jar and the library may be.
+fn own_files(layout: &Layout) -> impl Iterator<Item = PathBuf> {
+    let jars = layout.jar_folders.iter().map(|folder| folder.join(JAR));
+    jars.chain([layout.native_folder().join(LIBRARY)])
+}
+
+/// It clears up after any interrupted run, which may have had other options.
+fn empty_plan(layout: &Layout) -> Result<Plan, Box<dyn Error>> {
+    let mut settings = files_setting(&layout.conf, |_| true)?;
+    settings.extend(SITE_FILES.map(|it| layout.conf.join(it)));
+    let real = settings.into_iter().map(|it| it.canonicalize().unwrap_or(it));
+    Ok(Plan::over(real.chain(own_files(layout))))
 }
 
 fn sites(conf: &Path) -> Result<[Site; 3], Box<dyn Error>> {

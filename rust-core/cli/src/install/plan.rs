@@ -8,7 +8,6 @@ use std::path::{Path, PathBuf};
 use crate::terminal;
 
 /// The changes, in an order that leaves the daemons able to start after any of them.
-#[derive(Default)]
 pub struct Plan {
     changes: Vec<Change>,
     /// Files that an interrupted run may have left.
@@ -23,9 +22,13 @@ struct Change {
 }
 
 impl Plan {
+    /// An empty plan, given every file that any run may change.
+    pub fn over(files: impl IntoIterator<Item = PathBuf>) -> Self {
+        Self { changes: Vec::new(), drafts: files.into_iter().map(|it| draft_of(&it)).collect() }
+    }
+
     /// Adds a change, unless the file is already so.
     pub fn put(&mut self, file: PathBuf, contents: Option<Vec<u8>>, details: Vec<String>) {
-        self.drafts.push(draft_of(&file));
         let is_so = match &contents {
             Some(contents) => fs::read(&file).is_ok_and(|it| it == *contents),
             None => file.symlink_metadata().is_err(),

@@ -292,6 +292,8 @@ fn an_interrupted_run_is_finished_or_undone_by_the_next() {
     let interrupt = || {
         write(machine.root.path(), machine.jar, "dist/frugal-yarn.jar");
         machine.configure(".yarn-site.xml.draft", "<configur");
+        // That run had --hooks, and the next has no cause to touch this file.
+        machine.configure(".mapred-site.xml.draft", "");
     };
     interrupt();
     machine.uninstall();
