@@ -198,12 +198,13 @@ setups:
         -XX:Tier4CompileThreshold=450000 -XX:Tier4BackEdgeThreshold=1200000
       mapreduce.input.fileinputformat.split.minsize: 40200000
       mapreduce.reduce.input.buffer.percent: 0.0
+      mapreduce.task.io.sort.mb: 46
 
   # For wordcount-remote. The link moves a block in the time that the fastest worker maps it.
   remote-cold:
     like: tuned-cold
     about: Frugal with the job hook on slow links, on the job's first run
-    link-mbit: 36
+    link-mbit: 64
   remote:
     like: remote-cold
     about: Frugal with the job hook on slow links, warm
@@ -216,8 +217,16 @@ setups:
   remote-native:
     like: native-tuned-wordcount
     about: Best native on slow links, with Frugal's job settings and as many splits
-    link-mbit: 36
-    job: { mapreduce.input.fileinputformat.split.minsize: 100000000 }
+    link-mbit: 64
+    job: { mapreduce.input.fileinputformat.split.minsize: 87000000 }
+  remote-native-12:
+    like: remote-native
+    about: The same with 12 splits, one for each container that fits
+    job: { mapreduce.input.fileinputformat.split.minsize: 43500000 }
+  remote-native-32:
+    like: remote-native
+    about: The same with a split for each block
+    job: { mapreduce.input.fileinputformat.split.minsize: 1 }
 
   # Energy. docs/energy.md has the method. Spark's jobs take their tags from the same key.
   odroid-native:
@@ -294,7 +303,7 @@ plans:
   prefetch:
     - setups: [remote-cold, remote, remote-no-prefetch, remote-native]
       jobs: [wordcount-remote]
-      scale: 3
+      scale: 2.6
       rounds: 3
     - { setups: [tuned-cold, tuned, tuned-no-prefetch], rounds: 3 }
   unsized:

@@ -19,6 +19,10 @@ const OF_HEAP: f64 = 0.5;
 const TOO_MUCH: f64 = 0.65;
 /// A larger buffer leaves at least this much heap.
 const LEFT_MB: f64 = 192.0;
+/// A combiner that leaves at most this part of the buffer makes further spills nearly free.
+const LITTLE_LEFT: f64 = 0.02;
+/// The input that then fills the buffer.
+const BURST_MB: f64 = 16.0;
 
 pub(crate) fn choose(draft: &mut Draft, cost: &Cost) {
     if draft.uses(Tuning::Buffers) && draft.job.reducers > 0 {
@@ -40,6 +44,19 @@ fn sort_buffer(draft: &mut Draft, cost: &Cost) {
     let output_mb = cost.buffer_per_mb.zip(cost::largest_split_mb(draft)).map(|(a, b)| a * b);
     let needed = output_mb.map(|mb| (mb / spill_at).ceil().clamp(LEAST_SORT_MB, MOST_SORT_MB));
     let allowed = (OF_HEAP * heap_mb).min(heap_mb - LEFT_MB).floor();
+    let combines_well = |per_mb: &f64| {
+        draft.job.combiner.is_some()
+            && cost.shuffle_mb.is_some_and(|mb| mb <= LITTLE_LEFT * per_mb * cost.input_mb)
+    };
+    let for_a_burst = cost
+        .buffer_per_mb
+        .filter(combines_well)
+        .map(|per_mb| (per_mb * BURST_MB).ceil().max(LEAST_SORT_MB))
+        .filter(|&mb| mb < old.min(OF_HEAP * heap_mb) && needed.is_none_or(|all| mb < all));
+    if let Some(mb) = for_a_burst {
+        let reason = "the combiner leaves little, and shorter sorts keep the input flowing";
+        return draft.set(SORT_MB, mb, reason);
+    }
     match needed {
         Some(mb) if mb < OF_HEAP * old && mb <= OF_HEAP * heap_mb => {
             draft.set(SORT_MB, mb, "that holds a map's output, and is quicker to clear");

@@ -447,3 +447,23 @@ fn nothing_is_prefetched_where_that_is_unsafe_or_cannot_help() {
         assert!(!advice.prefetches && advice.value(PREFETCH_MB).is_none(), "case {nth}");
     }
 }
+
+#[test]
+fn a_node_that_holds_all_of_the_input_maps_less_of_it() {
+    let held = |split: &Split| Split { hosts: vec!["w1".into()], ..split.clone() };
+    let job = reading(small(sort(1, 0)), sort(1, 30).splits.iter().map(held).collect());
+    let advice = advise(&job, &shelf());
+    let shares = mb_by_host(&advice);
+    assert!(shares.get("w1").is_none_or(|mb| 3 * mb < 2 * shares["w2"]), "{shares:?}");
+}
+
+#[test]
+fn a_combiner_that_leaves_little_gets_short_sorts() {
+    let job = Job { combiner: Some(code("Sum", State::None)), ..small(count(1, 30)) };
+    let sort_mb = |shuffle_per_mb| {
+        let last = Measured { buffer_per_mb: 3.0, shuffle_per_mb, ..Measured::default() };
+        tune(&job, &shelf(), Some(&last)).unwrap().value(SORT_MB)
+    };
+    assert_eq!(sort_mb(0.05).as_deref(), Some("48"));
+    assert_eq!(sort_mb(0.07), None);
+}

@@ -9,7 +9,7 @@ use frugal_scheduler::Millis;
 
 use super::Run;
 use crate::cost::Cost;
-use crate::{Cluster, Node, Split};
+use crate::{Cluster, MB, Node, Split};
 
 /// A larger cluster is seldom idle, and has racks that a plan would ignore.
 const MOST_NODES: usize = 64;
@@ -21,6 +21,8 @@ const LONGEST_BYTES: u64 = 256 << 20;
 const WORTH_A_START: f64 = 0.5;
 /// How much a byte on the node's own disk counts besides, in choosing between files.
 const LOCAL_BONUS: f64 = 0.2;
+/// The work of a DataNode in sending a megabyte.
+const SERVING_MS_PER_MB: f64 = 12.0;
 /// Finishing times are tried in steps of this factor.
 const STEP: f64 = 1.02;
 /// A plan must take at most this part of the time of the job's own splits.
@@ -33,6 +35,8 @@ struct Lane<'a> {
     at: usize,
     rate: f64,
     start_ms: f64,
+    /// Its part in the work of sending the node's blocks to other nodes.
+    serving_ms: f64,
 }
 
 /// What is not yet given out of a run.
@@ -55,7 +59,7 @@ pub(super) fn cut(
         return None;
     }
     let seats = seats(cluster, master_mb, map_mb);
-    let lanes = lanes(cluster, &seats, cost);
+    let lanes = lanes(cluster, &seats, &originals, cost);
     let total: u64 = originals.iter().map(|split| split.length).sum();
     if lanes.is_empty() || total > LONGEST_BYTES * lanes.len() as u64 {
         return None;
@@ -94,11 +98,16 @@ fn seats(cluster: &Cluster, master_mb: u64, map_mb: u64) -> Vec<u64> {
 }
 
 /// Fastest first.
-fn lanes<'a>(cluster: &'a Cluster, seats: &[u64], cost: &Cost) -> Vec<Lane<'a>> {
+fn lanes<'a>(cluster: &'a Cluster, seats: &[u64], splits: &[&Split], cost: &Cost) -> Vec<Lane<'a>> {
     let of_nodes = cluster.nodes.iter().enumerate().flat_map(|(at, node)| {
         let count = node.cores().min(seats[at]).min(MOST_LANES as u64);
         let (rate, start_ms) = (node.speed.rate(count as f64), cost.start_ms(node));
-        (0..count).map(move |_| Lane { node, at, rate, start_ms })
+        let held = splits.iter().filter(|split| split.hosts.contains(&node.host));
+        let held: u64 = held.map(|split| split.length / split.hosts.len() as u64).sum();
+        // It maps about its share of those bytes itself.
+        let sent = held as f64 * (1.0 - node.speed.capacity / cluster.capacity());
+        let serving_ms = SERVING_MS_PER_MB * sent / MB / count as f64;
+        (0..count).map(move |_| Lane { node, at, rate, start_ms, serving_ms })
     });
     let mut lanes = Vec::from_iter(of_nodes);
     lanes.sort_by(|a, b| b.rate.total_cmp(&a.rate));
@@ -110,7 +119,7 @@ fn lanes<'a>(cluster: &'a Cluster, seats: &[u64], cost: &Cost) -> Vec<Lane<'a>> 
 fn time_as_is(splits: &[&Split], lanes: &[Lane], cost: &Cost) -> f64 {
     let mut lengths = Vec::from_iter(splits.iter().map(|split| split.length));
     lengths.sort_unstable_by(|a, b| b.cmp(a));
-    let mut busy_ms = vec![0.0; lanes.len()];
+    let mut busy_ms = Vec::from_iter(lanes.iter().map(|lane| lane.serving_ms / lane.rate));
     for length in lengths {
         let ends = lanes
             .iter()
@@ -142,7 +151,7 @@ fn fill(
     let mut splits = Vec::new();
     for lane in lanes {
         seats[lane.at] += 1;
-        let mut work_ms = ms * lane.rate - lane.start_ms;
+        let mut work_ms = ms * lane.rate - lane.start_ms - lane.serving_ms;
         let least = bytes_in(WORTH_A_START * lane.start_ms).max(1);
         while seats[lane.at] > 0
             && work_ms > 0.0

@@ -138,7 +138,10 @@ final class ComposeCluster implements Cluster {
     Execution leadIn = isWarmed ? lastTimed : null;
     if (!isWarmed) {
       restartYarn(setup, taking);
-      throttle(setup, taking);
+      // A stock scheduler learns nothing from a warm-up, which can then go at full speed.
+      if (setup.usesFrugal() || !setup.warm()) {
+        throttle(setup, taking);
+      }
       if (setup.leadIn() != null) {
         leadIn = leadIn(run, machines);
       } else if (setup.warm()) {

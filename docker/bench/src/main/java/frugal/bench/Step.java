@@ -25,10 +25,7 @@ record Step(String cluster, List<String> setups, List<String> jobs, Double scale
 
     /** Whether {@code next} is to be warm, and this run would do as the one before it. */
     boolean warms(Pending next) {
-      return next.setup.warm()
-          && trial.equals(next.trial)
-          && round == next.round
-          && setup.hasDaemonsAndHookOf(next.setup);
+      return next.setup.warm() && trial.equals(next.trial) && setup.hasDaemonsAndHookOf(next.setup);
     }
 
     /**

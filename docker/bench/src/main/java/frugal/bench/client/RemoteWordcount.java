@@ -40,7 +40,11 @@ final class RemoteWordcount extends Wordcount {
             .map(node -> new InetSocketAddress(host, node.getXferPort()))
             .toArray(InetSocketAddress[]::new);
     try (OutputStream out =
-        files.createFile(into).replication((short) 1).favoredNodes(favoured).build()) {
+        files
+            .createFile(files.makeQualified(into))
+            .replication((short) 1)
+            .favoredNodes(favoured)
+            .build()) {
       for (Path part : parts) {
         try (InputStream in = files.open(part)) {
           in.transferTo(out);
