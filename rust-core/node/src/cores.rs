@@ -7,17 +7,16 @@ use std::path::Path;
 use frugal_scheduler::Cores;
 
 use crate::cpuinfo::{self, CpuInfo};
-use crate::files;
+use crate::{cpufreq, files};
 
 pub const CPUS: &str = "sys/devices/system/cpu";
 
 /// Big cores come before little ones, and then the higher frequency first.
 pub fn groups(root: &Path, info: &CpuInfo) -> Vec<Cores> {
     let folder = root.join(CPUS);
-    let usable = usable(root, info);
-    let ceilings = ceilings_mhz(&folder, &usable);
+    let ceilings = ceilings_mhz(&folder);
     let mut equals = BTreeMap::<_, Vec<u32>>::new();
-    for cpu in usable {
+    for cpu in usable(root, info) {
         let design = info.design(cpu);
         let little = design.as_deref().is_some_and(cpuinfo::is_little);
         let kind = (little, Reverse(ceilings.get(&cpu).copied()), design);
@@ -55,20 +54,10 @@ fn core(folder: &Path, info: &CpuInfo, cpu: u32) -> u32 {
         .unwrap_or(cpu)
 }
 
-/// New kernels have a folder for each cpufreq policy, and old ones only one for each CPU.
-fn ceilings_mhz(folder: &Path, cpus: &BTreeSet<u32>) -> BTreeMap<u32, u32> {
-    let mut ceilings = BTreeMap::new();
-    for policy in files::entries(folder.join("cpufreq"), "policy") {
-        if let Some(mhz) = ceiling_mhz(&policy) {
-            let related = files::cpus(policy.join("related_cpus")).unwrap_or_default();
-            ceilings.extend(related.into_iter().map(|cpu| (cpu, mhz)));
-        }
-    }
-    if ceilings.is_empty() {
-        let own = |cpu| ceiling_mhz(&folder.join(format!("cpu{cpu}/cpufreq")));
-        ceilings.extend(cpus.iter().filter_map(|&cpu| Some((cpu, own(cpu)?))));
-    }
-    ceilings
+fn ceilings_mhz(folder: &Path) -> BTreeMap<u32, u32> {
+    let policies = cpufreq::folders(folder).into_iter();
+    let known = policies.filter_map(|(name, cpus)| Some((cpus, ceiling_mhz(&folder.join(name))?)));
+    known.flat_map(|(cpus, mhz)| cpus.into_iter().map(move |cpu| (cpu, mhz))).collect()
 }
 
 fn ceiling_mhz(policy: &Path) -> Option<u32> {

@@ -3,6 +3,7 @@
 //! The ceilings that were found are in a file for as long as any is lowered, so a process that
 //! comes after a crash can restore them. The governor is left alone.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::io;
@@ -38,52 +39,74 @@ struct Found {
     khz: BTreeMap<PathBuf, u32>,
 }
 
-/// The policies of the machine under `root`, and the `file` for what was found.
-#[derive(Clone, Copy)]
-#[expect(missing_docs, reason = "the type's text covers its fields")]
+/// A machine's policies. They are read when first needed, and again only after a change.
 pub struct Cpufreq<'a> {
-    pub root: &'a Path,
-    pub file: &'a Path,
+    root: &'a Path,
+    file: &'a Path,
+    policies: OnceCell<Vec<Policy>>,
 }
 
-impl Cpufreq<'_> {
-    /// New kernels link each CPU to its policy, and old ones link CPUs to each other.
-    pub fn policies(self) -> Vec<Policy> {
-        let Ok(top) = self.root.join(CPUS).canonicalize() else {
-            return Vec::new();
-        };
-        let of_cpus = files::entries(&top, "cpu").map(|cpu| cpu.join("cpufreq"));
-        let folders = files::entries(top.join("cpufreq"), "policy").chain(of_cpus);
-        let folders = BTreeSet::from_iter(folders.filter_map(|folder| folder.canonicalize().ok()));
-        let policies = folders.iter().filter_map(|folder| {
-            let khz = files::number(folder.join(CEILING))?;
-            let table =
-                files::text(folder.join("scaling_available_frequencies")).unwrap_or_default();
-            Some(Policy {
-                name: folder.strip_prefix(&top).ok()?.into(),
-                khz,
-                lowest_khz: files::number(folder.join("scaling_min_freq"))?,
-                highest_khz: files::number(folder.join("cpuinfo_max_freq")).unwrap_or(khz),
-                table: table.split_whitespace().filter_map(|it| it.parse().ok()).collect(),
-            })
-        });
-        policies.collect()
+/// The name of each policy's folder below `top`, with its CPUs. New kernels link each CPU to its
+/// policy, and old ones link CPUs to each other.
+pub(crate) fn folders(top: &Path) -> BTreeMap<PathBuf, BTreeSet<u32>> {
+    let mut folders = BTreeMap::<_, BTreeSet<u32>>::new();
+    let Ok(top) = top.canonicalize() else {
+        return folders;
+    };
+    let name = |folder: &Path| Some(folder.canonicalize().ok()?.strip_prefix(&top).ok()?.into());
+    let policies = files::entries(top.join("cpufreq"), "policy").filter_map(|policy| {
+        Some((name(&policy)?, files::cpus(policy.join("related_cpus")).unwrap_or_default()))
+    });
+    let links = files::entries(&top, "cpu").filter_map(|cpu| {
+        let number = cpu.file_name()?.to_str()?.strip_prefix("cpu")?.parse().ok()?;
+        Some((name(&cpu.join("cpufreq"))?, [number].into()))
+    });
+    policies.chain(links).for_each(|(name, cpus)| folders.entry(name).or_default().extend(cpus));
+    folders
+}
+
+impl Policy {
+    fn read(top: &Path, name: PathBuf) -> Option<Self> {
+        let folder = top.join(&name);
+        let khz = files::number(folder.join(CEILING))?;
+        let table = files::text(folder.join("scaling_available_frequencies")).unwrap_or_default();
+        Some(Self {
+            name,
+            khz,
+            lowest_khz: files::number(folder.join("scaling_min_freq"))?,
+            highest_khz: files::number(folder.join("cpuinfo_max_freq")).unwrap_or(khz),
+            table: table.split_whitespace().filter_map(|it| it.parse().ok()).collect(),
+        })
+    }
+}
+
+impl<'a> Cpufreq<'a> {
+    /// For the machine under `root`, with the `file` for the ceilings that were found.
+    pub fn new(root: &'a Path, file: &'a Path) -> Self {
+        Self { root, file, policies: OnceCell::new() }
+    }
+
+    /// Those that have a ceiling, by name.
+    pub fn policies(&self) -> &[Policy] {
+        self.policies.get_or_init(|| {
+            let top = self.root.join(CPUS);
+            folders(&top).into_keys().filter_map(|name| Policy::read(&top, name)).collect()
+        })
     }
 
     /// Whether this or an earlier process has lowered a ceiling.
-    pub fn is_capped(self) -> bool {
+    pub fn is_capped(&self) -> bool {
         self.file.exists()
     }
 
     /// The lowest frequency and the highest ceiling that was found, if there are policies.
-    pub fn range_mhz(self) -> Option<(u32, u32)> {
-        let policies = self.policies();
-        let lowest = policies.iter().map(|it| it.lowest_khz).min()?;
-        Some((lowest / 1000, self.found(&policies).into_values().max()? / 1000))
+    pub fn range_mhz(&self) -> Option<(u32, u32)> {
+        let lowest = self.policies().iter().map(|it| it.lowest_khz).min()?;
+        Some((lowest / 1000, self.found().into_values().max()? / 1000))
     }
 
     /// Says why ceilings cannot be set, unless they can.
-    pub fn check(self) -> Result<(), String> {
+    pub fn check(&self) -> Result<(), String> {
         let policies = self.policies();
         let is_closed = |file: &PathBuf| {
             let opened = File::options().write(true).open(file).and_then(|it| it.metadata());
@@ -97,35 +120,32 @@ impl Cpufreq<'_> {
     }
 
     /// Sets each ceiling to the policy's next frequency from `mhz` up, and never above what was found.
-    pub fn cap(self, mhz: u32) -> io::Result<()> {
-        let policies = self.policies();
-        let found = Found { version: VERSION, boot: self.boot(), khz: self.found(&policies) };
+    pub fn cap(&mut self, mhz: u32) -> io::Result<()> {
+        let found = Found { version: VERSION, boot: self.boot(), khz: self.found() };
         if !self.is_capped() {
             let draft = self.file.with_extension("new");
             fs::write(&draft, serde_json::to_vec(&found)?)?;
             fs::rename(draft, self.file)?;
         }
-        policies.iter().try_for_each(|policy| {
+        self.set(|policy| {
             let wanted = mhz.saturating_mul(1000).max(policy.lowest_khz);
             let khz = policy.table.range(wanted..).next().copied().unwrap_or(wanted);
-            self.set(policy, khz.min(found.khz[&policy.name]))
+            khz.min(found.khz[&policy.name])
         })
     }
 
-    /// Puts back what was found, if anything was lowered. One failure does not stop the rest.
-    pub fn restore(self) -> io::Result<()> {
+    /// Puts back what was found, if anything was lowered.
+    pub fn restore(&mut self) -> io::Result<()> {
         if !self.is_capped() {
             return Ok(());
         }
-        let policies = self.policies();
-        let found = self.found(&policies);
-        let outcomes = Vec::from_iter(policies.iter().map(|it| self.set(it, found[&it.name])));
-        outcomes.into_iter().collect::<io::Result<()>>()?;
+        let found = self.found();
+        self.set(|policy| found[&policy.name])?;
         fs::remove_file(self.file)
     }
 
     /// If the file is damaged, the hardware's own limits stand in for it.
-    fn found(self, policies: &[Policy]) -> BTreeMap<PathBuf, u32> {
+    fn found(&self) -> BTreeMap<PathBuf, u32> {
         let text = files::text(self.file);
         let kept = text.as_deref().map(|text| serde_json::from_str::<Found>(text).ok());
         let khz = |policy: &Policy| match &kept {
@@ -136,18 +156,23 @@ impl Cpufreq<'_> {
             Some(_) => policy.highest_khz,
             None => policy.khz,
         };
-        policies.iter().map(|policy| (policy.name.clone(), khz(policy))).collect()
+        self.policies().iter().map(|policy| (policy.name.clone(), khz(policy))).collect()
     }
 
-    fn boot(self) -> Option<String> {
+    fn boot(&self) -> Option<String> {
         files::text(self.root.join("proc/sys/kernel/random/boot_id"))
     }
 
-    fn path(self, policy: &Policy) -> PathBuf {
+    fn path(&self, policy: &Policy) -> PathBuf {
         self.root.join(CPUS).join(&policy.name).join(CEILING)
     }
 
-    fn set(self, policy: &Policy, khz: u32) -> io::Result<()> {
-        if policy.khz == khz { Ok(()) } else { fs::write(self.path(policy), format!("{khz}\n")) }
+    /// One failure does not stop the rest.
+    fn set(&mut self, khz: impl Fn(&Policy) -> u32) -> io::Result<()> {
+        let changed = self.policies().iter().filter(|policy| policy.khz != khz(policy));
+        let writes = changed.map(|it| fs::write(self.path(it), format!("{}\n", khz(it))));
+        let outcome = writes.reduce(Result::and);
+        self.policies.take();
+        outcome.unwrap_or(Ok(()))
     }
 }

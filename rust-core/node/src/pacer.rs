@@ -68,7 +68,7 @@ pub struct Pacer {
 
 impl Setting {
     fn cpufreq(&self) -> Cpufreq<'_> {
-        Cpufreq { root: &self.root, file: &self.file }
+        Cpufreq::new(&self.root, &self.file)
     }
 }
 
@@ -78,7 +78,8 @@ impl Pacer {
         let read = || setting.profile.as_deref().map(boards::read).transpose();
         let recognised = || Ok(read()?.or_else(|| boards::recognise(&setting.root)));
         let known = self.profile.get_or_insert_with(recognised).clone();
-        let found_mhz = || setting.cpufreq().range_mhz().map_or(u32::MAX, |(_, found)| found);
+        let cpufreq = setting.cpufreq();
+        let found_mhz = || cpufreq.range_mhz().map_or(u32::MAX, |(_, found)| found);
         let profile = known.clone().ok().flatten().map(|profile| profile.up_to(found_mhz()));
 
         for id in setting.jobs.keys() {
@@ -90,13 +91,13 @@ impl Pacer {
             Ok(None) if setting.paces => {
                 Some("it has no profile; `frugal profile` makes one".into())
             }
-            Ok(_) => setting.paces.then(|| setting.cpufreq().check().err()).flatten(),
+            Ok(_) => setting.paces.then(|| cpufreq.check().err()).flatten(),
         };
         // A ceiling that is found during throttling may be the kernel's, and must not be restored later.
         let is_free = self.yields_for == 0 && heat::throttled(&setting.root, None) != Some(true);
         self.post.profile =
             profile.filter(|_| setting.paces && self.post.problem.is_none() && is_free);
-        self.enforce(now, setting);
+        self.enforce(now, setting, cpufreq);
 
         self.looks += 1;
         let has_news = self.post.draw.is_some() || self.post.problem.is_some();
@@ -114,20 +115,20 @@ impl Pacer {
         (self.lease, self.leased) = (lease, now);
         (self.post.joules, self.is_due, self.looks) = (0.0, false, 0);
         self.post.jobs.clear();
-        self.enforce(now, setting);
+        self.enforce(now, setting, setting.cpufreq());
     }
 
-    fn enforce(&mut self, now: Millis, setting: &Setting) {
+    fn enforce(&mut self, now: Millis, setting: &Setting, mut cpufreq: Cpufreq) {
         let holds = self.post.profile.is_some()
             && now < self.leased + self.lease.for_ms
             && setting.jobs.values().any(|containers| !containers.is_empty());
         let needs: Option<Vec<u32>> =
             setting.jobs.keys().map(|id| self.lease.mhz.get(id).copied()).collect();
         self.cap_mhz = needs.and_then(|needs| needs.into_iter().max()).filter(|_| holds);
-        let capped = self.cap_mhz.map(|mhz| setting.cpufreq().cap(mhz));
+        let capped = self.cap_mhz.map(|mhz| cpufreq.cap(mhz));
         let restored = match capped {
             Some(Ok(())) => Ok(()),
-            _ => setting.cpufreq().restore(),
+            _ => cpufreq.restore(),
         };
         if let Err(error) = capped.unwrap_or(Ok(())).and(restored) {
             (self.cap_mhz, self.post.problem) =

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use frugal_scheduler::Hardware;
+use frugal_scheduler::{Hardware, check_figure};
 use thiserror::Error;
 
 pub(crate) const CELSIUS: RangeInclusive<f64> = -60.0..=200.0;
@@ -16,15 +16,8 @@ pub enum Unsound {
     #[error("{0}")]
     Shape(#[from] serde_json::Error),
     /// No machine has this figure.
-    #[error("{field} is {value}, which is not between {} and {}", range.start(), range.end())]
-    Range {
-        /// The field's name in the JSON.
-        field: &'static str,
-        /// What it holds.
-        value: f64,
-        /// What it may hold.
-        range: RangeInclusive<f64>,
-    },
+    #[error("{0}")]
+    Range(String),
 }
 
 /// The post that tells of `hardware`.
@@ -53,15 +46,8 @@ pub fn read(post: &str) -> Result<Hardware, Unsound> {
     Ok(hardware)
 }
 
-fn check(
-    field: &'static str,
-    value: Option<f64>,
-    range: RangeInclusive<f64>,
-) -> Result<(), Unsound> {
-    match value {
-        Some(value) if !range.contains(&value) => Err(Unsound::Range { field, value, range }),
-        _ => Ok(()),
-    }
+fn check(field: &str, value: Option<f64>, range: RangeInclusive<f64>) -> Result<(), Unsound> {
+    value.map_or(Ok(()), |value| check_figure(field, value, range).map_err(Unsound::Range))
 }
 
 /// Whether `found` differs enough from what was `posted` to be worth a new post.

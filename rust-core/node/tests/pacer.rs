@@ -62,7 +62,7 @@ impl Machine {
     }
 
     fn ceilings(&self) -> Vec<u32> {
-        let cpufreq = Cpufreq { root: self.root.path(), file: &self.setting.file };
+        let cpufreq = Cpufreq::new(self.root.path(), &self.setting.file);
         cpufreq.policies().iter().map(|policy| policy.khz / 1000).collect()
     }
 
@@ -268,8 +268,8 @@ fn real_trees_are_capped_and_restored() {
     let made = Machine::big_little();
     let real = env::var_os("FRUGAL_TREES").into_iter().flat_map(|it| fs::read_dir(it).unwrap());
     for root in real.map(|entry| entry.unwrap().path()).chain([made.root.path().into()]) {
-        let cpufreq = Cpufreq { root: &root, file: &made.setting.file };
-        let found = cpufreq.policies();
+        let mut cpufreq = Cpufreq::new(&root, &made.setting.file);
+        let found = cpufreq.policies().to_vec();
         cpufreq.cap(1300).unwrap();
         let capped = cpufreq.policies();
         println!(

@@ -40,16 +40,16 @@ pub struct Profile {
 impl Profile {
     pub fn report(&self) -> Result<String, Box<dyn Error>> {
         let file = self.folder.join("frugal-profile-ceilings.json");
-        let cpufreq = Cpufreq { root: &self.root, file: &file };
+        let mut cpufreq = Cpufreq::new(&self.root, &file);
         cpufreq.check()?;
         cpufreq.restore()?;
         ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::Relaxed))?;
-        let profile = self.measure(cpufreq);
+        let profile = self.measure(&mut cpufreq);
         cpufreq.restore()?;
         Ok(terminal::json(&profile?)?)
     }
 
-    fn measure(&self, cpufreq: Cpufreq) -> Result<energy::Profile, Box<dyn Error>> {
+    fn measure(&self, cpufreq: &mut Cpufreq) -> Result<energy::Profile, Box<dyn Error>> {
         let like = self.like.as_deref().map(boards::read).transpose()?;
         let like = like.or_else(|| boards::recognise(&self.root));
         let unknown =

@@ -5,7 +5,8 @@ use std::ops::AddAssign;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Reference, check};
+use super::Reference;
+use crate::check_figure;
 
 /// Less CPU time than this is mostly the start of JVMs.
 const TELLING_MS: f64 = 5000.0;
@@ -46,7 +47,7 @@ impl AddAssign for Demand {
 impl Demand {
     pub(super) fn check(&self) -> Result<(), String> {
         let figures = [self.cpu_ms, self.short_ms, self.streamed_mb, self.spilled_mb];
-        figures.into_iter().try_for_each(|it| check("a demand", it, 0.0..=1e12))
+        figures.into_iter().try_for_each(|it| check_figure("a demand", it, 0.0..=1e12))
     }
 
     /// The part of their time in which a faster CPU would have helped.

@@ -12,17 +12,3 @@ pub use self::book::{Draw, Energy, JobEnergy, Joules, NodeEnergy};
 pub use self::matching::Demand;
 pub use self::posts::{Activity, Lease, RunningTask, Stage, Stages, Use};
 pub use self::profile::{Profile, Reference, Step};
-
-use std::ops::RangeInclusive;
-
-/// Fails with the field's name unless the figure is one that a machine could have.
-fn check(field: &str, value: f64, range: RangeInclusive<f64>) -> Result<(), String> {
-    match range.contains(&value) {
-        true => Ok(()),
-        false => Err(format!(
-            "{field} is {value}, which is not between {} and {}",
-            range.start(),
-            range.end()
-        )),
-    }
-}

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Demand, Draw, Profile, check};
-use crate::Millis;
+use super::{Demand, Draw, Profile};
+use crate::{Millis, check_figure};
 
 const MOST_JOULES: f64 = 1e12;
 const MOST_STAGES: f64 = 256.0;
@@ -40,12 +40,12 @@ pub struct Use {
 
 impl Activity {
     pub(crate) fn check(&self) -> Result<(), String> {
-        check("joules", self.joules, 0.0..=MOST_JOULES)?;
-        check("watts", self.draw.map_or(0.0, |it| it.watts), 0.0..=1e6)?;
+        check_figure("joules", self.joules, 0.0..=MOST_JOULES)?;
+        check_figure("watts", self.draw.map_or(0.0, |it| it.watts), 0.0..=1e6)?;
         let problem = self.problem.as_ref().map_or(0, String::len);
-        check("the problem's length", problem as f64, 0.0..=LONGEST_PROBLEM)?;
+        check_figure("the problem's length", problem as f64, 0.0..=LONGEST_PROBLEM)?;
         for job in self.jobs.values() {
-            check("a job's joules", job.joules, 0.0..=MOST_JOULES)?;
+            check_figure("a job's joules", job.joules, 0.0..=MOST_JOULES)?;
             job.demand.check()?;
         }
         self.profile.as_ref().map_or(Ok(()), Profile::check)
@@ -100,8 +100,8 @@ pub struct RunningTask {
 
 impl Stages {
     pub(crate) fn check(&self) -> Result<(), String> {
-        check("the number of stages", self.stages.len() as f64, 0.0..=MOST_STAGES)?;
+        check_figure("the number of stages", self.stages.len() as f64, 0.0..=MOST_STAGES)?;
         let tasks: usize = self.stages.iter().map(|it| it.running.len() + it.parents.len()).sum();
-        check("the number of tasks and parents", tasks as f64, 0.0..=MOST_TASKS)
+        check_figure("the number of tasks and parents", tasks as f64, 0.0..=MOST_TASKS)
     }
 }

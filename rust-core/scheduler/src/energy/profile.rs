@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::check;
+use crate::check_figure;
 
 const MOST_STEPS: f64 = 64.0;
 
@@ -72,12 +72,14 @@ impl Profile {
         if self.version != Self::VERSION {
             return Err(format!("its version is {}, not {}", self.version, Self::VERSION));
         }
-        check("the number of steps", self.steps.len() as f64, 1.0..=MOST_STEPS)?;
-        check("idle_watts", self.idle_watts, 0.0..=1e5)?;
+        check_figure("the number of steps", self.steps.len() as f64, 1.0..=MOST_STEPS)?;
+        check_figure("idle_watts", self.idle_watts, 0.0..=1e5)?;
         for step in &self.steps {
-            check("mhz", step.mhz.into(), 1.0..=1e5)?;
-            check("watts", step.watts, self.idle_watts..=1e5)?;
-            Reference::ALL.iter().try_for_each(|&it| check("a time", step.time(it), 1.0..=1e3))?;
+            check_figure("mhz", step.mhz.into(), 1.0..=1e5)?;
+            check_figure("watts", step.watts, self.idle_watts..=1e5)?;
+            Reference::ALL
+                .iter()
+                .try_for_each(|&it| check_figure("a time", step.time(it), 1.0..=1e3))?;
         }
         let is_sorted = self.steps.is_sorted_by(|a, b| a.mhz < b.mhz);
         is_sorted.then_some(()).ok_or("the steps must rise in frequency".into())

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.gson.JsonObject;
 import frugal.yarn.EndpointClient;
+import frugal.yarn.Heartbeat;
 import java.io.IOException;
 import java.security.GeneralSecurityException;
 import java.util.Collections;
@@ -59,10 +60,7 @@ final class StageReporter implements DriverPlugin {
 
   private void report(Configuration conf)
       throws IOException, GeneralSecurityException, InterruptedException {
-    long heartbeatMs =
-        conf.getLong(
-            YarnConfiguration.RM_NM_HEARTBEAT_INTERVAL_MS,
-            YarnConfiguration.DEFAULT_RM_NM_HEARTBEAT_INTERVAL_MS);
+    long heartbeatMs = Heartbeat.ms(conf);
     try (EndpointClient client = new EndpointClient(conf)) {
       boolean wasBusy = false;
       boolean isHeard = false;

@@ -59,7 +59,7 @@ final class Learning {
 
   void start(Driver started) {
     driver = started;
-    long everyMs = SAVE_EVERY_HEARTBEATS * NodeReporter.heartbeatMs(conf);
+    long everyMs = SAVE_EVERY_HEARTBEATS * Heartbeat.ms(conf);
     Object unused = keeper.scheduleWithFixedDelay(this::keep, 0, everyMs, TimeUnit.MILLISECONDS);
   }
 

@@ -80,7 +80,7 @@ public final class NodeAgent extends AuxiliaryService {
     ClassArchive classes =
         new ClassArchive(
             Paths.get(situation.folders.get(0), "frugal").toAbsolutePath(),
-            NodeReporter.heartbeatMs(conf),
+            Heartbeat.ms(conf),
             this::hasRoomToBuild);
     if (Situation.uses(conf, "archive")) {
       start(classes, "Frugal archive");

@@ -83,7 +83,7 @@ final class NodePacer implements Runnable {
       JsonObject state = step(NOTHING);
       while (Situation.uses(conf, "energy")) {
         boolean isFleeting = state.getAsJsonObject("lease").get("is_fleeting").getAsBoolean();
-        long ms = NodeReporter.heartbeatMs(conf) * (isFleeting ? 1 : HEARTBEATS_A_LOOK);
+        long ms = Heartbeat.ms(conf) * (isFleeting ? 1 : HEARTBEATS_A_LOOK);
         if (news.tryAcquire(ms, TimeUnit.MILLISECONDS)) {
           news.drainPermits();
         }

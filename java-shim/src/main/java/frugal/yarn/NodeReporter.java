@@ -10,7 +10,6 @@ import java.util.function.Supplier;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.util.Time;
 import org.apache.hadoop.yarn.api.records.NodeId;
-import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.api.records.MasterKey;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -46,17 +45,9 @@ final class NodeReporter implements Runnable {
     this.node = node;
     this.keys = keys;
     this.situation = situation;
-    firstRetryMs = Math.max(1, heartbeatMs(conf) / 10);
+    firstRetryMs = Math.max(1, Heartbeat.ms(conf) / 10);
     probeEveryMs = 30 * firstRetryMs;
     longestGapMs = 600 * firstRetryMs;
-  }
-
-  static long heartbeatMs(Configuration conf) {
-    return Math.max(
-        1,
-        conf.getLong(
-            YarnConfiguration.RM_NM_HEARTBEAT_INTERVAL_MS,
-            YarnConfiguration.DEFAULT_RM_NM_HEARTBEAT_INTERVAL_MS));
   }
 
   @Override
