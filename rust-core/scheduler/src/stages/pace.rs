@@ -22,7 +22,8 @@ const LIKE_ITS_TASKS: f64 = 2.0;
 const REACTION_HEARTBEATS: u64 = 3;
 /// An early node uses this part of the time until the last one should finish.
 const EARLY_MARGIN: f64 = 0.8;
-/// A step below the top must leave at most this part of the energy.
+/// A slower step must leave at most this part of a faster one's energy. A profile leaves out the
+/// daemons and the nodes that wait, and time in hand spares a job a costly sprint at its end.
 const WORTHWHILE: f64 = 0.98;
 
 /// What a job needs of one node.
@@ -57,8 +58,9 @@ pub(crate) fn choose(view: View, app: &App, job: &Job, node: &Node, profile: &Pr
     let whole = |step: &Step| above_idle(step) + slowdown(step) * profile.idle_watts;
     let best = |from: Step, most: f64, energy: &dyn Fn(&Step) -> f64| {
         let allowed = profile.steps.iter().filter(|it| it.mhz < from.mhz && slowdown(it) <= most);
-        let least = allowed.min_by(|a, b| energy(a).total_cmp(&energy(b)));
-        least.filter(|it| energy(it) <= WORTHWHILE * energy(&from)).copied().unwrap_or(from)
+        let steps = allowed.chain([&from]);
+        let least = steps.clone().map(energy).fold(f64::INFINITY, f64::min);
+        steps.rev().find(|it| WORTHWHILE * energy(it) <= least).copied().unwrap_or(from)
     };
 
     let allowed = allowance(view, app, job);

@@ -75,6 +75,14 @@ fn slack_buys_the_least_energy_within_it_and_a_server_races() {
 }
 
 #[test]
+fn of_steps_that_cost_much_the_same_the_fastest_is_taken() {
+    let mut rig = Rig::new(&[4.0]);
+    rig.start("MAPREDUCE", "frugal.slack=50%", &[1]);
+    let flat = [(1200, 7.62, 1.312), (1300, 8.04, 1.236), (1400, 8.5, 1.177), BOARD.1[3]];
+    assert_eq!(rig.need(1, (BOARD.0, flat), Demand::default()), Some(1400));
+}
+
+#[test]
 fn a_job_that_waits_for_its_disk_runs_slower_within_the_same_slack() {
     let mut rig = Rig::new(&[4.0]);
     rig.start("MAPREDUCE", "frugal.slack=5%", &[1]);
