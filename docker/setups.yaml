@@ -259,10 +259,17 @@ setups:
     like: odroid-slack
     about: With that slack and the Spark plugin
     job: { spark.plugins: frugal.spark.FrugalPlugin }
-  odroid-plugin-no-dag:
-    like: odroid-plugin
+  odroid-tight:
+    like: odroid-first
+    about: On the job's first run, with a slack of 2%
+    job: { mapreduce.job.tags: frugal.slack=2% }
+  odroid-tight-plugin:
+    like: odroid-tight
+    about: With that slack and the Spark plugin
+    job: { spark.plugins: frugal.spark.FrugalPlugin }
+  odroid-tight-no-dag:
+    like: odroid-tight-plugin
     about: With that slack and the plugin, but no weights for stages
-    warm: false
     yarn: { yarn.scheduler.frugal.disable: dag }
   xeon-unpaced:
     like: odroid-unpaced
@@ -314,7 +321,7 @@ plans:
       cluster: equal
       scale: 2
     - { setups: [odroid-first, odroid-deadline, odroid-native], jobs: [spark], cluster: equal }
-    - setups: [odroid-first, odroid-slack, odroid-plugin, odroid-plugin-no-dag]
+    - setups: [odroid-first, odroid-slack, odroid-plugin, odroid-tight, odroid-tight-plugin, odroid-tight-no-dag]
       jobs: [spark-skewed]
       cluster: equal
       scale: 0.25
