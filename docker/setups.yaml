@@ -320,6 +320,7 @@ plans:
       jobs: [wordcount]
       cluster: equal
       scale: 2
+    - { setups: [odroid-unpaced, odroid-deadline], jobs: [wordcount], cluster: equal, scale: 4 }
     - { setups: [odroid-first, odroid-deadline, odroid-native], jobs: [spark], cluster: equal }
     - setups: [odroid-first, odroid-slack, odroid-plugin, odroid-tight, odroid-tight-plugin, odroid-tight-no-dag]
       jobs: [spark-skewed]
