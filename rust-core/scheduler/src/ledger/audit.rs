@@ -132,6 +132,9 @@ impl Ledger {
         let lent = self.containers.iter().filter(|(_, it)| it.usage().lent != Resources::ZERO);
         let lent = BTreeSet::from_iter(lent.map(|(&id, _)| id));
         check(lent == self.loans, &self.loans, "are not the containers that are lent");
+        let tenants = self.containers.values().filter_map(|it| it.tenant);
+        let remote = tenants.filter(|it| it.distance > 0.0).count();
+        check(remote == self.remote_readers, &remote, "remote readers are miscounted");
         for partition in self.cluster.misindexed() {
             check(false, &partition, "index differs from its nodes");
         }

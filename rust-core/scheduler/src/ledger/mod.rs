@@ -349,7 +349,12 @@ impl Ledger {
     }
 
     pub fn set_wave(&mut self, id: AppId, wave: Wave) {
-        if let Some(batch) = &mut self.app_mut(id).batch {
+        let app = self.app_mut(id);
+        if wave.is_tiny {
+            // Its time to spare goes to packing, so none is left for lower frequencies.
+            app.hints.slack = Some(0.0);
+        }
+        if let Some(batch) = &mut app.batch {
             batch.wave = wave;
         }
     }

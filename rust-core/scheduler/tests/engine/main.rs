@@ -2,6 +2,7 @@
 
 mod index;
 mod pace;
+mod packing;
 mod reports;
 mod tuned;
 
