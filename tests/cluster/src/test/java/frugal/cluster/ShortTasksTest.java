@@ -1,0 +1,70 @@
+package frugal.cluster;
+
+import static java.util.Collections.nCopies;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import com.google.gson.Gson;
+import frugal.cluster.ShortTasks.Batch;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+/** Two-step scheduling and packing, on three equal nodes that hold four containers each. */
+class ShortTasksTest {
+  private static Cluster cluster;
+
+  @BeforeAll
+  static void start() throws IOException {
+    Setup setup = Probe.setup("short-tasks", Hadoop.V3_4_2).with("local-files");
+    setup.nodes =
+        List.of(
+            new Node("one", "127.0.0.2", 1024, 4),
+            new Node("two", "127.0.0.3", 1024, 4),
+            new Node("three", "127.0.0.4", 1024, 4));
+    cluster = Cluster.start(setup);
+  }
+
+  @AfterAll
+  static void stop() {
+    cluster.close();
+  }
+
+  @Test
+  void shortTasksSpillUntilMovingTheirDataProvesDearerThanTheBacklog() throws IOException {
+    String burst = String.join(",", nCopies(10, "one"));
+    List<Batch> batches = run("reader", "one,one,two,two,three,three", burst, burst);
+
+    assertEquals(Map.of("one", 2, "two", 2, "three", 2), batches.get(0).hosts());
+    assertEquals(3, batches.get(1).hosts().size(), batches::toString);
+    Batch last = batches.get(2);
+    assertTrue(last.hosts().get("one") > batches.get(1).hosts().get("one"), batches::toString);
+    assertTrue(last.reasons().toString().contains("have their data"), batches::toString);
+  }
+
+  @Test
+  void aBatchWithADeadlineKeepsToOneNodeAndOneWithoutSpreads() throws IOException {
+    String batch = String.join(",", nCopies(12, "*"));
+    Batch packed = run("frugal.deadline=2m", "*", batch).get(1);
+    assertEquals(1, packed.hosts().size(), packed::toString);
+    assertTrue(packed.reasons().toString().contains("is packed"), packed::toString);
+
+    assertEquals(3, run("untagged", batch).get(0).hosts().size());
+  }
+
+  private static List<Batch> run(String tag, String... batches) throws IOException {
+    var arguments = new ArrayList<>(List.of(ShortTasks.class.getName(), tag));
+    arguments.addAll(List.of(batches));
+    Child master = cluster.submit("master", Probe.JAR, arguments.toArray(String[]::new));
+    cluster.finish(master);
+    new Probe(cluster).awaitIdle();
+    return master.log().stream()
+        .filter(line -> line.startsWith(ShortTasks.REPORT))
+        .map(line -> new Gson().fromJson(line.substring(ShortTasks.REPORT.length()), Batch.class))
+        .toList();
+  }
+}
