@@ -14,7 +14,7 @@ MVN = mvn --batch-mode --no-transfer-progress
 SCRIPTS = .ci/run release/archive release/try rust-core/cli/keys/update \
 	tests/cluster/frameworks/fetch tests/cluster/frameworks/run tests/upstream/bin/java \
 	tests/cluster/require-tools tests/replay/build tests/replay/replay tests/replay/throughput \
-	tests/cluster/src/main/resources/frugal/cluster/tether.sh \
+	tests/replay/short-tasks tests/cluster/src/main/resources/frugal/cluster/tether.sh \
 	tests/cluster/src/test/resources/frugal/cluster/barrier.sh \
 	docker/benchmark docker/engine docker/image/bin/hadoop docker/image/bin/machine
 COMPOSE = $$(docker compose version >/dev/null 2>&1 && echo docker compose || echo docker-compose) \

@@ -50,15 +50,20 @@ public final class Application {
     submitted = timeline.now();
     for (int i = 0; i < job.tasks.count(); i++) {
       List<String> hosts = job.inputs.apply(i).stream().map(node -> node.id().getHost()).toList();
-      addTask(job.isMapReduce ? Role.MAP : Role.TASK, job.tasks, i, hosts);
+      addTask(
+          job.isMapReduce ? Role.MAP : Role.TASK,
+          job.tasks,
+          i,
+          hosts,
+          job.arrivals.applyAsDouble(i));
     }
     for (int i = 0; i < job.reducers.count(); i++) {
-      addTask(Role.REDUCER, job.reducers, i, List.of());
+      addTask(Role.REDUCER, job.reducers, i, List.of(), 0);
     }
   }
 
-  private void addTask(Role role, Job.Tasks kind, int index, List<String> hosts) {
-    tasks.add(new Task(role, kind.memoryMb(), kind.seconds().applyAsDouble(index), hosts));
+  private void addTask(Role role, Job.Tasks kind, int index, List<String> hosts, double arrival) {
+    tasks.add(new Task(role, kind.memoryMb(), kind.seconds().applyAsDouble(index), hosts, arrival));
   }
 
   public ApplicationId id() {
@@ -77,6 +82,11 @@ public final class Application {
   /** The time from its submission to its end; infinite until then. */
   public double seconds() {
     return timeline.call(() -> ended - submitted);
+  }
+
+  /** For each task that is done, the time from its master's first ask for it to its end. */
+  public List<Double> responses() {
+    return timeline.call(() -> tasks.stream().filter(Task::isDone).map(it -> it.response).toList());
   }
 
   /** Every different message that its client or master has been shown, oldest first. */

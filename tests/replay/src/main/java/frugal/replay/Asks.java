@@ -33,6 +33,7 @@ final class Asks {
     places.add(ResourceRequest.ANY);
     Ask ask = new Ask(task, priority, places, now);
     asks.put(task, ask);
+    task.asked = Math.min(task.asked, now);
     ask.places.forEach(place -> count(ask, place, 1));
   }
 

@@ -33,6 +33,8 @@ public final class Job {
   int masterMb = 1024;
   double masterSeconds;
   IntFunction<List<Node>> inputs = map -> List.of();
+  double remotePart;
+  IntToDoubleFunction arrivals = task -> 0;
   double slowStart = 0.05;
   double taskTimeout = 600;
   double reducerPatience = 300;
@@ -54,7 +56,7 @@ public final class Job {
     return new Job(name, true, maps, reducers);
   }
 
-  /** A job that asks for all its tasks at once, anywhere, as the distributed shell does. */
+  /** A job that asks for all its tasks at once, as the distributed shell does. */
   public static Job plain(String name, Tasks tasks) {
     return new Job(name, false, tasks, Tasks.NONE);
   }
@@ -86,9 +88,21 @@ public final class Job {
     return this;
   }
 
-  /** The nodes that hold each map's input. They shape its requests, not its time. */
+  /** The nodes that hold the input of each map or plain task, which its requests name. */
   public Job inputs(IntFunction<List<Node>> replicas) {
     inputs = replicas;
+    return this;
+  }
+
+  /** The part that it adds to a task's time to run on a node without its input. */
+  public Job remotePart(double part) {
+    remotePart = part;
+    return this;
+  }
+
+  /** How long after the master's start each map or plain task is asked for, in order. */
+  public Job arrivals(IntToDoubleFunction seconds) {
+    arrivals = seconds;
     return this;
   }
 

@@ -2,7 +2,9 @@ package frugal.replay;
 
 import frugal.replay.Run.Outcome;
 import java.io.IOException;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -24,7 +26,7 @@ import org.apache.hadoop.yarn.exceptions.YarnException;
 
 /**
  * One attempt of a scripted application master. By itself it is a plain one, which asks for every
- * task at once and retries those that do not succeed.
+ * task as it arrives and retries those that do not succeed.
  */
 class Master {
   /** A task in its container. */
@@ -49,6 +51,7 @@ class Master {
   private final MasterLink link;
   private final Set<ContainerId> releases = new LinkedHashSet<>();
   private final Timeline.Alarm nextStep;
+  private final Deque<Task> toCome = new ArrayDeque<>();
   private Worker self;
   private boolean isRegistered;
   private boolean hasBegun;
@@ -66,7 +69,7 @@ class Master {
 
   /** Asks for a task's container. {@code isUrgent} is for one that failed or lost its node. */
   void request(Task task, boolean isUrgent) {
-    asks.add(task, 0, List.of(), timeline.now());
+    asks.add(task, 0, task.hosts, timeline.now());
   }
 
   float progress() {
@@ -97,6 +100,7 @@ class Master {
       } else if (verdict != null) {
         unregister();
       } else {
+        requestArrivals();
         heartbeat(List.of());
         finishIfDone();
       }
@@ -126,7 +130,13 @@ class Master {
       String reason = "A task needs %d MB, and the largest container is %d MB.";
       finish(FinalApplicationStatus.KILLED, reason.formatted(neededMb, largestMb));
     } else {
-      application.tasks.stream().filter(t -> !t.isDone()).forEach(t -> request(t, false));
+      application.tasks.stream().filter(t -> !t.isDone()).forEach(toCome::add);
+    }
+  }
+
+  private void requestArrivals() {
+    while (!toCome.isEmpty() && self.run.start() + toCome.peek().arrival <= timeline.now()) {
+      request(toCome.remove(), false);
     }
   }
 
@@ -181,7 +191,9 @@ class Master {
       return false;
     }
     asks.remove(task);
-    Worker worker = application.worker(container, task.role, task.seconds, this::exited);
+    boolean isRemote = task.isRemoteOn(container.getNodeId().getHost());
+    double seconds = task.seconds * (isRemote ? 1 + job.remotePart : 1);
+    Worker worker = application.worker(container, task.role, seconds, this::exited);
     assigned.put(container.getId(), new Assignment(task, worker));
     worker.node.start(worker);
     return true;
@@ -214,6 +226,7 @@ class Master {
       failed(it);
     } else {
       it.task.doneOn = worker.node;
+      it.task.response = timeline.now() - it.task.asked;
       finishIfDone();
     }
     pace();

@@ -20,11 +20,12 @@ record Figures(
     double lag,
     double worstUser,
     double worstJob,
-    int inTime) {
+    int inTime,
+    double slowTask) {
   static final String HEADING =
       """
-      | Scheduler                |    Mean | Weighted | Makespan |  Lag | Worst user | Worst job | In time |
-      |--------------------------|--------:|---------:|---------:|-----:|-----------:|----------:|--------:|
+      | Scheduler                |    Mean | Weighted | Makespan |  Lag | Worst user | Worst job | In time | Task 99% |
+      |--------------------------|--------:|---------:|---------:|-----:|-----------:|----------:|--------:|---------:|
       """;
 
   static Figures of(Workload workload, Trial.Result result, Trial.Result first) {
@@ -53,7 +54,8 @@ record Figures(
         result.meanLag(),
         here.keySet().stream().mapToDouble(it -> there.get(it) / here.get(it)).max().orElseThrow(),
         worstJob,
-        inTime);
+        inTime,
+        result.slowTask());
   }
 
   /** The lag and the worst cases are the largest instead, and the jobs in time are added up. */
@@ -65,7 +67,8 @@ record Figures(
         largest(all, Figures::lag),
         largest(all, Figures::worstUser),
         largest(all, Figures::worstJob),
-        all.stream().mapToInt(Figures::inTime).sum());
+        all.stream().mapToInt(Figures::inTime).sum(),
+        geometricMean(all, Figures::slowTask));
   }
 
   private static double geometricMean(List<Figures> all, ToDoubleFunction<Figures> figure) {
@@ -79,7 +82,7 @@ record Figures(
   String row(String name) {
     return String.format(
         Locale.ROOT,
-        "| %-24s | %7.1f | %8.1f | %8.0f | %4.2f | %10.2f | %9.2f | %7d |%n",
+        "| %-24s | %7.1f | %8.1f | %8.0f | %4.2f | %10.2f | %9.2f | %7d | %8.2f |%n",
         name,
         mean,
         weighted,
@@ -87,6 +90,7 @@ record Figures(
         lag,
         worstUser,
         worstJob,
-        inTime);
+        inTime,
+        slowTask);
   }
 }

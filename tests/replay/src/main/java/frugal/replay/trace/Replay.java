@@ -52,6 +52,9 @@ public final class Replay implements Callable<Integer> {
       description = "For results and logs. A trial that is there is not run again.")
   Path out = Path.of("target", "replay");
 
+  @Option(names = "--one-jvm", description = "Run all trials in one JVM, to search many settings.")
+  boolean oneJvm;
+
   @Option(names = "--help", usageHelp = true, description = "Show this text.")
   boolean help;
 
@@ -74,16 +77,18 @@ public final class Replay implements Callable<Integer> {
       throw new ParameterException(
           spec.commandLine(),
           "The speed-up is at least 1, and a scheduler is frugal-no-METHOD or one of "
-              + Scheduler.named().keySet());
+              + Scheduler.named().keySet()
+              + ", perhaps followed by :delay=N, :batch=N, :slots=N and :floor=SPEED");
     }
     Files.createDirectories(out);
+    runMissingTrials();
     PrintWriter text = spec.commandLine().getOut();
     Map<String, List<Figures>> all = new LinkedHashMap<>();
     for (Path file : files) {
       Workload workload = Workload.read(file);
       Map<String, Trial.Result> results = new LinkedHashMap<>();
       for (String name : names) {
-        results.put(name, trial(file, name));
+        results.put(name, Workload.JSON.readValue(result(file, name).toFile(), Trial.Result.class));
       }
       text.printf("%n%s%n%n%s", file.getFileName(), Figures.HEADING);
       results.forEach(
@@ -104,16 +109,27 @@ public final class Replay implements Callable<Integer> {
     return 0;
   }
 
-  private Trial.Result trial(Path file, String name) throws IOException, InterruptedException {
-    String workload = DigestUtils.sha256Hex(Files.readAllBytes(file)).substring(0, 8);
-    String stem = "%s-%s-x%d".formatted(workload, name, speedup);
-    Path result = out.resolve(stem + ".json");
-    if (!Files.exists(result)) {
-      spec.commandLine().getErr().printf("%s under %s%n", file.getFileName(), name);
-      List<String> arguments =
-          List.of(file.toString(), name, String.valueOf(speedup), result.toString());
-      Jvm.run(JVM_FLAGS, Trial.class, arguments, out.resolve(stem + ".log"));
+  private void runMissingTrials() throws IOException, InterruptedException {
+    Map<Path, List<String>> argumentsByLog = new LinkedHashMap<>();
+    for (Path file : files) {
+      for (String name : names) {
+        Path result = result(file, name);
+        if (!Files.exists(result)) {
+          Path log = oneJvm ? out.resolve("trials.log") : Path.of(result + ".log");
+          argumentsByLog
+              .computeIfAbsent(log, key -> new ArrayList<>(List.of(String.valueOf(speedup))))
+              .addAll(List.of(file.toString(), name, result.toString()));
+        }
+      }
     }
-    return Workload.JSON.readValue(result.toFile(), Trial.Result.class);
+    for (Map.Entry<Path, List<String>> jvm : argumentsByLog.entrySet()) {
+      spec.commandLine().getErr().println("Writing " + jvm.getKey());
+      Jvm.run(JVM_FLAGS, Trial.class, jvm.getValue(), jvm.getKey());
+    }
+  }
+
+  private Path result(Path file, String name) throws IOException {
+    String workload = DigestUtils.sha256Hex(Files.readAllBytes(file)).substring(0, 8);
+    return out.resolve("%s-%s-x%d.json".formatted(workload, name, speedup));
   }
 }

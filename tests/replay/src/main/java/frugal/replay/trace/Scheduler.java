@@ -1,11 +1,13 @@
 package frugal.replay.trace;
 
 import frugal.replay.Job;
+import frugal.replay.Node;
 import frugal.replay.Setup;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
@@ -16,6 +18,7 @@ import java.util.stream.Collectors;
  * @param vcoresEach how many vcores a node offers for each core; Fair gives every container one
  * @param fairPolicy the policy for a Fair allocation file, or null for no file
  * @param queueByWeight whether jobs go to Fair queues that have their weights
+ * @param knobs what a search has changed
  */
 record Scheduler(
     String className,
@@ -23,13 +26,24 @@ record Scheduler(
     double slowStart,
     int vcoresEach,
     String fairPolicy,
-    boolean queueByWeight) {
-  private static final String CAPACITY = "yarn.scheduler.capacity.";
-  private static final String FAIR = "yarn.scheduler.fair.";
+    boolean queueByWeight,
+    Knobs knobs) {
+  static final String CAPACITY = "yarn.scheduler.capacity.";
+  static final String FAIR = "yarn.scheduler.fair.";
   private static final String FRUGAL = "frugal.yarn.FrugalScheduler";
   private static final String WITHOUT = "frugal-no-";
   private static final double SHIPPED_SLOW_START = 0.05;
   private static final int STEP_MB = 256;
+
+  private Scheduler(
+      String className,
+      Map<String, String> settings,
+      double slowStart,
+      int vcoresEach,
+      String fairPolicy,
+      boolean queueByWeight) {
+    this(className, settings, slowStart, vcoresEach, fairPolicy, queueByWeight, Knobs.NONE);
+  }
 
   static Map<String, Scheduler> named() {
     Map<String, String> capacity =
@@ -52,8 +66,17 @@ record Scheduler(
     return all;
   }
 
-  /** One of those, or {@code frugal-no-A-B} for Frugal without methods A and B; else null. */
+  /**
+   * One of those, or {@code frugal-no-A-B} for Frugal without methods A and B, perhaps followed by
+   * {@link Knobs}; else null.
+   */
   static Scheduler of(String name) {
+    int colon = name.indexOf(':');
+    if (colon >= 0) {
+      Scheduler base = of(name.substring(0, colon));
+      Knobs knobs = Knobs.read(name.substring(colon + 1));
+      return base == null || knobs == null ? null : base.with(knobs);
+    }
     if (name.startsWith(WITHOUT)) {
       String methods = name.substring(WITHOUT.length()).replace('-', ',');
       return shipped(FRUGAL, Map.of("yarn.scheduler.frugal.disable", methods));
@@ -65,6 +88,15 @@ record Scheduler(
     return new Scheduler(className, settings, SHIPPED_SLOW_START, 1, null, false);
   }
 
+  private Scheduler with(Knobs turned) {
+    return new Scheduler(
+        className, settings, slowStart, vcoresEach, fairPolicy, queueByWeight, turned);
+  }
+
+  int vcores(int cores, double speed) {
+    return knobs.slots(speed).orElse(cores * vcoresEach);
+  }
+
   Setup setup(Workload workload) throws IOException {
     int largestMb = workload.nodes().stream().mapToInt(Workload.Board::memoryMb).max().orElse(0);
     Setup setup =
@@ -73,6 +105,7 @@ record Scheduler(
             .set("yarn.scheduler.increment-allocation-mb", STEP_MB)
             .set("yarn.scheduler.maximum-allocation-mb", Math.max(largestMb, STEP_MB));
     settings.forEach(setup::set);
+    knobs.turn(setup, workload.nodes().size());
     if (className.equals(Setup.FAIR)) {
       setup.set(FAIR + "user-as-default-queue", false);
     }
@@ -103,7 +136,7 @@ record Scheduler(
     return queueByWeight ? ("w" + traced.weight()).replace('.', '_') : "default";
   }
 
-  Job job(Workload.Traced traced) {
-    return traced.toJob().slowStart(slowStart).queue(queue(traced));
+  Job job(Workload.Traced traced, List<Node> nodes) {
+    return traced.toJob(nodes).slowStart(slowStart).queue(queue(traced));
   }
 }

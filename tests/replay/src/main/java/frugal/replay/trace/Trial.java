@@ -2,35 +2,45 @@ package frugal.replay.trace;
 
 import frugal.replay.Application;
 import frugal.replay.Cluster;
+import frugal.replay.Node;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.apache.hadoop.yarn.api.records.FinalApplicationStatus;
 
-/** One workload under one scheduler, in a JVM of its own. */
+/** One workload under one scheduler. */
 public final class Trial {
   /**
    * What came of it, in cluster seconds.
    *
    * @param meanLag how late the harness submitted a job on average, which shows if it kept up
+   * @param slowTask the 99th percentile of the time from a task's ask to its end
    */
-  record Result(List<Double> seconds, double makespan, double meanLag) {}
+  record Result(List<Double> seconds, double makespan, double meanLag, double slowTask) {}
 
   private static final Duration WARM_UP = Duration.ofSeconds(8);
   private static final Duration PATIENCE = Duration.ofHours(12);
 
   private Trial() {}
 
-  /** Takes the workload's file, the scheduler's name, the speed-up and the result's file. */
+  /** Takes the speed-up, then for each trial the workload, the scheduler and the result's file. */
   public static void main(String[] arguments) {
     try {
-      Workload workload = Workload.read(Path.of(arguments[0]));
-      Scheduler scheduler = Scheduler.of(arguments[1]);
-      double speedup = Double.parseDouble(arguments[2]);
-      warmUp(workload, scheduler, speedup);
-      Workload.JSON.writeValue(Path.of(arguments[3]).toFile(), run(workload, scheduler, speedup));
+      double speedup = Double.parseDouble(arguments[0]);
+      Set<String> warm = new HashSet<>();
+      for (int at = 1; at < arguments.length; at += 3) {
+        Workload workload = Workload.read(Path.of(arguments[at]));
+        Scheduler scheduler = Scheduler.of(arguments[at + 1]);
+        if (warm.add(scheduler.className())) {
+          warmUp(workload, scheduler, speedup);
+        }
+        Result result = run(workload, scheduler, speedup);
+        Workload.JSON.writeValue(Path.of(arguments[at + 2]).toFile(), result);
+      }
       System.exit(0);
     } catch (IOException | RuntimeException | AssertionError e) {
       // The ResourceManager's threads would keep the JVM alive.
@@ -64,10 +74,13 @@ public final class Trial {
           throw new IOException(it.application.toString());
         }
       }
+      List<Double> responses =
+          jobs.stream().flatMap(it -> it.application.responses().stream()).sorted().toList();
       return new Result(
           jobs.stream().map(Submitted::seconds).toList(),
           jobs.stream().mapToDouble(it -> it.due + it.seconds()).max().orElseThrow(),
-          jobs.stream().mapToDouble(Submitted::lag).average().orElseThrow());
+          jobs.stream().mapToDouble(Submitted::lag).average().orElseThrow(),
+          responses.isEmpty() ? 0 : responses.get(responses.size() * 99 / 100));
     }
   }
 
@@ -81,10 +94,17 @@ public final class Trial {
       throws IOException {
     Cluster cluster = new Cluster(scheduler.setup(workload).speedup(speedup));
     for (int at = 0; at < workload.nodes().size(); at++) {
-      cluster.add(workload.nodes().get(at).spec(at, scheduler.vcoresEach()));
+      cluster.add(workload.nodes().get(at).spec(at, scheduler));
     }
     int nodes = workload.nodes().size();
     cluster.await("the nodes join", () -> cluster.scheduler().getNumClusterNodes() == nodes);
+    List<Node> out =
+        cluster.nodes().stream()
+            .filter(it -> scheduler.knobs().leavesOut(it.spec().speed()))
+            .toList();
+    out.forEach(Node::leave);
+    cluster.await(
+        "the slowest leave", () -> cluster.scheduler().getNumClusterNodes() == nodes - out.size());
     return cluster;
   }
 
@@ -106,7 +126,10 @@ public final class Trial {
             double lag = cluster.now() - origin - due;
             into.add(
                 new Submitted(
-                    cluster.submit(scheduler.job(traced).tags(traced.tags(speedup))), due, lag));
+                    cluster.submit(
+                        scheduler.job(traced, cluster.nodes()).tags(traced.tags(speedup))),
+                    due,
+                    lag));
             if (into.size() < workload.jobs().size()) {
               cluster.at(origin + workload.jobs().get(into.size()).submittedMs() / 1000, this);
             }

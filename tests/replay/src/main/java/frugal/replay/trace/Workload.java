@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonAlias;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import frugal.replay.Job;
+import frugal.replay.Node;
 import frugal.replay.NodeSpec;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -21,9 +22,10 @@ record Workload(List<Board> nodes, List<Traced> jobs) {
   private static final String DEADLINE = "frugal.deadline=";
 
   record Board(String name, @JsonAlias("memory_mb") int memoryMb, double cores, double speed) {
-    NodeSpec spec(int index, int vcoresEach) {
+    NodeSpec spec(int index, Scheduler scheduler) {
       int whole = (int) Math.max(1, Math.round(cores));
-      return new NodeSpec("node" + index, memoryMb, whole, speed, 0, whole * vcoresEach);
+      return new NodeSpec(
+          "node" + index, memoryMb, whole, speed, 0, scheduler.vcores(whole, speed));
     }
   }
 
@@ -32,7 +34,20 @@ record Workload(List<Board> nodes, List<Traced> jobs) {
   record Tasks(
       String role,
       @JsonAlias("memory_mb") int memoryMb,
-      @JsonAlias("work_ms") List<Double> workMs) {}
+      @JsonAlias("work_ms") List<Double> workMs,
+      @JsonAlias("arrivals_ms") List<Double> arrivalsMs,
+      List<Integer> homes,
+      @JsonAlias("remote_part") double remotePart) {
+    /** Gives a job that has only these tasks their arrivals and their data, if it has any. */
+    void describe(Job job, List<Node> nodes) {
+      if (arrivalsMs != null) {
+        job.arrivals(task -> arrivalsMs.get(task) / 1000);
+      }
+      if (homes != null) {
+        job.inputs(task -> List.of(nodes.get(homes.get(task)))).remotePart(remotePart);
+      }
+    }
+  }
 
   record Traced(
       Submission job,
@@ -65,7 +80,7 @@ record Workload(List<Board> nodes, List<Traced> jobs) {
           .findAny();
     }
 
-    Job toJob() {
+    Job toJob(List<Node> nodes) {
       Job.Tasks others = together(tasks.stream().filter(it -> !it.role.equals("reducer")).toList());
       Job.Tasks reducers =
           together(tasks.stream().filter(it -> it.role.equals("reducer")).toList());
@@ -76,6 +91,9 @@ record Workload(List<Board> nodes, List<Traced> jobs) {
         made = Job.mapReduce(job.name, others, reducers);
       } else {
         made = Job.plain(job.name, others);
+      }
+      if (tasks.size() == 1) {
+        tasks.get(0).describe(made, nodes);
       }
       return made.user(job.user).masterMb(masterMb).tags(job.tags.toArray(String[]::new));
     }

@@ -30,10 +30,26 @@ class TrialTest {
   }
 
   @Test
+  void aTaskComesLateAndPaysForItsDataOnANodeThatIsLeftOut() throws IOException {
+    String export =
+        """
+        {"nodes": [{"name": "pi", "memory_mb": 3072, "cores": 4, "speed": 1},
+                   {"name": "zero", "memory_mb": 3072, "cores": 1, "speed": 0.9}],
+         "jobs": [{"job": {"name": "a", "user": "one", "type": "YARN", "tags": []}, "master_mb": 512,
+                   "tasks": [{"role": "task", "memory_mb": 512, "work_ms": [2000],
+                              "arrivals_ms": [20000], "homes": [1], "remote_part": 9}]}]}
+        """;
+    Workload workload = Workload.JSON.readValue(export, Workload.class);
+    Trial.Result result = Trial.run(workload, Scheduler.of("fair-tuned:delay=2:floor=1"), 50);
+    assertTrue(result.slowTask() >= 20, "ten times its work");
+    assertTrue(result.seconds().get(0) >= 20 + result.slowTask(), "after its arrival");
+  }
+
+  @Test
   void figuresWeighJobsAndCompareThemWithTheFirstRow() throws IOException {
     Workload workload = Workload.JSON.readValue(EXPORT, Workload.class);
-    Trial.Result first = new Trial.Result(List.of(5.0, 60.0), 65, 0);
-    Trial.Result other = new Trial.Result(List.of(10.0, 30.0), 35, 0);
-    assertEquals(new Figures(20, 15, 35, 0, 2, 2, 0), Figures.of(workload, other, first));
+    Trial.Result first = new Trial.Result(List.of(5.0, 60.0), 65, 0, 9);
+    Trial.Result other = new Trial.Result(List.of(10.0, 30.0), 35, 0, 7);
+    assertEquals(new Figures(20, 15, 35, 0, 2, 2, 0, 7), Figures.of(workload, other, first));
   }
 }
