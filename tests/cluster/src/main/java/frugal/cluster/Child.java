@@ -53,7 +53,7 @@ final class Child {
 
   /** Waits for it to end, and fails unless it succeeded. */
   void requireSuccess() throws IOException {
-    int status = process.onExit().join().exitValue();
+    int status = awaitExit();
     if (status != 0) {
       throw failure("ended with status " + status);
     }
@@ -71,6 +71,11 @@ final class Child {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    process.onExit().join();
+    awaitExit();
+  }
+
+  private int awaitExit() {
+    // Asked of a process that has ended, onExit waits for whichever has its id now.
+    return (process.isAlive() ? process.onExit().join() : process).exitValue();
   }
 }
