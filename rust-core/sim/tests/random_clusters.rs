@@ -3,7 +3,7 @@
 
 mod common;
 
-use common::{for_each_seed, one_in, pick};
+use common::{below, for_each_seed, one_in, pick};
 use fastrand::Rng;
 use frugal_sim::{JobState, Report, Scenario};
 
@@ -121,7 +121,7 @@ impl<'a> Draft<'a> {
 
     fn add_nodes(&mut self) {
         let largest = pick(self.rng, &[4, 6, 8]);
-        for node in 0..self.rng.usize(1..=6) {
+        for node in 0..=below(self.rng, 6) {
             let is_first = node == 0;
             let gb = if is_first { largest } else { self.rng.u32(1..=largest) };
             let is_labelled = !is_first && one_in(self.rng, 6);
@@ -207,7 +207,7 @@ impl<'a> Draft<'a> {
             &[],
         ];
         for role in pick(self.rng, &roles) {
-            let node = self.rng.usize(..self.nodes.len());
+            let node = below(self.rng, self.nodes.len());
             let wish = match self.rng.u32(..8) {
                 0 | 1 => format!("near=n{node} remote=0.5"),
                 2 => "vcores=2".to_owned(),
@@ -235,10 +235,10 @@ impl<'a> Draft<'a> {
             if one_in(self.rng, 3) {
                 self.lines.last_mut().unwrap().push_str(" label=x");
             }
-            let only = format!("only=n{}", self.rng.usize(..self.nodes.len()));
+            let only = format!("only=n{}", below(self.rng, self.nodes.len()));
             let wish = pick(self.rng, &["memory=8G", "gpu=3", "vcores=4", "delay=20s", &only]);
             self.lines.push(format!("  tasks 9 time=8s {wish}"));
-            let (at, node) = (self.rng.u32(..CALM_S), self.rng.usize(..self.nodes.len()));
+            let (at, node) = (self.rng.u32(..CALM_S), below(self.rng, self.nodes.len()));
             self.lines.push(format!("at {at}s blacklist j{job} n{node}"));
             self.lines.push(format!("at {CALM_S}s kill j{job}"));
         }
@@ -246,8 +246,8 @@ impl<'a> Draft<'a> {
 
     fn add_faults(&mut self) {
         for _ in 0..self.rng.u32(1..12) {
-            let node = self.rng.usize(..self.nodes.len());
-            let job = self.rng.usize(..self.jobs);
+            let node = below(self.rng, self.nodes.len());
+            let job = below(self.rng, self.jobs);
             let (fault, repair) = match self.rng.u32(..12) {
                 0..=2 => {
                     let verb = pick(self.rng, &["leave", "crash", "drain"]);

@@ -23,7 +23,12 @@ pub fn for_each_seed(usual: u64, test: impl Fn(&mut Rng) + RefUnwindSafe) {
 }
 
 pub fn pick<T: Clone>(rng: &mut Rng, choices: &[T]) -> T {
-    choices[rng.usize(..choices.len())].clone()
+    choices[below(rng, choices.len())].clone()
+}
+
+/// Unlike `Rng::usize`, it draws the same from a seed on a 32-bit machine.
+pub fn below(rng: &mut Rng, limit: usize) -> usize {
+    rng.u64(..limit as u64) as usize
 }
 
 pub fn one_in(rng: &mut Rng, chances: u32) -> bool {

@@ -48,13 +48,18 @@ pub(super) struct Plan<'a> {
     dues: &'a [f64],
     /// The least loss first.
     victims: Vec<Victim<'a>>,
+    /// The least room in which one of the running jobs could finish.
+    least_task: Resources,
     outlook: Outlook,
 }
 
 impl<'a> Plan<'a> {
     pub fn new(view: View<'a>, partition: PartitionId, dues: &'a [f64], warned: &Warnings) -> Self {
-        let mut plan =
-            Self { view, partition, dues, victims: Vec::new(), outlook: Outlook::default() };
+        let running = view.ledger.apps().values().filter(|app| app.master.is_some());
+        let tasks = running.map(|app| app.seen.largest_task).filter(|&it| it != Resources::ZERO);
+        let least_task = tasks.min_by_key(|task| task.memory_mb()).unwrap_or_default();
+        let (victims, outlook) = Default::default();
+        let mut plan = Self { view, partition, dues, victims, least_task, outlook };
         let mut ranked = Vec::new();
         for node in view.cluster().open(partition) {
             for (&id, container) in node.containers.iter().zip(view.ledger.containers_on(node)) {
@@ -183,6 +188,19 @@ impl<'a> Plan<'a> {
         };
         request.size().fits_in(node.free() + gained - kept + self.below(QueueId(0), victims))
             && view.queues_above(request.app).all(is_under)
+            && (request.role() != Role::Master || self.leaves_room(request, node, victims))
+    }
+
+    /// Whether a job could still finish beside one more master. Tasks are preempted first, so
+    /// masters could otherwise replace the last of them, and wait for each other for ever.
+    fn leaves_room(&self, request: Request, node: &Node, victims: &[Victim]) -> bool {
+        let room = |node: &Node| node.capacity - node.usage.masters;
+        let masters =
+            victims.iter().filter(|it| it.app.master.is_some_and(|m| m.container == it.id));
+        let left = masters.fold(room(node), |left, victim| left + victim.size) - request.size();
+        let mut others = self.view.cluster().open(self.partition).filter(|it| it.id != node.id);
+        let holds = |room| self.least_task.fits_in(room);
+        holds(left) || !holds(room(node)) || others.any(|other| holds(room(other)))
     }
 
     /// What another application has reserved on `node`, if its queue is short too.
