@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::matching::Clusters;
-use super::{Activity, Demand, Reference, Stage};
+use super::{Activity, Delay, Demand, Reference, Stage};
 use crate::ledger::{App, Cluster};
 use crate::{AppId, Millis, NodeId, Submission};
 
@@ -72,26 +72,6 @@ pub struct JobEnergy {
     pub reference: Option<Reference>,
 }
 
-/// The time that a job has given up to save energy.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Delay {
-    lost_ms: f64,
-    /// The part of the time that it loses between these two moments.
-    lag: f64,
-    from: Millis,
-    until: Millis,
-}
-
-impl Delay {
-    pub fn lost_ms(self, now: Millis) -> f64 {
-        self.lost_ms + self.lag * (now.min(self.until) - self.from).as_f64()
-    }
-
-    pub fn set(&mut self, now: Millis, slowdown: f64, until: Millis) {
-        *self = Self { lost_ms: self.lost_ms(now), lag: 1.0 - 1.0 / slowdown, from: now, until };
-    }
-}
-
 pub(crate) struct Job {
     /// Nothing once it has ended. Its nodes' last posts come after that.
     pub app: Option<AppId>,
@@ -108,8 +88,6 @@ pub(crate) struct Job {
 #[derive(Default)]
 pub(crate) struct Book {
     pub joules: Joules,
-    /// The nodes that may be slowed, and until when.
-    pub leases: FxHashMap<NodeId, Millis>,
     nodes: FxHashMap<NodeId, NodeEnergy>,
     jobs: FxHashMap<String, Job>,
     ended: VecDeque<String>,
@@ -164,7 +142,6 @@ impl Book {
 
     pub fn forget_node(&mut self, node: NodeId) {
         self.nodes.remove(&node);
-        self.leases.remove(&node);
     }
 
     pub fn note(&mut self, node: NodeId, activity: &Activity) {

@@ -31,13 +31,7 @@ impl Engine {
                 lease.mhz.values().max().filter(|_| lease.mhz.len() == activity.jobs.len());
             slowdown = highest.map_or(1.0, |&mhz| profile.at(mhz).cpu);
         }
-        let was_slowed = match slowdown > 1.0 {
-            true => self.energy.leases.insert(node, self.now + lease.for_ms),
-            false => self.energy.leases.remove(&node),
-        };
-        if slowdown > 1.0 || was_slowed.is_some() {
-            self.ledger.slow_node(self.now, node, slowdown);
-        }
+        self.ledger.slow_node(self.now, node, slowdown, self.now + lease.for_ms);
         Ok(lease)
     }
 
@@ -82,12 +76,5 @@ impl Engine {
             self.estimator.observe_success(id, (at - started).as_f64(), job.delay.lost_ms(at));
         }
         Ok(())
-    }
-
-    /// An agent that has not asked again has lifted its cap.
-    pub(super) fn end_leases(&mut self) {
-        for (node, _) in self.energy.leases.extract_if(|_, until| *until <= self.now) {
-            self.ledger.slow_node(self.now, node, 1.0);
-        }
     }
 }

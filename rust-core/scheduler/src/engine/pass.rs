@@ -75,7 +75,6 @@ impl Engine {
         self.classes.review(self.ledger.cluster(), decisions);
         self.line.rescale(&self.config, &self.ledger);
         self.ledger.recount_supply();
-        self.end_leases();
         let apps = self.ledger.apps().values();
         for app in apps.filter(|app| app.wants_anything() || app.due().is_some()) {
             self.agenda.stir(app.id);

@@ -242,8 +242,8 @@ impl Ledger {
         self.cluster.update(id, |node| node.rating = rating);
     }
 
-    pub fn slow_node(&mut self, now: Millis, id: NodeId, slowdown: f64) {
-        self.cluster.update(id, |node| node.load.slow(now, slowdown));
+    pub fn slow_node(&mut self, now: Millis, id: NodeId, slowdown: f64, until: Millis) {
+        self.cluster.update(id, |node| node.load.delay.set(now, slowdown, until));
     }
 
     pub fn recount_supply(&mut self) {

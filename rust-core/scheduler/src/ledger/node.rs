@@ -2,6 +2,7 @@
 
 use super::Usage;
 use crate::constraint::Attributes;
+use crate::energy::Delay;
 use crate::estimator::{Limit, Rating};
 use crate::{AppId, AskKey, ContainerId, Millis, NodeId, PartitionId, Place, Resources};
 
@@ -91,8 +92,7 @@ pub(crate) struct Load {
     pub launches: u64,
     /// The CPU that its containers used at its last heartbeat, if it measures that.
     pub busy_vcores: Option<f32>,
-    /// The part of its speed that it now gives up to save energy.
-    lag: f64,
+    pub(super) delay: Delay,
     changed: Mark,
 }
 
@@ -112,18 +112,13 @@ impl Load {
         Mark {
             at: now,
             turn_ms: self.changed.turn_ms + elapsed_ms / f64::from(self.tasks.max(1)),
-            lost_ms: self.changed.lost_ms + elapsed_ms * self.lag,
+            lost_ms: self.delay.lost_ms(now),
         }
     }
 
     /// The time since `start`, less what lower frequencies have cost. All estimates are of full speed.
     pub fn worked_ms(&self, start: Mark, now: Millis) -> f64 {
-        ((now - start.at).as_f64() - (self.mark(now).lost_ms - start.lost_ms)).max(0.0)
-    }
-
-    pub(super) fn slow(&mut self, now: Millis, slowdown: f64) {
-        self.changed = self.mark(now);
-        self.lag = 1.0 - 1.0 / slowdown;
+        ((now - start.at).as_f64() - (self.delay.lost_ms(now) - start.lost_ms)).max(0.0)
     }
 
     /// The number of tasks since `start`, as a harmonic mean over time: the mean that gives the
