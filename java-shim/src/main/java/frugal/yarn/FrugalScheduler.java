@@ -15,7 +15,6 @@ import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.ContainerStatus;
-import org.apache.hadoop.yarn.api.records.FinalApplicationStatus;
 import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.api.records.Priority;
 import org.apache.hadoop.yarn.api.records.QueueACL;
@@ -41,19 +40,6 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ContainerUpdates;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.QueueMetrics;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplication;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerUtils;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.AppAddedSchedulerEvent;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.AppAttemptAddedSchedulerEvent;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.AppAttemptRemovedSchedulerEvent;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.AppRemovedSchedulerEvent;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.ContainerExpiredSchedulerEvent;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.ContainerPreemptEvent;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeAddedSchedulerEvent;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeAttributesUpdateSchedulerEvent;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeLabelsUpdateSchedulerEvent;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeRemovedSchedulerEvent;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeResourceUpdateSchedulerEvent;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeUpdateSchedulerEvent;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.ReleaseContainerEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEvent;
 import org.apache.hadoop.yarn.util.resource.ResourceCalculator;
 import org.slf4j.Logger;
@@ -67,6 +53,7 @@ public class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, Frugal
   private Cluster cluster;
   private Driver driver;
   private Allocations allocations;
+  private Dispatch dispatch;
   private Dashboards dashboards;
   private QueueKeeper keeper;
   private Submissions submissions;
@@ -89,6 +76,7 @@ public class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, Frugal
     cluster = new Cluster(this, rmContext, settings);
     driver = new Driver(writeLock, rmContext, cluster, new Learning(conf), settings);
     allocations = new Allocations(this, cluster, driver);
+    dispatch = new Dispatch(this, rmContext, cluster, driver);
     keeper = new QueueKeeper(this, writeLock, cluster.applications);
     submissions = new Submissions(this);
     rmContext.getQueuePlacementManager().updateRules(Collections.singletonList(submissions));
@@ -150,89 +138,12 @@ public class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, Frugal
 
   @Override
   public void handle(SchedulerEvent event) {
-    if (event instanceof AppRemovedSchedulerEvent) {
-      noteSuccess(((AppRemovedSchedulerEvent) event).getApplicationID());
-    }
-    driver.change(() -> dispatch(event));
+    dispatch.handle(event);
   }
 
-  /** Reading the outcome takes the attempt's lock, which must not be done under the scheduler's. */
-  private void noteSuccess(ApplicationId id) {
-    RMApp app = rmContext.getRMApps().get(id);
-    if (app != null && app.getFinalApplicationStatus() == FinalApplicationStatus.SUCCEEDED) {
-      long atMs = app.getFinishTime();
-      driver.change(() -> cluster.events.appSucceeded(cluster.applications.get(id), atMs));
-    }
-  }
-
-  private void dispatch(SchedulerEvent event) {
-    switch (event.getType()) {
-      case NODE_UPDATE:
-        RMNode reporting = ((NodeUpdateSchedulerEvent) event).getRMNode();
-        nodeUpdate(reporting);
-        cluster.nodes.heard(reporting.getNodeID());
-        break;
-      case NODE_ADDED:
-        NodeAddedSchedulerEvent added = (NodeAddedSchedulerEvent) event;
-        cluster.nodes.add(added.getAddedRMNode(), added.getContainerReports());
-        break;
-      case NODE_REMOVED:
-        cluster.nodes.remove(((NodeRemovedSchedulerEvent) event).getRemovedRMNode().getNodeID());
-        break;
-      case NODE_RESOURCE_UPDATE:
-        NodeResourceUpdateSchedulerEvent resized = (NodeResourceUpdateSchedulerEvent) event;
-        cluster.nodes.resize(resized.getRMNode(), resized.getResourceOption());
-        break;
-      case NODE_LABELS_UPDATE:
-        NodeLabelsUpdateSchedulerEvent labelled = (NodeLabelsUpdateSchedulerEvent) event;
-        labelled.getUpdatedNodeToLabels().forEach(cluster.nodes::relabel);
-        break;
-      case NODE_ATTRIBUTES_UPDATE:
-        NodeAttributesUpdateSchedulerEvent described = (NodeAttributesUpdateSchedulerEvent) event;
-        described.getUpdatedNodeToAttributes().forEach(cluster.nodes::setAttributes);
-        break;
-      case APP_ADDED:
-        cluster.applications.add((AppAddedSchedulerEvent) event);
-        break;
-      case APP_REMOVED:
-        AppRemovedSchedulerEvent removed = (AppRemovedSchedulerEvent) event;
-        cluster.applications.remove(removed.getApplicationID(), removed.getFinalState());
-        break;
-      case APP_ATTEMPT_ADDED:
-        cluster.applications.addAttempt((AppAttemptAddedSchedulerEvent) event);
-        break;
-      case APP_ATTEMPT_REMOVED:
-        cluster.applications.removeAttempt((AppAttemptRemovedSchedulerEvent) event);
-        break;
-      default:
-        dispatchToContainer(event);
-    }
-  }
-
-  private void dispatchToContainer(SchedulerEvent event) {
-    switch (event.getType()) {
-      case CONTAINER_EXPIRED:
-        ContainerId expired = ((ContainerExpiredSchedulerEvent) event).getContainerId();
-        abort(
-            getRMContainer(expired), SchedulerUtils.EXPIRED_CONTAINER, RMContainerEventType.EXPIRE);
-        break;
-      case RELEASE_CONTAINER:
-        RMContainer released = ((ReleaseContainerEvent) event).getContainer();
-        abort(released, SchedulerUtils.RELEASED_CONTAINER, RMContainerEventType.RELEASED);
-        break;
-      case MARK_CONTAINER_FOR_PREEMPTION:
-        ContainerId doomed = ((ContainerPreemptEvent) event).getContainer().getContainerId();
-        FrugalAttempt owner = getCurrentAttemptForContainer(doomed);
-        if (owner != null) {
-          owner.warnOfPreemption(doomed);
-        }
-        break;
-      case MARK_CONTAINER_FOR_KILLABLE:
-        killContainer(((ContainerPreemptEvent) event).getContainer());
-        break;
-      default:
-        LOG.debug("Ignored {}, which only the Capacity Scheduler uses", event.getType());
-    }
+  /** Hadoop's own part of a node's heartbeat: containers that began or ended, and its load. */
+  void update(RMNode node) {
+    nodeUpdate(node);
   }
 
   @Override
