@@ -218,9 +218,11 @@ impl Estimator {
         if let Some(planned) = self.planned(tenant) {
             return (planned.as_f64() - node.load.worked_ms(tenant.start, now)).abs();
         }
-        let limit = self.limit(tenant.app, tenant.priority, container.size);
+        let kind = self.kind(tenant.app, tenant.priority, container.size);
+        let limit = kind.map_or(Limit::Cpu, |kind| kind.limit);
         let done_ms = Self::done_ms(now, node, tenant, limit);
-        let work_ms = self.work_ms(tenant.app, tenant.priority, container.size, || done_ms);
+        let guess = || self.work_ms(tenant.app, tenant.priority, container.size, || done_ms);
+        let work_ms = kind.and_then(|kind| kind.work_ms).unwrap_or_else(guess);
         (work_ms * self.stretch_of(tenant, container.size) - done_ms).abs()
             / node.present_rate(limit)
     }
@@ -410,8 +412,10 @@ fn kind_of<'a>(kinds: &'a mut Vec<Kind>, task: &Finished) -> &'a mut Kind {
 /// busy source cannot crowd out the rest.
 fn trim_fairly<T, S: PartialEq>(items: &mut Vec<T>, limit: usize, source: impl Fn(&T) -> S) {
     if items.len() > limit {
-        let peers = |item: &T| items.iter().filter(|other| source(other) == source(item)).count();
-        let oldest = (0..items.len()).rev().max_by_key(|&at| peers(&items[at]));
+        let sources = Vec::from_iter(items.iter().map(source));
+        let later_peers =
+            |&at: &usize| sources[at..].iter().filter(|&it| *it == sources[at]).count();
+        let oldest = (0..items.len()).rev().max_by_key(later_peers);
         items.remove(oldest.unwrap_or(0));
     }
 }

@@ -85,7 +85,7 @@ impl Status {
 
 fn usage(view: View, account: AccountId) -> Usage {
     let mut sum = Usage::default();
-    view.cluster().partitions().for_each(|(id, _)| sum.add(&view.account(account).usage(id)));
+    view.cluster().partitions().for_each(|(id, _)| sum.add(view.account(account).usage(id)));
     sum
 }
 

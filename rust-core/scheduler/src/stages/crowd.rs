@@ -72,7 +72,8 @@ fn has_had_its_part(request: Request, node: &Node) -> bool {
     let Request { view, app, .. } = request;
     let place = |app: &App| (Reverse(app.priority), app.cost);
     let size = |app: &App| app.spent_ms + app.left_ms;
-    let mut users = vec![app.user_account];
+    let mut users = Vec::with_capacity(node.containers.len() + 1);
+    users.push(app.user_account);
     let (mut all, mut own) = (0, 0);
     for tenant in tenants(view, node) {
         let other = &view.ledger.apps()[&tenant.app];

@@ -119,6 +119,9 @@ impl<'a> Bound<'a> {
     fn tasks_within(self, offer: Offer, horizon_ms: f64) -> f64 {
         let (request, node) = (self.request, offer.node);
         let (work_ms, speed) = (self.work_on(offer), request.speed_of(node));
+        if horizon_ms * speed.one_task < work_ms {
+            return 0.0;
+        }
         let rate = node.present_rate(request.limit);
         let mut backlog_ms = 0.0;
         let mut freed = vec![(0.0, node.available_to(request.app.id, request.key))];
