@@ -204,7 +204,7 @@ setups:
   remote-cold:
     like: tuned-cold
     about: Frugal with the job hook on slow links, on the job's first run
-    link-mbit: 64
+    link-mbit: 100
   remote:
     like: remote-cold
     about: Frugal with the job hook on slow links, warm
@@ -217,7 +217,7 @@ setups:
   remote-native:
     like: native-tuned-wordcount
     about: Best native on slow links, with Frugal's job settings and as many splits
-    link-mbit: 64
+    link-mbit: 100
     job: { mapreduce.input.fileinputformat.split.minsize: 87000000 }
   remote-native-12:
     like: remote-native
