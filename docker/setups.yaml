@@ -201,15 +201,10 @@ setups:
       mapreduce.task.io.sort.mb: 46
 
   # For wordcount-remote. The link moves a block in the time that the fastest worker maps it.
-  remote-cold:
-    like: tuned-cold
-    about: Frugal with the job hook on slow links, on the job's first run
-    link-mbit: 100
   remote:
-    like: remote-cold
+    like: tuned
     about: Frugal with the job hook on slow links, warm
-    job-settings: tuned
-    warm: true
+    link-mbit: 100
   remote-no-prefetch:
     like: remote
     about: The same, with prefetch off
@@ -308,11 +303,11 @@ plans:
         [tuned, tuned-no-buffers, tuned-no-splits, tuned-no-unequal, tuned-no-slow-start,
          tuned-no-collector, tuned-no-compiler, tuned-no-archive, tuned-no-heartbeat, tuned-no-history]
   prefetch:
-    - setups: [remote-cold, remote, remote-no-prefetch, remote-native]
+    - setups: [remote, remote-no-prefetch, remote-native, remote-native-12, remote-native-32]
       jobs: [wordcount-remote]
       scale: 2.6
       rounds: 3
-    - { setups: [tuned-cold, tuned, tuned-no-prefetch], rounds: 3 }
+    - { setups: [tuned, tuned-no-prefetch], rounds: 3 }
   unsized:
     - { setups: [tuned-cold, shipped], cluster: unsized }
   energy:

@@ -188,19 +188,18 @@ impl<'a> Plan<'a> {
         };
         request.size().fits_in(node.free() + gained - kept + self.below(QueueId(0), victims))
             && view.queues_above(request.app).all(is_under)
-            && (request.role() != Role::Master || self.leaves_room(request, node, victims))
+            && (request.role() != Role::Master || self.leaves_room(request, node))
     }
 
     /// Whether a job could still finish beside one more master. Tasks are preempted first, so
     /// masters could otherwise replace the last of them, and wait for each other for ever.
-    fn leaves_room(&self, request: Request, node: &Node, victims: &[Victim]) -> bool {
+    fn leaves_room(&self, request: Request, node: &Node) -> bool {
         let room = |node: &Node| node.capacity - node.usage.masters;
-        let masters =
-            victims.iter().filter(|it| it.app.master.is_some_and(|m| m.container == it.id));
-        let left = masters.fold(room(node), |left, victim| left + victim.size) - request.size();
-        let mut others = self.view.cluster().open(self.partition).filter(|it| it.id != node.id);
         let holds = |room| self.least_task.fits_in(room);
-        holds(left) || !holds(room(node)) || others.any(|other| holds(room(other)))
+        let mut others = self.view.cluster().open(self.partition).filter(|it| it.id != node.id);
+        holds(room(node) - request.size())
+            || !holds(room(node))
+            || others.any(|other| holds(room(other)))
     }
 
     /// What another application has reserved on `node`, if its queue is short too.

@@ -313,6 +313,8 @@ class QueuesTest extends QueueRig {
   @Test
   void aFairMasterShareIsAPartOfTheShareOfTheMoment() throws Exception {
     pools("<queue name='a'><maxAMShare>0.25</maxAMShare></queue>");
+    // Or room would be kept for a task of the whole node, which the other job might ask for.
+    conf.setInt("yarn.scheduler.maximum-allocation-mb", 4 * GB);
     start();
     node("one", 8 * GB);
     RMApp other = submitAs("ben", "b");
