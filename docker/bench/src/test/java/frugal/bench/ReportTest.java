@@ -36,10 +36,10 @@ class ReportTest {
     String table = Report.write(results).replaceAll(" +", " ");
     assertTrue(
         table.contains(
-            "| fair (best native) | FairScheduler | 1 | 180 | | 100 | 1.80 | 1.00 | | |"),
+            "| fair (best native) | FairScheduler | 1 | 180 | | 100 | 1.80 | 1.00 | | | | |"),
         table);
     assertTrue(
-        table.contains("| 2 | 120 | 110-130 | 100 | 1.20 | 1.50 | | mixed: build1, build2 |"),
+        table.contains("| 2 | 120 | 110-130 | 100 | 1.20 | 1.50 | | | | mixed: build1, build2 |"),
         table);
 
     var json = Json.MAPPER.readTree(folder.resolve("results.json").toFile());
