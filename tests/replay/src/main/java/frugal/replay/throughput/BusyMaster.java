@@ -2,7 +2,6 @@ package frugal.replay.throughput;
 
 import frugal.replay.MasterLink;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateRequest;
@@ -22,25 +21,47 @@ final class BusyMaster {
 
   private final MasterLink link;
   private final Map<NodeId, BusyNode> nodes;
-  private final int demand;
+  private final Load load;
   private int held;
   private boolean hasChanged = true;
+  private long asks;
 
-  BusyMaster(MasterLink link, Map<NodeId, BusyNode> nodes, int demand) {
+  BusyMaster(MasterLink link, Map<NodeId, BusyNode> nodes, Load load) {
     this.link = link;
     this.nodes = nodes;
-    this.demand = demand;
+    this.load = load;
   }
 
-  /** Starts what it is granted, and returns how many of its containers have newly succeeded. */
-  int heartbeat() throws IOException, YarnException {
-    List<ResourceRequest> rows = new ArrayList<>();
-    if (hasChanged) {
-      Resource size = Resource.newInstance(Load.CONTAINER_MB, 1);
-      int count = Math.max(0, demand - held);
-      Priority priority = Priority.newInstance(MAP_PRIORITY);
-      rows.add(ResourceRequest.newInstance(priority, ResourceRequest.ANY, size, count));
+  void heartbeat(Tally tally) throws IOException, YarnException {
+    if (load.question == Question.LATENCY) {
+      askAfresh(tally);
+    } else {
+      call(hasChanged ? List.of(ask(Math.max(0, load.demand() - held))) : List.of(), tally);
     }
+  }
+
+  /** Each ask has an id of its own, so that no earlier call's containers count towards it. */
+  private void askAfresh(Tally tally) throws IOException, YarnException {
+    ResourceRequest ask = ask(load.fittingAsk());
+    ask.setAllocationRequestId(++asks);
+    long start = System.nanoTime();
+    List<Container> granted = call(List.of(ask), tally);
+    tally.askNanos.add(System.nanoTime() - start);
+    if (granted.stream().filter(it -> it.getAllocationRequestId() == asks).count()
+        == load.fittingAsk()) {
+      tally.asksMet++;
+    }
+  }
+
+  private static ResourceRequest ask(int count) {
+    Resource size = Resource.newInstance(Load.CONTAINER_MB, 1);
+    Priority priority = Priority.newInstance(MAP_PRIORITY);
+    return ResourceRequest.newInstance(priority, ResourceRequest.ANY, size, count);
+  }
+
+  /** Starts what it is granted, and returns that. */
+  private List<Container> call(List<ResourceRequest> rows, Tally tally)
+      throws IOException, YarnException {
     AllocateResponse response =
         link.allocate(AllocateRequest.newInstance(0, 0.05f, rows, List.of(), null));
     List<Container> granted = response.getAllocatedContainers();
@@ -48,7 +69,8 @@ final class BusyMaster {
     granted.forEach(container -> nodes.get(container.getNodeId()).starting.add(container));
     held += granted.size() - ended.size();
     hasChanged = !granted.isEmpty() || !ended.isEmpty();
-    return (int)
+    tally.containers +=
         ended.stream().filter(it -> it.getExitStatus() == ContainerExitStatus.SUCCESS).count();
+    return granted;
   }
 }

@@ -9,12 +9,9 @@ import org.apache.hadoop.yarn.exceptions.YarnException;
 
 /**
  * One thread's part of the load. Its nodes and masters take turns, each calling once in a round as
- * on a real cluster, and a round starts as soon as the last one ends.
+ * on a real cluster.
  */
 final class Driver {
-  /** What was seen in one period. */
-  record Tally(long containers, long longestSilenceNanos) {}
-
   /** The driver waits while this many events are queued: enough that no dispatcher runs dry. */
   private static final int MOST_BACKLOG = 500;
 
@@ -34,23 +31,28 @@ final class Driver {
     dueNanos = TimeUnit.MILLISECONDS.toNanos(manager.heartbeatMs()) * 4 / 5;
   }
 
-  Tally driveUntil(long endNanos) throws IOException, YarnException {
-    long containers = 0;
-    long longestSilenceNanos = 0;
-    while (System.nanoTime() - endNanos < 0) {
+  /** A round starts as soon as the last one ends, and is spread over at least {@code roundMs}. */
+  Tally driveUntil(long endNanos, long roundMs) throws IOException, YarnException {
+    Tally tally = new Tally();
+    long gapNanos = TimeUnit.MILLISECONDS.toNanos(roundMs) / nodes.size();
+    long nextNanos = System.nanoTime();
+    for (long now = nextNanos; now - endNanos < 0; now = System.nanoTime()) {
       BusyNode node = nodes.get((int) (nodeCalls % nodes.size()));
-      // A round never takes longer than a real cluster's. That cannot flood the queues, because
-      // the scheduler's holds one update for each node, however often the node reports.
-      if (manager.backlog() >= MOST_BACKLOG && node.silentNanos() < dueNanos) {
+      if (now - nextNanos < 0) {
+        LockSupport.parkNanos(nextNanos - now);
+      } else if (manager.backlog() >= MOST_BACKLOG && node.silentNanos() < dueNanos) {
+        // A round never takes longer than a real cluster's. That cannot flood the queues, because
+        // the scheduler's holds one update for each node, however often the node reports.
         LockSupport.parkNanos(PAUSE_NANOS);
       } else if (nodeCalls * masters.size() <= masterCalls * nodes.size()) {
-        longestSilenceNanos = Math.max(longestSilenceNanos, node.silentNanos());
+        tally.longestSilenceNanos = Math.max(tally.longestSilenceNanos, node.silentNanos());
         node.heartbeat();
         nodeCalls++;
+        nextNanos += gapNanos;
       } else {
-        containers += masters.get((int) (masterCalls++ % masters.size())).heartbeat();
+        masters.get((int) (masterCalls++ % masters.size())).heartbeat(tally);
       }
     }
-    return new Tally(containers, longestSilenceNanos);
+    return tally;
   }
 }

@@ -1,6 +1,7 @@
 package frugal.replay.throughput;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import frugal.replay.Job;
 import java.util.List;
 import picocli.CommandLine.Option;
 
@@ -10,6 +11,10 @@ final class Load {
   static final int CONTAINERS_PER_NODE = 8;
   static final int NODES_PER_RACK = 40;
   static final int USERS = 10;
+
+  @JsonProperty
+  @Option(names = "--of", paramLabel = "WHAT", description = "${COMPLETION-CANDIDATES}.")
+  Question question = Question.RATE;
 
   @JsonProperty
   @Option(names = "--nodes", paramLabel = "N", description = "NodeManagers.")
@@ -38,13 +43,33 @@ final class Load {
     return Math.max(1, 2 * nodes * CONTAINERS_PER_NODE / apps);
   }
 
+  /** MapReduce asks for all its maps at the start. From it, a new small ask is for speculation. */
+  Job job(String name) {
+    return question == Question.LATENCY
+        ? Job.plain(name, Job.Tasks.NONE)
+        : Job.mapReduce(name, Job.Tasks.NONE, Job.Tasks.NONE);
+  }
+
+  /** An ask that always fits: together, one container for each node. */
+  int fittingAsk() {
+    return nodes / apps;
+  }
+
   /** Whether the shipped share for masters, a tenth, lets every application start. */
   boolean admitsAll() {
     return apps * 10L <= (long) nodes * CONTAINERS_PER_NODE;
   }
 
+  /** Hadoop remembers each node that each application has run on, so the heap grows with them. */
+  List<String> jvmFlags() {
+    int heapGb = 1 + Math.max(1, nodes / 1000);
+    return List.of(
+        "-Xms" + heapGb + "g", "-Xmx" + heapGb + "g", "-XX:+AlwaysPreTouch", "-XX:+UseParallelGC");
+  }
+
   List<String> arguments() {
     return List.of(
+        "--of=" + question,
         "--nodes=" + nodes,
         "--apps=" + apps,
         "--warm-up=" + warmUpSeconds,

@@ -1,14 +1,16 @@
 package frugal.replay.throughput;
 
+import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import frugal.replay.Jvm;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import org.apache.hadoop.yarn.util.YarnVersionInfo;
 import picocli.CommandLine;
@@ -23,28 +25,24 @@ import picocli.CommandLine.Spec;
 /** Runs the trials in turn, each in a new JVM, and reports on them. */
 @Command(
     name = "throughput",
-    description = "Counts the containers a second that a ResourceManager grants, by scheduler.",
+    description = "Measures a ResourceManager under load, by scheduler.",
     showDefaultValues = true,
     sortOptions = false)
 public final class Throughput implements Callable<Integer> {
-  /** One scheduler's trials. The figures are containers a second. */
-  record Row(
-      String name, Contender setup, long median, long least, long most, List<Trial.Result> runs) {
-    static Row of(String name, List<Trial.Result> runs) {
-      long[] rates = runs.stream().mapToLong(Trial.Result::containersPerSecond).sorted().toArray();
-      long median = (rates[(rates.length - 1) / 2] + rates[rates.length / 2]) / 2;
-      return new Row(name, Contender.of(name), median, rates[0], rates[rates.length - 1], runs);
-    }
-
-    long longestSilenceMs() {
-      return runs.stream().mapToLong(Trial.Result::longestSilenceMs).max().orElseThrow();
+  /** One scheduler's trials, each with its figures by name. */
+  record Row(String name, Contender setup, List<Map<String, Long>> runs) {
+    /** The median of a figure, and its range if there are several trials. */
+    String summary(String figure) {
+      long[] all = runs.stream().mapToLong(run -> run.get(figure)).sorted().toArray();
+      long median = (all[(all.length - 1) / 2] + all[all.length / 2]) / 2;
+      String format = all.length == 1 ? "%,d" : "%,d (%,d to %,d)";
+      return String.format(Locale.ROOT, format, median, all[0], all[all.length - 1]);
     }
   }
 
   record Report(
       String hadoop, String java, int cores, List<String> jvm, Load load, List<Row> schedulers) {}
 
-  private static final List<String> JVM_FLAGS = List.of("-Xms2g", "-Xmx2g", "-XX:+UseParallelGC");
   private static final ObjectMapper JSON = new ObjectMapper();
 
   @Parameters(paramLabel = "SCHEDULER", description = "Short names, or class names.")
@@ -72,6 +70,7 @@ public final class Throughput implements Callable<Integer> {
 
   static CommandLine command() {
     return new CommandLine(new Throughput())
+        .setCaseInsensitiveEnumValuesAllowed(true)
         .setExecutionExceptionHandler(
             (failure, command, parsed) -> {
               command.getErr().println(failure);
@@ -83,17 +82,16 @@ public final class Throughput implements Callable<Integer> {
   public Integer call() throws IOException, InterruptedException {
     checkArguments();
     Files.createDirectories(out);
-    Map<String, List<Trial.Result>> results = new LinkedHashMap<>();
+    List<Row> rows =
+        names.stream().map(name -> new Row(name, Contender.of(name), new ArrayList<>())).toList();
     for (int run = 1; run <= runs; run++) {
-      for (String name : names) {
-        Trial.Result result = trial(name, out.resolve(name + "-" + run).toString());
-        results.computeIfAbsent(name, key -> new ArrayList<>()).add(result);
-        spec.commandLine()
-            .getErr()
-            .printf("run %d of %d, %s: %,d%n", run, runs, name, result.containersPerSecond());
+      for (Row row : rows) {
+        Map<String, Long> figures = trial(row.name, out.resolve(row.name + "-" + run).toString());
+        row.runs.add(figures);
+        spec.commandLine().getErr().printf("run %d of %d, %s: %s%n", run, runs, row.name, figures);
       }
     }
-    report(results.entrySet().stream().map(it -> Row.of(it.getKey(), it.getValue())).toList());
+    report(rows);
     return 0;
   }
 
@@ -116,33 +114,35 @@ public final class Throughput implements Callable<Integer> {
     }
   }
 
-  private Trial.Result trial(String name, String stem) throws IOException, InterruptedException {
+  private Map<String, Long> trial(String name, String stem)
+      throws IOException, InterruptedException {
     Path result = Path.of(stem + ".json");
-    List<String> flags = new ArrayList<>(JVM_FLAGS);
+    List<String> flags = new ArrayList<>(load.jvmFlags());
     if (profile) {
       flags.add("-XX:StartFlightRecording=settings=profile,filename=" + stem + ".jfr");
     }
     List<String> arguments = new ArrayList<>(List.of(name, result.toString()));
     arguments.addAll(load.arguments());
     Jvm.run(flags, Trial.class, arguments, Path.of(stem + ".log"));
-    return JSON.readValue(result.toFile(), Trial.Result.class);
+    return JSON.readValue(result.toFile(), new TypeReference<>() {});
   }
 
   private void report(List<Row> rows) throws IOException {
     Path file = out.resolve("throughput.json");
     int cores = Runtime.getRuntime().availableProcessors();
     String java = Runtime.version().toString();
-    Report report = new Report(YarnVersionInfo.getVersion(), java, cores, JVM_FLAGS, load, rows);
+    Report report =
+        new Report(YarnVersionInfo.getVersion(), java, cores, load.jvmFlags(), load, rows);
     JSON.writerWithDefaultPrettyPrinter().writeValue(file.toFile(), report);
 
     var text = spec.commandLine().getOut();
-    text.printf("%nContainers a second: %,d nodes, %,d applications%n%n", load.nodes, load.apps);
-    text.println("| Scheduler        |  Median |   Least |    Most | Longest node silence |");
-    text.println("|------------------|--------:|--------:|--------:|---------------------:|");
+    Set<String> figures = rows.get(0).runs.get(0).keySet();
+    text.printf("%n%,d nodes, %,d applications%n%n", load.nodes, load.apps);
+    text.println("| Scheduler | " + String.join(" | ", figures) + " |");
+    text.println("|---|" + "--:|".repeat(figures.size()));
     for (Row row : rows) {
-      text.printf(
-          "| %-16s | %,7d | %,7d | %,7d | %,17d ms |%n",
-          row.name, row.median, row.least, row.most, row.longestSilenceMs());
+      List<String> cells = figures.stream().map(row::summary).toList();
+      text.println("| " + row.name + " | " + String.join(" | ", cells) + " |");
     }
     text.printf("%nThe heartbeat interval was %,d ms. Details: %s%n", load.heartbeatMs(), file);
   }

@@ -8,8 +8,6 @@ import frugal.replay.NodeLink;
 import frugal.replay.NodeSpec;
 import java.io.File;
 import java.io.IOException;
-import java.lang.management.ManagementFactory;
-import java.lang.management.ThreadMXBean;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -17,13 +15,7 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
@@ -34,9 +26,6 @@ import picocli.CommandLine.Parameters;
 
 /** One run of one scheduler. {@link Throughput} starts a JVM for each. */
 public final class Trial implements Callable<Integer>, Manager.Launcher {
-  record Result(long containersPerSecond, long cpuMicrosPerContainer, long longestSilenceMs) {}
-
-  private static final int DRIVERS = 2;
   private static final long START_SECONDS = 300;
 
   @Parameters(index = "0")
@@ -47,7 +36,6 @@ public final class Trial implements Callable<Integer>, Manager.Launcher {
 
   @Mixin Load load;
 
-  private final ExecutorService threads = Executors.newFixedThreadPool(DRIVERS);
   private final Map<NodeId, BusyNode> nodes = new LinkedHashMap<>();
   private final List<BusyMaster> masters = new ArrayList<>();
   private final Queue<MasterLink> launched = new ConcurrentLinkedQueue<>();
@@ -64,12 +52,9 @@ public final class Trial implements Callable<Integer>, Manager.Launcher {
     Manager manager = new Manager(setup, this);
     addNodes(manager);
     startMasters(manager);
-    List<Driver> drivers = new ArrayList<>();
-    for (int i = 0; i < DRIVERS; i++) {
-      drivers.add(new Driver(manager, part(List.copyOf(nodes.values()), i), part(masters, i)));
-    }
-    drive(drivers, load.warmUpSeconds);
-    Result result = drive(drivers, load.measureSeconds);
+    Drivers drivers = new Drivers(manager, List.copyOf(nodes.values()), masters);
+    drivers.drive(load.warmUpSeconds, 0);
+    Map<String, Long> result = load.question.answer(drivers, load);
     manager.checkAlive();
     new ObjectMapper().writeValue(resultFile, result);
     return 0;
@@ -89,13 +74,13 @@ public final class Trial implements Callable<Integer>, Manager.Launcher {
   /** No master asks for anything until all run, so that none can crowd the others out. */
   private void startMasters(Manager manager) throws IOException, YarnException {
     for (int i = 0; i < load.apps; i++) {
-      Job job = Job.mapReduce("job-" + i, Job.Tasks.NONE, Job.Tasks.NONE);
+      Job job = load.job("job-" + i);
       manager.submit(manager.newApplicationId(), job.user("user-" + i % Load.USERS));
     }
     Driver nodesOnly = new Driver(manager, List.copyOf(nodes.values()), List.of());
     long start = System.nanoTime();
     while (launched.size() < load.apps) {
-      nodesOnly.driveUntil(System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(50));
+      nodesOnly.driveUntil(System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(50), 0);
       manager.checkAlive();
       if (System.nanoTime() - start > TimeUnit.SECONDS.toNanos(START_SECONDS)) {
         throw new IllegalStateException("only " + launched.size() + " masters started");
@@ -103,40 +88,8 @@ public final class Trial implements Callable<Integer>, Manager.Launcher {
     }
     for (MasterLink link : launched) {
       link.register();
-      masters.add(new BusyMaster(link, nodes, load.demand()));
+      masters.add(new BusyMaster(link, nodes, load));
     }
-  }
-
-  private static <T> List<T> part(List<T> all, int index) {
-    return IntStream.range(0, all.size())
-        .filter(i -> i % DRIVERS == index)
-        .mapToObj(all::get)
-        .toList();
-  }
-
-  private Result drive(List<Driver> drivers, int seconds)
-      throws InterruptedException, ExecutionException {
-    long cpuStart = cpuNanos();
-    long start = System.nanoTime();
-    long end = start + TimeUnit.SECONDS.toNanos(seconds);
-    List<Future<Driver.Tally>> tallies =
-        drivers.stream().map(driver -> threads.submit(() -> driver.driveUntil(end))).toList();
-    long containers = 0;
-    long silenceNanos = 0;
-    for (Future<Driver.Tally> tally : tallies) {
-      containers += tally.get().containers();
-      silenceNanos = Math.max(silenceNanos, tally.get().longestSilenceNanos());
-    }
-    return new Result(
-        Math.round(containers * 1e9 / (System.nanoTime() - start)),
-        TimeUnit.NANOSECONDS.toMicros(cpuNanos() - cpuStart) / Math.max(1, containers),
-        TimeUnit.NANOSECONDS.toMillis(silenceNanos));
-  }
-
-  /** The CPU time of all threads but the compiler's and the collector's. */
-  private static long cpuNanos() {
-    ThreadMXBean jvm = ManagementFactory.getThreadMXBean();
-    return LongStream.of(jvm.getAllThreadIds()).map(jvm::getThreadCpuTime).sum();
   }
 
   @Override

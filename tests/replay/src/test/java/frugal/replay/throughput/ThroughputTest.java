@@ -11,6 +11,7 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -40,7 +41,16 @@ class ThroughputTest {
     JsonNode report = new ObjectMapper().readTree(out.resolve("throughput.json").toFile());
     assertEquals(10, report.at("/load/nodes").asInt());
     assertEquals(Setup.FIFO, report.at("/schedulers/0/setup/scheduler").asText());
-    assertTrue(report.at("/schedulers/0/median").asLong() > 0);
+    assertTrue(report.at("/schedulers/0/runs/0/Containers a second").asLong() > 0);
+  }
+
+  @Test
+  void schedulerThatWaitsForHeartbeatsMeetsNoAskInItsCall(@TempDir Path out) throws IOException {
+    String small = "--of=latency --nodes=10 --apps=2 --runs=1 --warm-up=0 --measure=3 fifo --out=";
+    assertEquals(0, run((small + out).split(" ", 8)), text::toString);
+    JsonNode report = new ObjectMapper().readTree(out.resolve("throughput.json").toFile());
+    assertTrue(report.at("/schedulers/0/runs/0/Asks").asLong() >= 4);
+    assertEquals(0, report.at("/schedulers/0/runs/0/Met in the call").asLong(-1));
   }
 
   @Test
@@ -51,9 +61,9 @@ class ThroughputTest {
 
   @Test
   void rowHasTheMedianAndRangeOfItsRuns() {
-    List<Trial.Result> runs =
-        LongStream.of(90, 10, 20).mapToObj(n -> new Trial.Result(n, 0, 0)).toList();
-    Throughput.Row row = Throughput.Row.of("fifo", runs);
-    assertEquals(List.of(20L, 10L, 90L), List.of(row.median(), row.least(), row.most()));
+    List<Map<String, Long>> runs =
+        LongStream.of(9000, 10, 20).mapToObj(n -> Map.of("rate", n)).toList();
+    Throughput.Row row = new Throughput.Row("fifo", Contender.of("fifo"), runs);
+    assertEquals("20 (10 to 9,000)", row.summary("rate"));
   }
 }
