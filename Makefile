@@ -25,7 +25,7 @@ export MAVEN_OPTS ?= -XX:+UseSerialGC -XX:TieredStopAtLevel=1
 # The jar is packed from this folder, whatever Cargo's own settings say.
 export CARGO_TARGET_DIR = $(CURDIR)/target
 
-.PHONY: dist launcher demo soak test bench bench-throughput cluster cluster-down lint format clean tools test-tools
+.PHONY: dist launcher demo soak test bench bench-throughput bench-memory cluster cluster-down lint format clean tools test-tools
 .NOTPARALLEL:
 
 dist: tools
@@ -54,6 +54,9 @@ bench: dist
 
 bench-throughput: test-tools dist
 	tests/replay/throughput
+
+bench-memory: launcher
+	@$(LAUNCH) frugal.cluster.Footprint
 
 cluster:
 	$(COMPOSE) up --build --detach --wait
