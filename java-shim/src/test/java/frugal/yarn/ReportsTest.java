@@ -153,10 +153,10 @@ class ReportsTest extends QueueRig {
     Thread agent = new Thread(pacer);
     agent.start();
     try {
-      await(() -> frugal("energy").output.contains("1300 MHz"));
-      assertEquals("1300000", Files.readAllLines(ceiling).get(0));
+      await(() -> frugal("energy").output.contains("1400 MHz"));
+      assertEquals("1400000", Files.readAllLines(ceiling).get(0));
       assertContains(frugal("energy").output, "J modelled");
-      assertContains(get("/cluster/scheduler"), "3.9 W modelled, held to 1300 MHz");
+      assertContains(get("/cluster/scheduler"), "3.9 W modelled, held to 1400 MHz");
       await(() -> get("/prom").matches("(?s).*frugal_metrics_modelled_joules\\S* [1-9].*"));
     } finally {
       agent.interrupt();
