@@ -128,7 +128,7 @@ impl Estimator {
         }
     }
 
-    /// The hook may have moved a tuned job's data.
+    /// A tuned job's splits may name the hosts that they were cut for, and not those with their data.
     fn distance_of(&self, tenant: &Tenant) -> f64 {
         let counts = tenant.distance > 0.0 && self.learns_distance && !self.is_tuned(tenant.app);
         if counts { tenant.distance.into() } else { 0.0 }

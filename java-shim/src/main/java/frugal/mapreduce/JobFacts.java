@@ -3,6 +3,7 @@ package frugal.mapreduce;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.gson.annotations.SerializedName;
+import frugal.prefetch.OldPrefetchingFormat;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -120,7 +121,7 @@ final class JobFacts {
       // A runner of the job's own may do anything with its mapper.
       String plain = conf.get("mapred.mapper.class", old + "lib.IdentityMapper");
       mapper = Code.of(conf, conf.get("mapred.map.runner.class", plain));
-      inputFormat = conf.get("mapred.input.format.class", old + "TextInputFormat");
+      inputFormat = conf.get(OldPrefetchingFormat.KEY, old + "TextInputFormat");
     }
     if (reducers == 0 ? conf.getUseNewMapper() : conf.getUseNewReducer()) {
       reducer = Code.of(conf, conf.get(MRJobConfig.REDUCE_CLASS_ATTR, current + "Reducer"));
