@@ -17,7 +17,7 @@ use parking_lot::Mutex;
 use crate::guard::{Failure, guarded};
 use crate::session::{self, Session};
 use crate::wire::{self, NONE};
-use crate::{agent, tuning};
+use crate::{agent, rules, tuning};
 
 /// A rebuild's batch describes the whole cluster. Buffers give back what they grew beyond this.
 const KEPT_WORDS: usize = 1 << 16;
@@ -50,9 +50,20 @@ pub fn configure<'local>(
     _: JClass<'local>,
     facts: JString<'local>,
 ) -> JString<'local> {
-    guarded(env, |env| {
-        let reading = session::configure(&facts.try_to_string(env)?)?;
-        Ok(JString::from_str(env, reading)?)
+    on_texts(env, [facts], |[facts]| session::configure(&facts))
+}
+
+/// Answers a question about those settings.
+#[jni_mangle("frugal.yarn.Native")]
+pub fn ask<'local>(
+    env: EnvUnowned<'local>,
+    _: JClass<'local>,
+    facts: JString<'local>,
+    topic: JString<'local>,
+    request: JString<'local>,
+) -> JString<'local> {
+    on_texts(env, [facts, topic, request], |[facts, topic, request]| {
+        rules::ask(&facts, &topic, &request)
     })
 }
 
@@ -181,10 +192,7 @@ pub fn read_post<'local>(
     _: JClass<'local>,
     post: JString<'local>,
 ) -> JString<'local> {
-    guarded(env, |env| {
-        let facts = agent::read_post(&post.try_to_string(env)?)?;
-        Ok(JString::from_str(env, facts)?)
-    })
+    on_texts(env, [post], |[post]| agent::read_post(&post))
 }
 
 /// The advice for a user's job.

@@ -4,6 +4,7 @@
 //! - `guard` turns every error and panic into a Java exception.
 //! - `session` is one engine, which takes a batch of events and gives one answer.
 //! - `wire` is the layout of both.
+//! - `rules` says what the operator's settings mean.
 //! - `agent` is what the node agent and the endpoint ask, which needs no engine.
 //! - `tuning` is the same for the job hook, and for the file of what is learned.
 

@@ -1,39 +1,22 @@
-//! The native method of `frugal.yarn.Rules`: questions about the operator's settings, which need
-//! no engine.
+//! Questions about the operator's settings, which need no engine.
 
 use std::array;
 
 use frugal_scheduler::config::Facts;
 use frugal_scheduler::{Config, Resources};
-use jni::objects::{JClass, JString};
-use jni::{EnvUnowned, jni_mangle};
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::guard::{Failure, guarded};
+use crate::guard::Failure;
 
 /// Answers a request on a topic. The facts, the request and the answer are JSON.
-#[jni_mangle("frugal.yarn.Rules")]
-pub fn ask<'local>(
-    env: EnvUnowned<'local>,
-    _: JClass<'local>,
-    facts: JString<'local>,
-    topic: JString<'local>,
-    request: JString<'local>,
-) -> JString<'local> {
-    guarded(env, |env| {
-        let facts = serde_json::from_str(&facts.try_to_string(env)?)?;
-        let answer = answer(facts, &topic.try_to_string(env)?, &request.try_to_string(env)?)?;
-        Ok(JString::from_str(env, answer.to_string())?)
-    })
-}
-
-fn answer(mut facts: Facts, topic: &str, request: &str) -> Result<Value, Failure> {
+pub fn ask(facts: &str, topic: &str, request: &str) -> Result<String, Failure> {
+    let mut facts: Facts = serde_json::from_str(facts)?;
     let read = |facts: &Facts| Config::read(facts).map(|(config, _)| config);
     let verdict = |outcome: Result<String, String>| match outcome {
         Ok(path) => json!({ "path": path }),
         Err(why) => json!({ "refusal": why }),
     };
-    Ok(match topic {
+    let answer = match topic {
         "placement" => verdict(read(&facts)?.place(&serde_json::from_str(request)?)),
         "leaf" => {
             let (name, recovered): (String, bool) = serde_json::from_str(request)?;
@@ -50,5 +33,6 @@ fn answer(mut facts: Facts, topic: &str, request: &str) -> Result<Value, Failure
             json!(read(&facts)?.bounds(&label, capacity))
         }
         _ => return Err(Failure::Report(format!("there is no rule on {topic:?}"))),
-    })
+    };
+    Ok(answer.to_string())
 }

@@ -1,5 +1,7 @@
 //! One engine, driven by batches. Nothing here knows of JNI.
 
+use std::mem;
+
 use frugal_scheduler::config::{Facts, Notice};
 use frugal_scheduler::{
     AppId, Config, Decision, Engine, Event, Millis, NodeId, Refusal, Resources,
@@ -23,11 +25,13 @@ pub fn read(facts: &str) -> Result<(Config, Vec<Notice>), Failure> {
 pub struct Session {
     engine: Engine,
     decisions: Vec<Decision>,
+    /// Whether a report has panicked. Some change the engine, which may then be half changed.
+    is_torn: bool,
 }
 
 impl Session {
     pub fn open(facts: &str) -> Result<Self, Failure> {
-        Ok(Self { engine: Engine::new(read(facts)?.0), decisions: Vec::new() })
+        Ok(Self { engine: Engine::new(read(facts)?.0), decisions: Vec::new(), is_torn: false })
     }
 
     /// Books a batch of events, schedules, and writes the answer over `words`.
@@ -38,6 +42,7 @@ impl Session {
         headroom_of: Option<AppId>,
         words: &mut Vec<i64>,
     ) -> Result<(), Malformed> {
+        assert!(!self.is_torn, "a report has panicked since the last step");
         let types = self.engine.config().resource_types.len();
         let mut answer = Answer::new(words, types);
         self.book(now, Batch::new(batch, types), &mut answer)?;
@@ -109,6 +114,13 @@ impl Session {
 
     /// Answers a question that is not part of scheduling. The request and the answer are JSON.
     pub fn report(&mut self, topic: &str, request: &str) -> Result<String, Failure> {
+        let was_torn = mem::replace(&mut self.is_torn, true);
+        let report = self.answer(topic, request);
+        self.is_torn = was_torn;
+        report
+    }
+
+    fn answer(&mut self, topic: &str, request: &str) -> Result<String, Failure> {
         let engine = &mut self.engine;
         let refused = |refusal: Refusal| Failure::Report(refusal.to_string());
         let report = match topic {

@@ -17,7 +17,7 @@ pub struct Report {
     pub simulated: bool,
     /// When the run ended.
     pub ended_ms: Millis,
-    /// The settings that were not applied.
+    /// The settings that are not applied, or act differently.
     pub notices: Vec<String>,
     /// Figures over the jobs that finished, if any did.
     pub summary: Option<Summary>,

@@ -107,7 +107,7 @@ impl Summary {
             fairness_of_users: jain(users.values().map(|times| times.mean_slowdown)),
             fairness_of_jobs: jain(all.iter().map(|sample| sample.slowdown)),
             loans: records.history.iter().filter(|it| it.loan).count(),
-            recalls: records.history.iter().filter(|it| it.recalled).count(),
+            recalls: records.history.iter().filter(|it| it.loan && it.recalled).count(),
             deadlines: scenario.jobs.iter().filter_map(deadline).count(),
             deadlines_met,
             all: Times::of(all),

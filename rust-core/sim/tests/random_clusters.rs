@@ -5,7 +5,7 @@ mod common;
 
 use common::{below, for_each_seed, one_in, pick};
 use fastrand::Rng;
-use frugal_sim::{JobState, Report, Scenario};
+use frugal_sim::{JobReport, JobState, Report, Scenario};
 
 const CAPACITY: &str = "set yarn.scheduler.capacity";
 const PREEMPTION: &str = "set yarn.resourcemanager.scheduler.monitor.enable=true";
@@ -38,7 +38,12 @@ fn the_invariants_hold_under_faults_and_jobs_finish_once_they_stop() {
         draft.add_misfits();
         draft.lines.extend(one_in(draft.rng, 3).then(|| PREEMPTION.to_owned()));
         draft.add_faults();
-        draft.play(|state| state != JobState::Unfinished);
+        let report = draft.play(|_| true);
+        // Masters that start in room which a node then loses can be left in each other's way.
+        let is_blocked = |job: &JobReport| job.reason.iter().any(|it| it.contains("masters leave"));
+        let is_excused = draft.loses_room && report.jobs.iter().any(is_blocked);
+        let all_ended = report.jobs.iter().all(|job| job.state != JobState::Unfinished);
+        assert!(all_ended || is_excused, "\n{}\n\n{report}", draft.lines.join("\n"));
     });
 }
 
@@ -65,6 +70,8 @@ struct Draft<'a> {
     leaves: Vec<String>,
     unlabelled_gb: u32,
     has_shipped_share: bool,
+    /// Whether a node ends up smaller than it once was.
+    loses_room: bool,
     jobs: usize,
 }
 
@@ -77,6 +84,7 @@ impl<'a> Draft<'a> {
             leaves: Vec::new(),
             unlabelled_gb: 0,
             has_shipped_share: true,
+            loses_room: false,
             jobs: 0,
         };
         draft.add_settings();
@@ -255,6 +263,7 @@ impl<'a> Draft<'a> {
                 }
                 3 => {
                     let (gb, was) = (self.rng.u32(1..=8), self.nodes[node]);
+                    self.loses_room |= gb > was;
                     (format!("resize n{node} {gb}G"), Some(format!("resize n{node} {was}G")))
                 }
                 // A job would blacklist the first node for good, and may fit on no other.

@@ -6,11 +6,11 @@ use crate::container::Container;
 use crate::cost::{self, Cost};
 use crate::draft::Draft;
 
-const SORT_MB: &str = "mapreduce.task.io.sort.mb";
+pub(crate) const SORT_MB: &str = "mapreduce.task.io.sort.mb";
 const SPILL_AT: &str = "mapreduce.map.sort.spill.percent";
 const COLLECTOR: &str = "mapreduce.job.map.output.collector.class";
 const KEPT_BY_REDUCER: &str = "mapreduce.reduce.input.buffer.percent";
-const SHIPPED_SORT_MB: f64 = 100.0;
+pub(crate) const SHIPPED_SORT_MB: f64 = 100.0;
 const LEAST_SORT_MB: f64 = 16.0;
 const MOST_SORT_MB: f64 = 2047.0;
 /// The part of a heap that a buffer is given,

@@ -8,8 +8,10 @@ use serde::Deserialize;
 pub struct Cluster {
     /// All that are registered.
     pub nodes: Vec<Node>,
-    /// The smallest container, and the step in which sizes are rounded up.
+    /// The smallest container.
     pub minimum_mb: u64,
+    /// The step in which sizes are rounded up, where that is not the smallest container.
+    pub increment_mb: Option<u64>,
     /// The largest container.
     pub maximum_mb: u64,
     /// Whether the scheduler decides when reducers start.
@@ -53,6 +55,7 @@ impl Default for Cluster {
         Self {
             nodes: Vec::new(),
             minimum_mb: 1024,
+            increment_mb: None,
             maximum_mb: 8192,
             gates: true,
             undivided: true,
@@ -74,13 +77,17 @@ impl Cluster {
 
     /// The size of the container that a request gets.
     pub(crate) fn round(&self, mb: u64) -> u64 {
-        mb.max(1).next_multiple_of(self.minimum_mb.max(1))
+        mb.max(self.minimum_mb).max(1).next_multiple_of(self.step_mb())
+    }
+
+    fn step_mb(&self) -> u64 {
+        self.increment_mb.unwrap_or(self.minimum_mb).max(1)
     }
 
     /// The largest container that fits in so much room.
     pub(crate) fn within(&self, room_mb: u64) -> u64 {
-        let step = self.minimum_mb.max(1);
-        room_mb.min(self.maximum_mb) / step * step
+        let mb = room_mb.min(self.maximum_mb) / self.step_mb() * self.step_mb();
+        if mb < self.minimum_mb { 0 } else { mb }
     }
 
     /// How many tasks of this size it runs at once with a core each.

@@ -6,6 +6,7 @@ use crate::Job;
 use crate::draft::Draft;
 
 const CHILD_OPTIONS: &str = "mapred.child.java.opts";
+const HEAP_RATIO: &str = "mapreduce.job.heap.memory-mb.ratio";
 const SHIPPED_TASK_MB: u64 = 1024;
 const SHIPPED_MASTER_MB: u64 = 1536;
 const SHIPPED_MASTER_OPTIONS: &str = "-Xmx1024m";
@@ -119,7 +120,7 @@ impl Container {
 
     /// Whether its size and heap may change. Each implies the other, so they are free only together.
     pub fn is_resizable(self, draft: &Draft) -> bool {
-        let keys = [&self.memory_key(), &self.options_key(), "mapreduce.job.heap.memory-mb.ratio"];
+        let keys = [&self.memory_key(), &self.options_key(), HEAP_RATIO];
         self.typed_memory(draft).is_none()
             && draft.is_free(&keys)
             && self.takes_flags(draft)
@@ -173,7 +174,7 @@ impl Container {
 }
 
 fn heap_ratio(draft: &Draft) -> f64 {
-    let ratio = draft.number("mapreduce.job.heap.memory-mb.ratio");
+    let ratio = draft.number(HEAP_RATIO);
     ratio.filter(|ratio| (0.01..=1.0).contains(ratio)).unwrap_or(SHIPPED_HEAP_RATIO)
 }
 

@@ -1,6 +1,7 @@
 //! The collector, the compiler and the class archive. Each flag goes into the administrator's
 //! options, and only where no option of its kind is there already.
 
+use crate::buffers::{SHIPPED_SORT_MB, SORT_MB};
 use crate::container::Container;
 use crate::cost::{self, Cost};
 use crate::draft::Draft;
@@ -78,7 +79,7 @@ fn collector(draft: &mut Draft, container: Container) {
 }
 
 fn has_modest_sort_buffer(draft: &Draft, heap_mb: u64) -> bool {
-    2.0 * draft.number("mapreduce.task.io.sort.mb").unwrap_or(100.0) <= heap_mb as f64
+    2.0 * draft.number(SORT_MB).unwrap_or(SHIPPED_SORT_MB) <= heap_mb as f64
 }
 
 fn has_modest_shuffle(draft: &Draft) -> bool {

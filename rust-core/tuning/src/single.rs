@@ -25,8 +25,11 @@ const MASTER_SETTINGS: [&str; 2] =
 /// Tells whether the job will run in its master.
 pub(crate) fn choose(draft: &mut Draft, cluster: &Cluster, cost: &Cost) -> bool {
     let job = draft.job;
+    let allows = |key, count| draft.number(key).is_none_or(|most| f64::from(count) <= most);
     let is_tiny = (1..=MOST_MAPS).contains(&job.maps)
         && job.reducers <= 1
+        && allows("mapreduce.job.ubertask.maxmaps", job.maps)
+        && allows("mapreduce.job.ubertask.maxreduces", job.reducers)
         && cost.total_ms(job).is_some_and(|ms| ms <= TINY_MS);
     let is_free = draft.is_free(&[ENABLE, MOST_BYTES]);
     if !(draft.uses(Tuning::SingleContainer) && is_tiny && is_free && can_share(draft, cost)) {

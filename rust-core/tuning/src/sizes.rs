@@ -126,9 +126,13 @@ fn note_rounding(draft: &mut Draft, cluster: &Cluster, task: Container) {
     let mb = task.memory_mb(draft).unwrap_or(0);
     let given = cluster.round(mb);
     if mb > 0 && given as f64 >= (1.0 + WASTEFUL) * mb as f64 {
+        let also = match cluster.increment_mb {
+            Some(_) => ", and as small a yarn.resource-types.memory-mb.increment-allocation,",
+            None => "",
+        };
         draft.note(format!(
             "Each {} asks for {mb} MB and takes {given}. A yarn.scheduler.minimum-allocation-mb of \
-             128 would end that waste.",
+             128{also} would end that waste.",
             task.noun()
         ));
     }

@@ -382,9 +382,26 @@ fn a_job_runs_in_its_master_only_if_it_is_known_to_be_tiny_and_would_not_notice(
     let last = measured(&unknown, 3000, MB);
     assert_eq!(text(&tune(&unknown, &shelf(), last.of("ann", &unknown)).unwrap(), UBER), "true");
 
-    for setting in [(MAP_OPTIONS, "-Dmode=x"), ("mapreduce.map.env", "A=b"), (UBER, "false")] {
+    for setting in [
+        (MAP_OPTIONS, "-Dmode=x"),
+        ("mapreduce.map.env", "A=b"),
+        (UBER, "false"),
+        ("mapreduce.job.ubertask.maxmaps", "1"),
+        ("mapreduce.job.ubertask.maxreduces", "0"),
+    ] {
         assert_eq!(advise(&with(tiny(sort(2, 1)), OWN, &[setting]), &shelf()).value(UBER), None);
     }
+}
+
+#[test]
+fn sizes_are_planned_in_the_fair_schedulers_own_steps() {
+    let stepped = |minimum_mb, increment_mb| {
+        let cluster = Cluster { increment_mb, ..sized(&[1536], minimum_mb) };
+        let advice = advise(&count(4, 4), &cluster);
+        [MASTER_MB, MAP_MB].map(|key| text(&advice, key))
+    };
+    assert_eq!(stepped(128, Some(768)), stepped(768, None));
+    assert_ne!(stepped(128, Some(768)), stepped(128, None));
 }
 
 #[test]

@@ -36,7 +36,8 @@ impl Cluster {
             self.node_sizes_mb().into_iter().map(|mb| Node::of_size("", unsigned(mb), VCORES));
         let cluster = frugal_tuning::Cluster {
             nodes: nodes.collect(),
-            minimum_mb: unsigned(self.config.increment.memory_mb()),
+            minimum_mb: unsigned(self.config.minimum_allocation.memory_mb()),
+            increment_mb: self.config.increment_mb(),
             maximum_mb: unsigned(self.config.maximum_allocation.memory_mb()),
             ..Default::default()
         };

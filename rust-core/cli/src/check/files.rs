@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::Cluster;
+use frugal_scheduler::config::{java_float, java_long};
+
 use crate::finding::{Finding, Outcome, Place};
 use crate::site::file::{self, Property};
 use crate::site::{self, Reader, Site, keys, variables};
@@ -137,10 +139,10 @@ fn form(site: &Site, key: &str, place: Place) -> Option<Finding> {
     }
     let is_yarns = key.starts_with("yarn.") || key.starts_with("mapreduce.");
     let is_whole = is_yarns && keys::is_known(key) && WHOLE.iter().any(|end| key.ends_with(end));
-    if is_whole && site::integer(value).is_none() {
+    if is_whole && java_long(value).is_none() {
         let finding = place.error(Outcome::Fails, format!("{value:?} is not a whole number"));
         Some(finding.fix("Write digits only, with no unit or separator"))
-    } else if RATIOS.contains(&key) && site::number(value).is_none() {
+    } else if RATIOS.contains(&key) && java_float(value).is_none() {
         let finding = place.error(Outcome::Fails, format!("{value:?} is not a number"));
         Some(finding.fix(format!("Write one such as {}", default?)))
     } else if default?.parse::<bool>().is_ok() && value.to_lowercase().parse::<bool>().is_err() {

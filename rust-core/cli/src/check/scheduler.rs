@@ -66,11 +66,11 @@ fn class(manager: &Site) -> Option<Finding> {
 
 fn notice(manager: &Site, Notice { setting, effect, reason }: &Notice) -> Finding {
     let place = place(manager, &setting.key, &setting.source);
-    let (level, outcome, what) = match effect {
-        Effect::NotApplied => (Level::Warning, Outcome::Ignored, "is not applied"),
-        Effect::Differs => (Level::Note, Outcome::Differs, "acts differently"),
+    let (level, outcome) = match effect {
+        Effect::NotApplied => (Level::Warning, Outcome::Ignored),
+        Effect::Differs => (Level::Note, Outcome::Differs),
     };
-    place.finding(level, outcome, format!("{:?} {what}: {reason}", setting.value.trim()))
+    place.finding(level, outcome, format!("{:?} {effect}: {reason}", setting.value.trim()))
 }
 
 fn refusal(manager: &Site, ConfigError { subject, problem, remedy }: &ConfigError) -> Finding {

@@ -1,7 +1,8 @@
 //! The containers of a MapReduce job that sets no size of its own, against heaps, limits and nodes.
 
+use frugal_scheduler::Resources;
 use frugal_scheduler::config::Format;
-use frugal_tuning::Advice;
+use frugal_tuning::{Advice, Request, requests};
 
 use super::Cluster;
 use crate::finding::{Finding, Level, Outcome, Place};
@@ -15,7 +16,6 @@ const VIRTUAL_KEY: &str = "yarn.nodemanager.vmem-check-enabled";
 const ENFORCED_KEY: &str = "yarn.nodemanager.resource.memory.enforced";
 const RATIO_KEY: &str = "yarn.nodemanager.vmem-pmem-ratio";
 
-const SHIPPED_TASK_MB: i64 = 1024;
 const SHIPPED_HEAP_SHARE: f64 = 0.8;
 /// A heap over this share of its container leaves too little for the rest of the JVM.
 const TIGHT_HEAP_SHARE: f64 = 0.9;
@@ -33,10 +33,10 @@ struct Container {
     asked_mb: i64,
     /// After the scheduler has rounded it up.
     granted_mb: i64,
-    heap_key: &'static str,
-    /// Hadoop derives it from the size where no option gives it.
-    heap_mb: Option<i64>,
-    vcores_key: &'static str,
+    /// Nothing where Hadoop derives the heap from the size.
+    heap_key: Option<String>,
+    heap_mb: i64,
+    vcores_key: String,
 }
 
 pub fn check(cluster: &Cluster, advice: &Advice, found: &mut Vec<Finding>) {
@@ -65,77 +65,21 @@ pub fn check(cluster: &Cluster, advice: &Advice, found: &mut Vec<Finding>) {
 }
 
 fn containers(cluster: &Cluster) -> [Container; 3] {
-    let job = &cluster.job;
-    let describe =
-        |name, prefix: &str, older_key: &str, heap_keys: [&'static str; 3], vcores_key| {
-            let [admin, own, shared] = heap_keys;
-            let heap_of = |key: &'static str| Some((key, largest_heap_mb(&job.get(key)?)?));
-            let heap =
-                heap_of(if job.is_set(own) { own } else { shared }).or_else(|| heap_of(admin));
-            let keys =
-                [format!("{prefix}.resource.memory-mb"), format!("{prefix}.resource.memory")];
-            let size_key = keys.into_iter().find(|key| job.is_set(key)).unwrap_or(older_key.into());
-            let from_heap = heap.map(|(_, mb)| (mb as f64 / heap_share(job)).ceil() as i64);
-            let asked_mb = job.get(&size_key).and_then(|it| megabytes(&it)).filter(|&mb| mb > 0);
-            let asked_mb = asked_mb.or(from_heap).unwrap_or(SHIPPED_TASK_MB).min(i32::MAX.into());
-            Container {
-                name,
-                size_key,
-                asked_mb,
-                granted_mb: cluster.round_up(asked_mb),
-                heap_key: heap.map_or(own, |(key, _)| key),
-                heap_mb: heap.map(|(_, mb)| mb),
-                vcores_key,
-            }
-        };
-    let (options, shared) = ("yarn.app.mapreduce.am.command-opts", "mapred.child.java.opts");
-    [
-        describe(
-            "application master",
-            "yarn.app.mapreduce.am",
-            "yarn.app.mapreduce.am.resource.mb",
-            ["yarn.app.mapreduce.am.admin-command-opts", options, options],
-            "yarn.app.mapreduce.am.resource.cpu-vcores",
-        ),
-        describe(
-            "map",
-            "mapreduce.map",
-            "mapreduce.map.memory.mb",
-            ["mapreduce.admin.map.child.java.opts", "mapreduce.map.java.opts", shared],
-            "mapreduce.map.cpu.vcores",
-        ),
-        describe(
-            "reducer",
-            "mapreduce.reduce",
-            "mapreduce.reduce.memory.mb",
-            ["mapreduce.admin.reduce.child.java.opts", "mapreduce.reduce.java.opts", shared],
-            "mapreduce.reduce.cpu.vcores",
-        ),
-    ]
-}
-
-fn heap_share(job: &Site) -> f64 {
-    let share = job.number("mapreduce.job.heap.memory-mb.ratio");
-    share.filter(|it| (0.01..=1.0).contains(it)).unwrap_or(SHIPPED_HEAP_SHARE)
-}
-
-/// The last `-Xmx` among a JVM's options.
-fn largest_heap_mb(options: &str) -> Option<i64> {
-    let size = options.split_whitespace().rev().find_map(|it| it.strip_prefix("-Xmx"))?;
-    scaled(&size.to_lowercase(), &[("k", 1 << 10), ("m", 1 << 20), ("g", 1 << 30), ("", 1)])
-}
-
-/// An amount of memory in YARN's units.
-fn megabytes(size: &str) -> Option<i64> {
-    let units = [("Mi", 1 << 20), ("Gi", 1 << 30), ("M", 1_000_000), ("G", 1_000_000_000)];
-    scaled(size, &units).or_else(|| crate::site::integer(size))
-}
-
-fn scaled(size: &str, bytes_by_unit: &[(&str, i64)]) -> Option<i64> {
-    bytes_by_unit.iter().find_map(|(unit, bytes)| {
-        let count: i64 = size.strip_suffix(unit)?.trim().parse().ok()?;
-        Some(count.checked_mul(*bytes)? >> 20)
-    })
+    let describe = |name, request: Request| {
+        let signed = |mb: u64| mb.min(i32::MAX as u64).cast_signed();
+        let asked_mb = signed(request.memory_mb);
+        Container {
+            name,
+            size_key: request.memory_key,
+            asked_mb,
+            granted_mb: cluster.config.rounded(Resources::new(asked_mb, 0)).memory_mb(),
+            heap_key: request.heap_key,
+            heap_mb: signed(request.heap_mb),
+            vcores_key: request.vcores_key,
+        }
+    };
+    let [master, map, reducer] = requests(&Vec::from_iter(cluster.job.settings()));
+    [describe("application master", master), describe("map", map), describe("reducer", reducer)]
 }
 
 impl Cluster {
@@ -146,22 +90,13 @@ impl Cluster {
     fn largest_node_mb(&self) -> Option<i64> {
         self.node_sizes_mb().into_iter().max()
     }
-
-    fn round_up(&self, mb: i64) -> i64 {
-        let mb = mb.max(self.config.minimum_allocation.memory_mb());
-        mb.saturating_add(self.step_mb() - 1) / self.step_mb() * self.step_mb()
-    }
 }
 
 impl Container {
     /// Where its size comes from.
     fn place(&self, job: &Site) -> Place {
         let is_derived = !job.is_set(&self.size_key) && self.name != "application master";
-        job.place(if is_derived && self.heap_mb.is_some() { self.heap_key } else { &self.size_key })
-    }
-
-    fn heap_in_force_mb(&self, job: &Site) -> i64 {
-        self.heap_mb.unwrap_or((self.asked_mb as f64 * heap_share(job)).ceil() as i64)
+        job.place(self.heap_key.as_ref().filter(|_| is_derived).unwrap_or(&self.size_key))
     }
 
     fn size(&self) -> String {
@@ -173,9 +108,9 @@ impl Container {
 }
 
 fn heap(Cluster { job, .. }: &Cluster, container: &Container) -> Option<Finding> {
-    let Container { name, granted_mb, asked_mb, heap_key, .. } = *container;
-    let heap_mb =
-        container.heap_mb.filter(|&mb| mb as f64 > TIGHT_HEAP_SHARE * granted_mb as f64)?;
+    let Container { name, granted_mb, asked_mb, heap_mb, .. } = *container;
+    let is_tight = heap_mb as f64 > TIGHT_HEAP_SHARE * granted_mb as f64;
+    let heap_key = container.heap_key.as_ref().filter(|_| is_tight)?;
     let whose = if job.is_set(heap_key) { "a" } else { "Hadoop's default" };
     let (level, what) = match heap_mb >= granted_mb {
         true => (Level::Error, "so it outgrows the container as the heap fills, and can be killed"),
@@ -220,17 +155,17 @@ fn limits(cluster: &Cluster, container: &Container) -> Option<Finding> {
 
 fn vcores(cluster: &Cluster, container: &Container) -> Option<Finding> {
     let (asked, most) =
-        (cluster.job.integer(container.vcores_key)?, cluster.config.maximum_allocation.0[1]);
+        (cluster.job.integer(&container.vcores_key)?, cluster.config.maximum_allocation.0[1]);
     (asked > most).then(|| {
         let problem =
             format!("A container may have {most} vcores and not {asked}, so the job fails");
-        let finding = cluster.job.place(container.vcores_key).error(Outcome::Fails, problem);
+        let finding = cluster.job.place(&container.vcores_key).error(Outcome::Fails, problem);
         finding.fix("Lower it, or raise yarn.scheduler.maximum-allocation-vcores")
     })
 }
 
 fn sort_buffer(Cluster { job, .. }: &Cluster, map: &Container) -> Option<Finding> {
-    let (sort_mb, heap_mb) = (job.integer(SORT_KEY)?, map.heap_in_force_mb(job));
+    let (sort_mb, heap_mb) = (job.integer(SORT_KEY)?, Some(map.heap_mb).filter(|&mb| mb > 0)?);
     let (level, problem) = if !(1..=LARGEST_SORT_MB).contains(&sort_mb) {
         (Level::Error, format!("A map fails unless it is from 1 to {LARGEST_SORT_MB}"))
     } else {
@@ -267,6 +202,7 @@ fn rounding(cluster: &Cluster, containers: &[Container; 3]) -> Option<Finding> {
     let node_mb = cluster.largest_node_mb()?;
     let chosen = containers.iter().rev().filter(|it| {
         cluster.job.is_set(&it.size_key)
+            && it.asked_mb > 0
             && it.asked_mb as f64 <= (1.0 - WASTED_SHARE) * it.granted_mb as f64
             && node_mb / it.granted_mb < node_mb / it.asked_mb
     });
@@ -294,10 +230,7 @@ fn common_divisor(a: i64, b: i64) -> i64 {
     if b == 0 { a } else { common_divisor(b, a % b) }
 }
 
-fn virtual_memory(
-    Cluster { node, job, .. }: &Cluster,
-    containers: &[Container; 3],
-) -> Option<Finding> {
+fn virtual_memory(Cluster { node, .. }: &Cluster, containers: &[Container; 3]) -> Option<Finding> {
     let ratio = node.number(RATIO_KEY)?;
     if ratio < 1.0 {
         let finding =
@@ -305,7 +238,7 @@ fn virtual_memory(
         return Some(finding.fix("Set it to 1 or more"));
     }
     let limit_mb = |it: &Container| (ratio * it.granted_mb as f64) as i64;
-    let maps_mb = |it: &Container| it.heap_in_force_mb(job) + JVM_MAPS_MB;
+    let maps_mb = |it: &Container| it.heap_mb + JVM_MAPS_MB;
     let worst = containers.iter().rev().max_by_key(|it| maps_mb(it) - limit_mb(it))?;
     // While memory is left to cgroups, even if none is in use, a NodeManager skips both its checks.
     let is_skipped =

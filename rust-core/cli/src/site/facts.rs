@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use frugal_scheduler::config::{Facts, File, ResourceType};
+use frugal_scheduler::config::{Facts, File};
 
 use super::{Site, file, local};
 use crate::finding::{Finding, Outcome, Place};
@@ -14,27 +14,10 @@ impl Site {
     pub fn facts(&self) -> Result<Facts, Box<Finding>> {
         let mut facts = Facts::default();
         facts.settings.extend(self.settings().filter(|it| it.key.starts_with("yarn.")));
-        self.read_resource_types(&mut facts.resource_types);
+        facts.read_resource_types();
         facts.fair_file = self.file(FAIR_FILE, Some("fair-scheduler.xml"))?;
         facts.mapping_file = self.file(MAPPING_FILE, None)?;
         Ok(facts)
-    }
-
-    fn read_resource_types(&self, types: &mut Vec<ResourceType>) {
-        for name in self.list("yarn.resource-types") {
-            if types.iter().all(|known| known.name != name) {
-                types.push(ResourceType { name, minimum: 0, maximum: i64::MAX });
-            }
-        }
-        for (at, kind) in types.iter_mut().enumerate() {
-            for (end, amount) in [("minimum", &mut kind.minimum), ("maximum", &mut kind.maximum)] {
-                let own =
-                    self.integer(&format!("yarn.resource-types.{}.{end}-allocation", kind.name));
-                let unit = ["mb", "vcores"].get(at);
-                let older = || self.integer(&format!("yarn.scheduler.{end}-allocation-{}", unit?));
-                *amount = own.filter(|&it| it != -1).or_else(older).unwrap_or(*amount);
-            }
-        }
     }
 
     /// The file that a setting names, if it exists.

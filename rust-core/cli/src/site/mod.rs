@@ -10,7 +10,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
-use frugal_scheduler::config::Setting;
+use frugal_scheduler::config::{Setting, java_float, java_long};
 
 use self::file::Property;
 use crate::finding::{Finding, Outcome, Place};
@@ -141,11 +141,11 @@ impl Site {
     }
 
     pub fn integer(&self, key: &str) -> Option<i64> {
-        integer(&self.get(key)?)
+        java_long(&self.get(key)?)
     }
 
     pub fn number(&self, key: &str) -> Option<f64> {
-        number(&self.get(key)?)
+        java_float(&self.get(key)?)
     }
 
     /// A switch. Hadoop takes the default in place of any word but `true` and `false`.
@@ -188,17 +188,4 @@ pub fn local(folder: &Path, name: &str) -> Option<PathBuf> {
 /// Java's `trim`, which leaves a no-break space.
 pub fn trim(text: &str) -> &str {
     text.trim_matches(|c| c <= ' ')
-}
-
-pub fn integer(text: &str) -> Option<i64> {
-    let text = text.to_ascii_lowercase();
-    match text.trim_start_matches('-').starts_with("0x") {
-        true => i64::from_str_radix(&text.replacen("0x", "", 1), 16).ok(),
-        false => text.parse().ok(),
-    }
-}
-
-pub fn number(text: &str) -> Option<f64> {
-    let digits = text.strip_suffix(['f', 'F', 'd', 'D']).unwrap_or(text);
-    digits.parse().ok().filter(|number: &f64| number.is_finite())
 }

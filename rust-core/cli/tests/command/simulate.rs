@@ -79,8 +79,10 @@ fn a_trace_runs_under_the_operators_queues_and_nodes_and_is_drawn() {
 
     let (status, printed) = frugal(&arguments, TRACE);
     assert!(status == 1 && printed.contains("no queue \"default\""), "{printed}");
-    let (status, printed) =
-        frugal(&[&arguments[..], &["--queues", "etl", "--svg", &svg]].concat(), TRACE);
+    let (status, printed) = frugal(
+        &[&arguments[..], &["--queues", "etl", "--deadlines", "3", "--svg", &svg]].concat(),
+        TRACE,
+    );
     assert!(status == 0 && printed.contains("Nodes: 1."), "{printed}");
     let picture = fs::read_to_string(svg).unwrap();
     assert!(picture.contains("server:8041") && picture.contains("&lt;b&gt;"));
@@ -98,6 +100,13 @@ fn a_trace_runs_under_the_operators_queues_and_nodes_and_is_drawn() {
             .unwrap()
     });
     assert!(makespans.next() < makespans.next(), "the Fair file's ceiling slows the jobs");
+
+    let no_minimum =
+        ["mb=256", "vcores=0"].map(|it| format!("--set=yarn.scheduler.minimum-allocation-{it}"));
+    let more = ["--queues", "etl", "--json", &no_minimum[0], &no_minimum[1]];
+    let (_, json) = frugal(&[&arguments[..], &more].concat(), TRACE);
+    let report: serde_json::Value = serde_json::from_str(&json).unwrap();
+    assert_eq!(report["containers"][0]["memory_mb"], 1024, "Fair rounds to its increment");
 }
 
 #[test]

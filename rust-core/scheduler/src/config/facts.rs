@@ -2,8 +2,10 @@
 
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use thiserror::Error;
+
+use super::java_long;
 
 /// One of Hadoop's settings, with its variables already expanded.
 #[derive(Clone, Debug, Deserialize, PartialEq, Eq)]
@@ -74,6 +76,30 @@ impl Default for Facts {
     }
 }
 
+impl Facts {
+    /// Lets the settings add resource types and change their limits. In a ResourceManager, Hadoop
+    /// has done that.
+    pub fn read_resource_types(&mut self) {
+        let Self { settings, resource_types: types, .. } = self;
+        let text = |key: &str| Some(settings.iter().rfind(|it| it.key == key)?.value.trim());
+        let names = text("yarn.resource-types").unwrap_or_default().split([',', '\n']);
+        for name in names.map(str::trim).filter(|name| !name.is_empty()) {
+            if types.iter().all(|known| known.name != name) {
+                types.push(ResourceType { name: name.into(), minimum: 0, maximum: i64::MAX });
+            }
+        }
+        let integer = |key: String| java_long(text(&key)?);
+        for (at, kind) in types.iter_mut().enumerate() {
+            for (end, amount) in [("minimum", &mut kind.minimum), ("maximum", &mut kind.maximum)] {
+                let own = integer(format!("yarn.resource-types.{}.{end}-allocation", kind.name));
+                let unit = ["mb", "vcores"].get(at);
+                let older = || integer(format!("yarn.scheduler.{end}-allocation-{}", unit?));
+                *amount = own.filter(|&it| it != -1).or_else(older).unwrap_or(*amount);
+            }
+        }
+    }
+}
+
 /// A setting that Frugal runs without, or that does not act as under the stock scheduler.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Notice {
@@ -86,8 +112,7 @@ pub struct Notice {
 }
 
 /// What becomes of a setting.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Effect {
     /// Frugal runs without it.
     NotApplied,
@@ -125,12 +150,17 @@ impl fmt::Display for Setting {
     }
 }
 
+impl fmt::Display for Effect {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::NotApplied => "is not applied",
+            Self::Differs => "acts differently",
+        })
+    }
+}
+
 impl fmt::Display for Notice {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let effect = match self.effect {
-            Effect::NotApplied => "is not applied",
-            Effect::Differs => "acts differently",
-        };
-        write!(f, "{} {effect}: {}.", self.setting, self.reason)
+        write!(f, "{} {}: {}.", self.setting, self.effect, self.reason)
     }
 }

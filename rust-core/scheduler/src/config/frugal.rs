@@ -116,10 +116,8 @@ pub(super) fn leave_to_java(settings: &Settings) {
 
 /// A class becomes the value of a node attribute, so it must be one that Hadoop accepts.
 pub(super) fn node_classes(settings: &Settings) -> Result<BTreeMap<String, String>, ConfigError> {
-    let prefix = format!("{PREFIX}node-class.");
-    let hosts = settings.left_over().filter_map(|(key, _)| Some((key.strip_prefix(&prefix)?, key)));
-    let chosen = hosts.filter_map(|(host, key)| Some((host, settings.take(key)?)));
-    let classes = chosen.map(|(host, setting)| {
+    let chosen = settings.take_named(&format!("{PREFIX}node-class."), "");
+    let classes = chosen.into_iter().map(|(host, setting)| {
         let class = setting.text();
         let is_valid = class.len() <= LONGEST_CLASS
             && class.starts_with(|first: char| first.is_ascii_alphanumeric())

@@ -31,6 +31,7 @@ pub use self::placement::Applicant;
 use self::placement::Placement;
 pub use self::queue::{Claim, Lifetime, MasterShare, Policy, Queue};
 use self::settings::Settings;
+pub use self::settings::{java_float, java_long};
 use crate::{Millis, QueueId, Resources};
 
 /// Everything that the operator decides.
@@ -159,6 +160,16 @@ impl Config {
     /// The most applications that this user runs at once, over all queues.
     pub fn max_running_of(&self, user: &str) -> Option<usize> {
         self.max_running.by_name.get(user).copied().or(self.max_running.of_others)
+    }
+
+    /// A size as the ResourceManager rounds it up, before the largest container caps it.
+    pub fn rounded(&self, asked: Resources) -> Resources {
+        asked.max(self.minimum_allocation).rounded_up(self.charge(self.increment))
+    }
+
+    /// The step of memory, under the format that sets it apart from the smallest container.
+    pub fn increment_mb(&self) -> Option<u64> {
+        (self.format == Format::Fair).then(|| self.increment.memory_mb().unsigned_abs())
     }
 
     pub(crate) fn uses(&self, method: Method) -> bool {

@@ -134,13 +134,8 @@ impl Setting {
     }
 
     pub(super) fn long(&self) -> Result<i64, ConfigError> {
-        let text = self.text().to_ascii_lowercase();
-        let parsed = if text.trim_start_matches('-').starts_with("0x") {
-            i64::from_str_radix(&text.replacen("0x", "", 1), 16)
-        } else {
-            text.parse()
-        };
-        parsed.map_err(|_| ConfigError::new(self, "is not a whole number", "Write one in digits"))
+        java_long(self.text())
+            .ok_or_else(|| ConfigError::new(self, "is not a whole number", "Write one in digits"))
     }
 
     /// A negative count stands for none.
@@ -164,8 +159,17 @@ impl Setting {
     }
 }
 
+/// A whole number as Hadoop reads it, which may be hexadecimal.
+pub fn java_long(text: &str) -> Option<i64> {
+    let text = text.to_ascii_lowercase();
+    match text.trim_start_matches('-').starts_with("0x") {
+        true => i64::from_str_radix(&text.replacen("0x", "", 1), 16).ok(),
+        false => text.parse().ok(),
+    }
+}
+
 /// Java lets a number end in the letter of its type, as in `0.5f`.
-pub(super) fn java_float(text: &str) -> Option<f64> {
+pub fn java_float(text: &str) -> Option<f64> {
     let digits = text.strip_suffix(['f', 'F', 'd', 'D']).unwrap_or(text);
     digits.parse().ok().filter(|number: &f64| number.is_finite())
 }

@@ -34,6 +34,7 @@ impl Engine {
                 // Until every node has reported, the largest may be missing.
                 "nodes": if self.recovering { Vec::new() } else { self.nodes() },
                 "minimum_mb": self.config.minimum_allocation.memory_mb(),
+                "increment_mb": self.config.increment_mb(),
                 "maximum_mb": self.config.maximum_allocation.memory_mb(),
                 "gates": self.config.uses(Method::Gate),
                 "undivided": self.is_undivided(),

@@ -109,14 +109,14 @@ impl Estimator {
     }
 
     /// Whether the job hook has chosen where its maps should run.
-    pub fn is_tuned(&self, app: AppId) -> bool {
-        self.outline(app) != Outline::default()
+    pub fn is_planned(&self, app: AppId) -> bool {
+        self.outline(app).maps.is_some()
     }
 
     /// The factor by which the work of a task of this kind grows where the
     /// [prior](distance::prior) is `distance`.
     pub fn stretch(&self, app: AppId, priority: i32, size: Resources, distance: f64) -> f64 {
-        let kind = self.kind(app, priority, size).filter(|_| !self.is_tuned(app));
+        let kind = self.kind(app, priority, size).filter(|_| !self.is_planned(app));
         kind.map_or(1.0 + distance, |kind| kind.stretch(distance))
     }
 
@@ -128,9 +128,9 @@ impl Estimator {
         }
     }
 
-    /// A tuned job's splits may name the hosts that they were cut for, and not those with their data.
+    /// Planned splits name the hosts that they were cut for, and not those with their data.
     fn distance_of(&self, tenant: &Tenant) -> f64 {
-        let counts = tenant.distance > 0.0 && self.learns_distance && !self.is_tuned(tenant.app);
+        let counts = tenant.distance > 0.0 && self.learns_distance && !self.is_planned(tenant.app);
         if counts { tenant.distance.into() } else { 0.0 }
     }
 

@@ -117,6 +117,8 @@ pub(crate) struct Seen {
     /// The most of each type that one container, other than the master's, has needed.
     pub largest_task: Resources,
     pub map_size: Option<Resources>,
+    /// How many maps it asked for before any had succeeded.
+    pub first_maps: u32,
     pub has_reducers: bool,
     /// Whether any of its tasks has succeeded, which shows that they end by themselves.
     pub a_task_succeeded: bool,
@@ -165,6 +167,14 @@ impl App {
             && self.maps_done > 0
             && self.maps_lost == 0
             && demand.count <= self.running_maps
+            && !self.is_refilling(demand.count)
+    }
+
+    /// Under `mapreduce.job.running.map.limit` a job asks for only so many maps, and then for
+    /// another as each ends. Its first such ask looks like one for a copy.
+    fn is_refilling(&self, count: u32) -> bool {
+        let first = self.seen.first_maps;
+        self.maps_done >= first || (self.maps_done > 1 && self.running_maps + count >= first)
     }
 
     /// For when the maps that it wants may have no running original.

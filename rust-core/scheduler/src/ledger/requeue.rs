@@ -2,7 +2,8 @@
 
 use std::mem;
 
-use super::{Accounts, App, Ledger, is_pooled};
+use super::applications::is_pooled;
+use super::{Accounts, App, Ledger};
 use crate::{Config, Millis, QueueId};
 
 impl Ledger {

@@ -77,7 +77,7 @@ pub(crate) fn check(request: Request, so_far: Option<Wait>) -> Result<Gate, Wait
 
 fn can_keep_to_plan(request: Request) -> bool {
     let Request { view, app, ask, .. } = request;
-    let is_planned = request.role() == Role::Map && view.estimator.outline(app.id).maps.is_some();
+    let is_planned = request.role() == Role::Map && view.estimator.is_planned(app.id);
     let at = |place| view.cluster().at(place).take_while(move |node| node.host == place);
     is_planned
         && !ask.is_for_copies

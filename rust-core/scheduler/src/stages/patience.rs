@@ -11,6 +11,7 @@ use super::admit::Permit;
 use super::forecast::Forecast;
 use super::gate::Gate;
 use super::place::{CLEARLY_FASTER, Offer, is_among_slowest};
+use crate::ledger::Node;
 use crate::wait::Wait;
 use crate::workload::Role;
 
@@ -85,11 +86,10 @@ fn rivals<'a>(request: Request<'a>, permit: &Permit, offer: Offer) -> Vec<Offer<
     let crowd = f64::from(request.others_on(offer.node) + 1);
     let to_beat = offered.rate(crowd) / offer.distance_cost(request) / margin(request);
     let is_safe = |node| request.role() != Role::Master || permit.spares_its_tasks(node);
-    let mut looked_at = 0;
-    let fastest = request.view.cluster().by_speed(request.partition, request.limit);
-    let rivals: Vec<_> = fastest
-        .take(RIVALS)
-        .take_while(|node| {
+    let fastest = || {
+        let mut looked_at = 0;
+        let nodes = request.view.cluster().by_speed(request.partition, request.limit);
+        nodes.take(RIVALS).take_while(move |node| {
             let one_task = request.speed_of(node).one_task;
             let budget = match one_task > offered.one_task * CLEARLY_FASTER {
                 true => CONTAINERS_IF_FASTER,
@@ -99,6 +99,16 @@ fn rivals<'a>(request: Request<'a>, permit: &Permit, offer: Offer) -> Vec<Offer<
             looked_at += node.containers.len().max(1);
             is_affordable && one_task > to_beat
         })
+    };
+    let suffice = |nodes: &mut dyn Iterator<Item = &Node>| {
+        let capacity: f64 = nodes.map(|node| request.speed_of(node).capacity).sum();
+        capacity / to_beat >= f64::from(request.ask.demand.count)
+    };
+    // Most grants are of an ask with plenty still to do, and end here.
+    if !suffice(&mut fastest()) {
+        return Vec::new();
+    }
+    let rivals: Vec<_> = fastest()
         .filter(|&node| {
             node.id != offer.node.id && request.size().fits_in(node.capacity) && is_safe(node)
         })
@@ -107,11 +117,7 @@ fn rivals<'a>(request: Request<'a>, permit: &Permit, offer: Offer) -> Vec<Offer<
             request.speed_of(rival.node).one_task / rival.distance_cost(request) > to_beat
         })
         .collect();
-    let capacity: f64 = rivals.iter().map(|rival| request.speed_of(rival.node).capacity).sum();
-    match capacity / to_beat >= f64::from(request.ask.demand.count) {
-        true => rivals,
-        false => Vec::new(),
-    }
+    if suffice(&mut rivals.iter().map(|rival| rival.node)) { rivals } else { Vec::new() }
 }
 
 /// The work of the other applications that began to wait for fast nodes no later than this one.

@@ -31,7 +31,7 @@ pub(super) fn applies(request: Request) -> bool {
         && ask.demand.relax_locality
         && request.role().is_one_task()
         && view.config.uses(Method::Tss)
-        && !view.estimator.is_tuned(app.id)
+        && !view.estimator.is_planned(app.id)
         && !view.is_owed(app)
         && request.measured_work_ms().is_some_and(is_short)
 }

@@ -1,5 +1,6 @@
 //! The engine through its public calls, where a scenario file could not say enough.
 
+mod copies;
 mod index;
 mod pace;
 mod packing;

@@ -41,7 +41,7 @@ pub(crate) enum Claim {
     Holds(Subject, RangeInclusive<f64>),
     Peaks(Subject, RangeInclusive<f64>),
     Borrows(Subject, RangeInclusive<f64>),
-    /// So many of its loans were recalled.
+    /// So many of its containers were recalled or preempted.
     Loses(Subject, RangeInclusive<f64>),
     /// Each of its tasks ended within this time of being asked for.
     Responds(Subject, Millis),

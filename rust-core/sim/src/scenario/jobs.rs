@@ -275,7 +275,7 @@ impl Scenario {
 
     /// The size as the ResourceManager hands it to a scheduler.
     pub(super) fn rounded(&self, asked: Resources) -> Parsed<Resources> {
-        let (step, most) = (self.config.minimum_allocation, self.config.maximum_allocation);
+        let most = self.config.maximum_allocation;
         if !asked.fits_in(most) {
             return Err(format!(
                 "Hadoop refuses a container above {} MB or {} vcores; \
@@ -284,11 +284,6 @@ impl Scenario {
                 most.vcores()
             ));
         }
-        let mut size = asked.max(step);
-        let stepped = if self.config.counts_vcores { 2 } else { 1 };
-        for (amount, step) in size.0.iter_mut().zip(step.0).take(stepped) {
-            *amount = (*amount + step - 1) / step * step;
-        }
-        Ok(size.min(most))
+        Ok(self.config.rounded(asked).min(most))
     }
 }

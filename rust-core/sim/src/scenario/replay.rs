@@ -77,22 +77,17 @@ impl Scenario {
         let job = Job {
             title: traced.job.name.clone(),
             user: traced.job.user.clone(),
-            queue: traced.job.queue.clone(),
             tags: traced.job.tags.clone(),
             master_size: self.fitted(Resources::new(traced.master_mb, 1))?,
             master_work: traced.master_work_ms,
             runs: traced.runs_ms,
             groups: groups.collect::<Parsed<_>>()?,
-            ..self.plain_job(name)?
+            ..self.read_job(&mut Words::of(&[("am", "1M"), ("queue", &traced.job.queue)]), &name)?
         };
         self.script
             .push((traced.submitted_ms, Happening::Job(self.jobs.len(), JobHappening::Submit)));
         self.jobs.push(job);
         Ok(())
-    }
-
-    fn plain_job(&mut self, name: Name) -> Parsed<Job> {
-        self.read_job(&mut Words::split("am=1M")?, &name)
     }
 
     fn group(&self, nth: i32, tasks: &Tasks) -> Parsed<Group> {

@@ -1,6 +1,6 @@
 //! `set` lines: Hadoop's own keys, read by the interpreter that the ResourceManager uses.
 
-use frugal_scheduler::config::{Facts, ResourceType, Setting};
+use frugal_scheduler::config::{Facts, Setting, java_long};
 use frugal_scheduler::{Config, Millis};
 
 use super::Scenario;
@@ -19,7 +19,6 @@ impl Settings {
         Self { facts: Facts::default(), node_expiry: SHIPPED_NODE_EXPIRY }
     }
 
-    /// Takes a configuration whose resource types are already read.
     pub fn start_from(&mut self, facts: Facts) -> Parsed<()> {
         if let Some(expiry) = facts.settings.iter().find(|it| it.key == NODE_EXPIRY) {
             self.read_as_hadoop(NODE_EXPIRY, expiry.value.trim())
@@ -44,7 +43,8 @@ impl Settings {
     }
 
     /// A scenario with these settings, and nothing else yet.
-    pub fn scenario(self) -> Parsed<Scenario> {
+    pub fn scenario(mut self) -> Parsed<Scenario> {
+        self.facts.read_resource_types();
         let (config, notices) = Config::read(&self.facts).map_err(|why| why.to_string())?;
         Ok(Scenario {
             config,
@@ -60,23 +60,11 @@ impl Settings {
 
     /// The settings that Hadoop reads itself, before any scheduler does.
     fn read_as_hadoop(&mut self, key: &str, value: &str) -> Parsed<()> {
-        let types = &mut self.facts.resource_types;
-        let amount = || words::number(value).map(|amount| amount as i64);
-        match key {
-            "yarn.scheduler.minimum-allocation-mb" => types[0].minimum = amount()?,
-            "yarn.scheduler.maximum-allocation-mb" => types[0].maximum = amount()?,
-            "yarn.scheduler.minimum-allocation-vcores" => types[1].minimum = amount()?,
-            "yarn.scheduler.maximum-allocation-vcores" => types[1].maximum = amount()?,
-            NODE_EXPIRY => {
-                self.node_expiry = Millis(amount()?.unsigned_abs());
-            }
-            "yarn.resource-types" => {
-                types.truncate(2);
-                types.extend(value.split(',').filter(|name| !name.trim().is_empty()).map(|name| {
-                    ResourceType { name: name.trim().to_owned(), minimum: 0, maximum: i64::MAX }
-                }));
-            }
-            _ => {}
+        let is_limit = |end| key.starts_with(&format!("yarn.scheduler.{end}-allocation-"));
+        if key == NODE_EXPIRY {
+            self.node_expiry = Millis(words::number(value)? as u64);
+        } else if (is_limit("minimum") || is_limit("maximum")) && java_long(value).is_none() {
+            return Err(format!("{value:?} is not a whole number"));
         }
         Ok(())
     }

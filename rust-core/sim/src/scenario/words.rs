@@ -43,6 +43,11 @@ impl Words {
         Ok(words)
     }
 
+    pub fn of(options: &[(&str, &str)]) -> Self {
+        let options = options.iter().map(|&(name, value)| (name.into(), value.into()));
+        Self { options: options.collect(), ..Self::default() }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.plain.is_empty() && self.options.is_empty()
     }

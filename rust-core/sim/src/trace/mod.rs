@@ -131,7 +131,8 @@ impl Replay {
     pub fn set_deadlines(&mut self, times: f64) -> Result<(), String> {
         for traced in &mut self.jobs {
             traced.job.tags.retain(|tag| !tag.to_lowercase().contains("frugal.deadline"));
-            let alone = Self::new(self.nodes.clone(), vec![traced.clone()]);
+            let mut alone = Self::new(self.nodes.clone(), vec![traced.clone()]);
+            alone.jobs[0].job.queue = "default".into();
             let report = crate::run_unaudited(&Scenario::of_replay(&alone, None, Vec::new())?);
             let cannot = || format!("job {:?} does not finish even alone", traced.job.id);
             let seconds = report.summary.ok_or_else(cannot)?.makespan;

@@ -11,8 +11,9 @@ mod permit;
 
 use std::array;
 
+pub(crate) use self::needs::expected_task;
 use self::needs::{is_starting, may_be_gathering};
-pub(crate) use self::permit::Permit;
+pub(crate) use self::permit::{Permit, keeps_a_node};
 use super::{Request, View, gang, limits};
 use crate::config::Format;
 use crate::ledger::{AccountId, App};
@@ -36,13 +37,18 @@ pub(crate) fn check(request: Request) -> Result<Permit, Wait> {
         check_running(request.view, request.app)?;
     }
     let standing = match request.role() {
-        Role::Master if endangers_a_gang(request) => return Err(Wait::GangFirst),
-        Role::Master => admit_master(request)?,
-        role if request.app.may_keep(role) && is_beyond_share(request) => Standing::BeyondShare,
-        _ => Standing::Free,
+        Role::Master if endangers_a_gang(request) => Err(Wait::GangFirst),
+        Role::Master => admit_master(request),
+        role if request.app.may_keep(role) && is_beyond_share(request) => Ok(Standing::BeyondShare),
+        _ => Ok(Standing::Free),
     };
-    // Preemption is the operator's own way to make room for a task.
-    let standing = if request.view.is_owed(request.app) { Standing::Free } else { standing };
+    let standing = match standing {
+        Err(firm @ (Wait::GangFirst | Wait::MasterShare)) => return Err(firm),
+        // Preemption is the operator's own way to make room. Its victims ask again at once, and
+        // that must not keep the room from the application that it was made for.
+        _ if request.view.is_owed(request.app) => Standing::Free,
+        other => other?,
+    };
     Permit::new(request, standing).ok_or(Wait::LastRoom)
 }
 

@@ -35,7 +35,7 @@ pub(super) fn likely_task(view: View, master: Resources) -> Resources {
 }
 
 /// The task that `app` is expected to need room for.
-pub(super) fn expected_task(view: View, app: &App) -> Resources {
+pub(crate) fn expected_task(view: View, app: &App) -> Resources {
     // Nothing is kept for what a quiet job merely might ask. It may be waiting for the very
     // application that is held back.
     let quiet = view.is_quiet(app);

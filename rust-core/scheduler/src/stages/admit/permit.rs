@@ -28,7 +28,7 @@ impl<'a> Permit<'a> {
         let largest = self.request.view.config.largest_charge();
         // Other lasting containers may end after all, and then a master must not be in the way.
         let keeps = |wanted| {
-            self.keeps_a_node(node, |usage| usage.lasting, wanted, Resources::ZERO)
+            keeps_a_node(self.request, node, |usage| usage.lasting, wanted, Resources::ZERO)
                 && (self.request.role() != Role::Master || self.spares(node, wanted))
         };
         let cluster_claim = || *self.cluster_claim.get_or_init(|| self.claim(AccountId::ROOT));
@@ -52,31 +52,11 @@ impl<'a> Permit<'a> {
     /// Whether a master on `node` leaves `wanted` as possible as it is. The masters that are there
     /// will leave, so only a node that is as large can stand in for it.
     fn spares(&self, node: &Node, wanted: Resources) -> bool {
-        self.keeps_a_node(node, |usage| usage.masters, wanted, wanted.min(node.capacity))
+        keeps_a_node(self.request, node, |usage| usage.masters, wanted, wanted.min(node.capacity))
     }
 
     fn is_extra_master(&self) -> bool {
         self.standing == Standing::BeyondShare && self.request.role() == Role::Master
-    }
-
-    /// Whether, beside the containers that `stay`, `node` or another of the `least` size could still
-    /// hold as much of `wanted` as `node` can now.
-    fn keeps_a_node(
-        &self,
-        node: &Node,
-        stay: fn(&Usage) -> Resources,
-        wanted: Resources,
-        least: Resources,
-    ) -> bool {
-        let room = |node: &Node| node.capacity - stay(&node.usage);
-        let possible = wanted.min(room(node));
-        let mut others = self.request.view.cluster().open(node.partition);
-        possible.fits_in(room(node) - self.request.size())
-            || others.any(|other| {
-                other.id != node.id
-                    && least.fits_in(other.capacity)
-                    && possible.fits_in(room(other))
-            })
     }
 
     fn leaves_room_in_accounts(&self) -> bool {
@@ -124,4 +104,22 @@ impl<'a> Permit<'a> {
             });
         claims.fold(Resources::ZERO, Resources::max)
     }
+}
+
+/// Whether, beside the containers that `stay` and the request's, `node` or another of the `least`
+/// size could still hold as much of `wanted` as `node` can now.
+pub(crate) fn keeps_a_node(
+    request: Request,
+    node: &Node,
+    stay: fn(&Usage) -> Resources,
+    wanted: Resources,
+    least: Resources,
+) -> bool {
+    let room = |node: &Node| node.capacity - stay(&node.usage);
+    let possible = wanted.min(room(node));
+    let mut others = request.view.cluster().open(node.partition);
+    possible.fits_in(room(node) - request.size())
+        || others.any(|other| {
+            other.id != node.id && least.fits_in(other.capacity) && possible.fits_in(room(other))
+        })
 }

@@ -8,13 +8,15 @@ mod turns;
 
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashMap;
+
 use self::seating::{Seat, seat};
 pub(super) use self::turns::{check_turn, goes_before};
 use super::reserve::{self, Turn};
 use super::{Proposal, Request, View, limits};
 use crate::ledger::{AccountId, App, Ask, Container, Node};
 use crate::wait::{Wait, Waiting};
-use crate::workload::Role;
+use crate::workload::{Role, Workload};
 use crate::{AskKey, NodeId, PartitionId, Resources};
 
 /// So many containers of one ask.
@@ -177,16 +179,44 @@ fn places(
 /// Whether one more master could keep an admitted gang from ever starting. Masters stay until their
 /// applications end, and a waiting gang's master would stay for ever.
 pub(super) fn is_endangered_by(master: Request, gang: &App) -> bool {
-    let view = master.view;
-    members(view, gang).iter().filter(|it| it.request.partition == master.partition).any(
-        |members| {
-            let (size, partition) = (members.request.size(), master.partition);
-            let masters = |account: AccountId| view.account(account).usage(partition).masters;
-            let spare = places(view, gang, partition, size, |node| node.usage.masters, masters)
-                - i64::from(gang.hints.gang.unwrap_or(0));
-            let lost = master.size().dominant_share(size).ceil() as i64;
-            // Where the gang already waits for other applications to end, those may need this one.
-            spare < lost && (spare >= 0 || master.app.hints.gang.is_some())
-        },
-    )
+    let Request { view, partition, .. } = master;
+    let members = members(view, gang);
+    members.iter().filter(|it| it.request.partition == partition).any(|members| {
+        let size = members.request.size();
+        let spare = spare_places(view, gang, partition, size, &[]);
+        let lost = master.size().dominant_share(size).ceil() as i64;
+        // Masters that stay in the gang's way may be waiting for this very one, as launchers do.
+        let is_hindered_anyway = || {
+            let others = view.ledger.apps().values().filter(|it| it.id != gang.id);
+            let ending =
+                others.filter(|it| it.workload != Workload::Executors && !view.is_quiet(it));
+            spare_places(view, gang, partition, size, &Vec::from_iter(ending)) < 0
+        };
+        spare < lost && (spare >= 0 || master.app.hints.gang.is_some() || !is_hindered_anyway())
+    })
+}
+
+/// How many more places than it needs a gang has beside all masters but those that will have `gone`.
+fn spare_places(
+    view: View,
+    gang: &App,
+    partition: PartitionId,
+    size: Resources,
+    gone: &[&App],
+) -> i64 {
+    let masters = |account: AccountId| view.account(account).usage(partition).masters;
+    let mut on_nodes = FxHashMap::<NodeId, Resources>::default();
+    let mut in_accounts = FxHashMap::<AccountId, Resources>::default();
+    for (app, master) in gone.iter().filter_map(|app| Some((app, app.master?))) {
+        let (node, size) = (view.ledger.containers()[&master.container].node, masters(app.account));
+        *on_nodes.entry(node).or_default() += size;
+        for account in view.ledger.accounts().upwards(app.account) {
+            *in_accounts.entry(account).or_default() += size;
+        }
+    }
+    let of_node =
+        |node: &Node| node.usage.masters - on_nodes.get(&node.id).copied().unwrap_or_default();
+    let of_account = |it| masters(it) - in_accounts.get(&it).copied().unwrap_or_default();
+    places(view, gang, partition, size, of_node, of_account)
+        - i64::from(gang.hints.gang.unwrap_or(0))
 }

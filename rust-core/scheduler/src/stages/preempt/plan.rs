@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::due::{Want, share_of};
 use super::{EQUAL, Warnings};
 use crate::ledger::{AccountId, App, Loan, Node, Reservation};
-use crate::stages::{Placement, Request, View, constraints, gang, limits};
+use crate::stages::{Placement, Request, View, admit, constraints, gang, limits};
 use crate::workload::Role;
 use crate::{ContainerId, NodeId, PartitionId, QueueId, Resources};
 
@@ -56,7 +56,8 @@ pub(super) struct Plan<'a> {
 impl<'a> Plan<'a> {
     pub fn new(view: View<'a>, partition: PartitionId, dues: &'a [f64], warned: &Warnings) -> Self {
         let running = view.ledger.apps().values().filter(|app| app.master.is_some());
-        let tasks = running.map(|app| app.seen.largest_task).filter(|&it| it != Resources::ZERO);
+        let tasks =
+            running.map(|app| admit::expected_task(view, app)).filter(|&it| it != Resources::ZERO);
         let least_task = tasks.min_by_key(|task| task.memory_mb()).unwrap_or_default();
         let (victims, outlook) = Default::default();
         let mut plan = Self { view, partition, dues, victims, least_task, outlook };
@@ -194,12 +195,7 @@ impl<'a> Plan<'a> {
     /// Whether a job could still finish beside one more master. Tasks are preempted first, so
     /// masters could otherwise replace the last of them, and wait for each other for ever.
     fn leaves_room(&self, request: Request, node: &Node) -> bool {
-        let room = |node: &Node| node.capacity - node.usage.masters;
-        let holds = |room| self.least_task.fits_in(room);
-        let mut others = self.view.cluster().open(self.partition).filter(|it| it.id != node.id);
-        holds(room(node) - request.size())
-            || !holds(room(node))
-            || others.any(|other| holds(room(other)))
+        admit::keeps_a_node(request, node, |usage| usage.masters, self.least_task, Resources::ZERO)
     }
 
     /// What another application has reserved on `node`, if its queue is short too.

@@ -5,9 +5,11 @@ import com.google.gson.JsonObject;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.apache.spark.MapOutputTracker;
 import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerJobEnd;
@@ -24,7 +26,7 @@ import scala.Tuple3;
 
 /** The stages of the jobs that run: {@code Stage} of the Rust module {@code energy}. */
 final class Stages extends SparkListener {
-  /** A report of more would be refused, and then no stage is reported. */
+  /** These keep a post within the endpoint's limit. With more, no stage is reported. */
   private static final int MOST_STAGES = 200;
 
   private static final int MOST_TASKS = 400;
@@ -34,15 +36,14 @@ final class Stages extends SparkListener {
       Arrays.asList("ShuffledRDD", "CoGroupedRDD", "MapPartitionsRDD");
 
   private static final class Stage {
-    final int job;
+    final Set<Integer> jobs = new HashSet<>();
     final StageInfo info;
     final Map<Long, TaskInfo> running = new HashMap<>();
     final Map<Long, Long> bytes = new HashMap<>();
     int waiting;
     boolean isDone;
 
-    Stage(int job, StageInfo info) {
-      this.job = job;
+    Stage(StageInfo info) {
       this.info = info;
     }
   }
@@ -52,13 +53,13 @@ final class Stages extends SparkListener {
   @Override
   public synchronized void onJobStart(SparkListenerJobStart start) {
     for (StageInfo info : list(start, "stageInfos", StageInfo.class)) {
-      stages.putIfAbsent(info.stageId(), new Stage(start.jobId(), info));
+      stages.computeIfAbsent(info.stageId(), id -> new Stage(info)).jobs.add(start.jobId());
     }
   }
 
   @Override
   public synchronized void onJobEnd(SparkListenerJobEnd end) {
-    stages.values().removeIf(stage -> stage.job == end.jobId());
+    stages.values().removeIf(stage -> stage.jobs.remove(end.jobId()) && stage.jobs.isEmpty());
   }
 
   @Override

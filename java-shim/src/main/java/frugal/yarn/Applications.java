@@ -146,6 +146,7 @@ final class Applications {
     }
     scheduler.queues().usageChanged(app.queue);
     scheduler.queues().usageChanged(target);
+    app.queue.usedAtMs = Time.monotonicNow();
     app.queue = target;
     app.record.setQueue(target);
     events.appMoved(app);

@@ -67,7 +67,7 @@ final class Driver {
     Thread timer = new Thread(this::keepTime, "Frugal timer");
     timer.setDaemon(true);
     timer.start();
-    learning.start(this);
+    learning.start(this, settings.config.heartbeat);
   }
 
   void stop() {
@@ -266,7 +266,7 @@ final class Driver {
     events.clear();
     cluster.describe();
     events.recovery(recovering);
-    learning.teach(engine, settings);
+    learning.teach(engine);
   }
 
   private void discardEngine() {

@@ -8,10 +8,9 @@ public final class Heartbeat {
   private Heartbeat() {}
 
   public static long ms(Configuration conf) {
-    return Math.max(
-        1,
-        conf.getLong(
-            YarnConfiguration.RM_NM_HEARTBEAT_INTERVAL_MS,
-            YarnConfiguration.DEFAULT_RM_NM_HEARTBEAT_INTERVAL_MS));
+    long shipped = YarnConfiguration.DEFAULT_RM_NM_HEARTBEAT_INTERVAL_MS;
+    long ms = conf.getLong(YarnConfiguration.RM_NM_HEARTBEAT_INTERVAL_MS, shipped);
+    // The ResourceManager replaces an interval that makes no sense, as here.
+    return ms > 0 ? ms : shipped;
   }
 }

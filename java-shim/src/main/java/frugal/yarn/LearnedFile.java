@@ -55,6 +55,10 @@ final class LearnedFile {
       written = Native.load(new String(bytes, UTF_8));
       return Optional.of(written);
     } catch (FileNotFoundException e) {
+      // Java says the same of a file that it may not read.
+      if (files().util().exists(file)) {
+        throw e;
+      }
       return Optional.empty();
     } catch (EngineException e) {
       Path aside = file.suffix(".damaged");

@@ -47,7 +47,7 @@ final class Learning {
   }
 
   /** For each new engine, under the scheduler's lock, before it has heard of any node. */
-  void teach(Engine engine, Settings settings) {
+  void teach(Engine engine) {
     try {
       if (learned != null) {
         engine.report(TOPIC, restoring(learned));
@@ -57,9 +57,9 @@ final class Learning {
     }
   }
 
-  void start(Driver started) {
+  void start(Driver started, long heartbeatMs) {
     driver = started;
-    long everyMs = SAVE_EVERY_HEARTBEATS * Heartbeat.ms(conf);
+    long everyMs = SAVE_EVERY_HEARTBEATS * heartbeatMs;
     Object unused = keeper.scheduleWithFixedDelay(this::keep, 0, everyMs, TimeUnit.MILLISECONDS);
   }
 
@@ -117,12 +117,16 @@ final class Learning {
   /** A file that cannot be reached is not written either, until it has been read. */
   private void keep() {
     try {
-      if (!loaded) {
-        file.read().ifPresent(this::restore);
-        loaded = true;
+      try {
+        if (!loaded) {
+          file.read().ifPresent(this::restore);
+          loaded = true;
+        }
+      } finally {
+        // The next engine needs this, with or without the file.
+        String report = driver.report(TOPIC, "\"save\"");
+        learned = report == null ? learned : report;
       }
-      String report = driver.report(TOPIC, "\"save\"");
-      learned = report == null ? learned : report;
       if (learned != null) {
         file.write(Native.store(learned, measures));
       }

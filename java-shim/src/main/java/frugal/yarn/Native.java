@@ -5,7 +5,7 @@ final class Native {
   static final String RELEASE = "0.1.0";
 
   /** What {@link #version} returns in the library that belongs to this jar. */
-  static final String VERSION = RELEASE + ", protocol 5";
+  static final String VERSION = RELEASE + ", protocol 6";
 
   /** Stands for an absent id or time. */
   static final int NONE = -1;
@@ -16,6 +16,9 @@ final class Native {
 
   /** Interprets the operator's settings, or says why Frugal cannot run under them. */
   static native String configure(String facts) throws EngineException;
+
+  /** Answers a question about those settings, on one of the topics in {@code rules.rs}. */
+  static native String ask(String facts, String topic, String request) throws EngineException;
 
   /** Returns the handle of a new, empty engine. */
   static native long open(String facts) throws EngineException;

@@ -78,7 +78,7 @@ final class QueueReport {
     QueueReport report =
         Settings.JSON.fromJson(scheduler.driver().report("queues", ""), QueueReport.class);
     if (report != null) {
-      report.countsVcores = scheduler.getSchedulingResourceTypes().size() > 1;
+      report.countsVcores = scheduler.settings().config.countsVcores;
       report.sumApplications(scheduler);
     }
     return report;

@@ -61,12 +61,9 @@ final class Rules {
   private static <T> T ask(Settings settings, String topic, Object request, Class<T> answer) {
     try {
       return Settings.JSON.fromJson(
-          ask(settings.facts, topic, Settings.JSON.toJson(request)), answer);
+          Native.ask(settings.facts, topic, Settings.JSON.toJson(request)), answer);
     } catch (EngineException e) {
       throw new YarnRuntimeException("Frugal cannot apply its settings: " + e.getMessage(), e);
     }
   }
-
-  private static native String ask(String facts, String topic, String request)
-      throws EngineException;
 }

@@ -8,19 +8,24 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.mockito.Mockito.mock;
 import static org.mockito.Mockito.when;
+import static org.mockito.Mockito.withSettings;
 
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import java.util.jar.JarEntry;
 import java.util.jar.JarOutputStream;
 import org.apache.commons.io.IOUtils;
 import org.apache.hadoop.test.GenericTestUtils;
+import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.ContainerLaunchContext;
 import org.apache.hadoop.yarn.api.records.ContainerState;
@@ -31,6 +36,7 @@ import org.apache.hadoop.yarn.server.nodemanager.containermanager.container.Cont
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A real archive of a small jar, and real JVMs started as a NodeManager would start them. */
@@ -116,6 +122,38 @@ class ClassArchiveTest {
     assertTrue(platform().isEmpty());
   }
 
+  /** This is all that an agent does for each container. */
+  @Test
+  @EnabledIfSystemProperty(named = "frugal.containers", matches = "[0-9]+")
+  void itDoesNotGrowWithTheContainersThatItServes() throws Exception {
+    run();
+    GenericTestUtils.waitFor(archive::isReady, 10, 60_000);
+    int count = Integer.getInteger("frugal.containers");
+    long before = liveBytesAfter(count / 10);
+    long gained = liveBytesAfter(count) - before;
+    System.out.printf("Over %,d containers the live heap gained %,d bytes%n", count, gained);
+    assertTrue(gained < count, "less than a byte for each");
+  }
+
+  private long liveBytesAfter(int containers) {
+    // An ordinary mock would remember every call.
+    Container container = mock(Container.class, withSettings().stubOnly());
+    AtomicReference<ContainerLaunchContext> launch = new AtomicReference<>();
+    AtomicLong nth = new AtomicLong();
+    ApplicationAttemptId attempt = ApplicationAttemptId.fromString("appattempt_1_1_1");
+    when(container.getLaunchContext()).thenAnswer(call -> launch.get());
+    when(container.getContainerId())
+        .thenAnswer(call -> ContainerId.newContainerId(attempt, nth.get()));
+    while (nth.incrementAndGet() <= containers) {
+      launch.set(launch());
+      archive.starting(container);
+      archive.ended(container);
+    }
+    assertTrue(launch.get().getCommands().get(0).contains("SharedArchiveFile"));
+    ManagementFactory.getMemoryMXBean().gc();
+    return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
+  }
+
   private void startAgent() {
     archive = new ClassArchive(home.resolve("frugal"), 2, () -> true);
     thread = new Thread(archive);
@@ -138,12 +176,15 @@ class ClassArchiveTest {
     }
   }
 
-  private Container container() {
+  private ContainerLaunchContext launch() {
     String command =
         "$JAVA_HOME/bin/java -Dfrugal.archive=true -verbose:class '" + Task.class.getName() + "'";
-    ContainerLaunchContext launch =
-        ContainerLaunchContext.newInstance(
-            links, environment, Collections.singletonList(command), null, null, null);
+    return ContainerLaunchContext.newInstance(
+        links, environment, Collections.singletonList(command), null, null, null);
+  }
+
+  private Container container() {
+    ContainerLaunchContext launch = launch();
     ContainerId id = ContainerId.fromString("container_1_1_1_1");
     Container container = mock(Container.class);
     when(container.getContainerId()).thenReturn(id);

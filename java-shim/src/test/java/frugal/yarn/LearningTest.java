@@ -88,6 +88,16 @@ class LearningTest extends Rig {
     assertEquals(1, logged("cannot keep what it learns"));
   }
 
+  @Test
+  void aFileThatCannotBeReadIsNotReplaced() throws Exception {
+    Files.createDirectory(file);
+    start();
+    rm.stop();
+    scheduler = null;
+    assertEquals(1, logged("cannot keep what it learns"));
+    assertTrue(Files.isDirectory(file));
+  }
+
   private static String json(String text) {
     return text.replace('\'', '"');
   }

@@ -165,6 +165,7 @@ final class ComposeCluster implements Cluster {
       for (Emulator emulator : emulators) {
         emulator.stop();
       }
+      emulators.forEach(Emulator::await);
     }
     List<Double> after = cpuSeconds();
 
@@ -231,7 +232,7 @@ final class ComposeCluster implements Cluster {
       runJob(run, run.jobSettings(null));
     } finally {
       due.complete(null);
-      cut.join();
+      Waiting.join(cut);
     }
     // The quotas stay, so that the scheduler sees no change between the two jobs.
     return client.validate(run.trial());

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 
 /** Turns one worker's frequency ceiling into its CPU quota, and meters it by its {@link Board}. */
 final class Emulator {
@@ -16,14 +17,14 @@ final class Emulator {
   private final Machine worker;
   private final Board board;
   private final Process watch;
-  private final Thread thread = new Thread(this::follow);
+  private final CompletableFuture<Void> following;
   private final List<Sample> samples = new ArrayList<>();
 
   Emulator(Machine worker, Board board) throws IOException {
     this.worker = worker;
     this.board = board;
     watch = new ProcessBuilder(worker.exec("machine", "watch").words()).start();
-    thread.start();
+    following = CompletableFuture.runAsync(this::follow, Waiting.OWN_THREAD);
   }
 
   private void follow() {
@@ -42,14 +43,14 @@ final class Emulator {
 
   void stop() throws IOException {
     watch.getOutputStream().close();
-    try {
-      thread.join();
-    } catch (InterruptedException e) {
-      throw new IOException(e);
-    }
   }
 
-  /** What it used from a job's submission to its finish. It must have been stopped. */
+  /** Waits for its last sample, and fails if any was lost. */
+  void await() {
+    Waiting.join(following);
+  }
+
+  /** What it used from a job's submission to its finish. It must have been awaited. */
   double joules(Execution job) {
     double from = Instant.parse(job.submitted()).toEpochMilli() / 1000.0;
     double joules = 0;

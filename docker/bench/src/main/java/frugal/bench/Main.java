@@ -11,7 +11,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.concurrent.CompletionException;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -46,11 +45,10 @@ public final class Main {
 
   private static int explain(Exception failure, CommandLine command, CommandLine.ParseResult parsed)
       throws Exception {
-    Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
-    if (!(cause instanceof BenchException || cause instanceof IOException)) {
+    if (!(failure instanceof BenchException || failure instanceof IOException)) {
       throw failure;
     }
-    command.getErr().println(cause instanceof BenchException ? cause.getMessage() : cause);
+    command.getErr().println(failure instanceof BenchException ? failure.getMessage() : failure);
     return 1;
   }
 

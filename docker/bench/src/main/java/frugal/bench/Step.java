@@ -25,7 +25,12 @@ record Step(String cluster, List<String> setups, List<String> jobs, Double scale
 
     /** Whether {@code next} is to be warm, and this run would do as the one before it. */
     boolean warms(Pending next) {
-      return next.setup.warm() && trial.equals(next.trial) && setup.hasDaemonsAndHookOf(next.setup);
+      // A deadline is reckoned from a run that was not paced.
+      boolean isYardstick = setup.deadline() == null && setup.job().equals(next.setup.job());
+      return next.setup.warm()
+          && trial.equals(next.trial)
+          && setup.hasDaemonsAndHookOf(next.setup)
+          && (next.setup.deadline() == null || isYardstick);
     }
 
     /**

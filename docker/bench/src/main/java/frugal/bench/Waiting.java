@@ -5,12 +5,16 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** Waiting for a condition, or for work on several machines at once. */
 final class Waiting {
+  static final Executor OWN_THREAD = task -> new Thread(task).start();
+
   private static final Duration PATIENCE = Duration.ofMinutes(10);
 
   interface Condition {
@@ -36,12 +40,18 @@ final class Waiting {
   static <T> List<T> fromAll(List<Machine> machines, Function<Machine, T> work) {
     List<CompletableFuture<T>> started =
         machines.stream()
-            .map(
-                machine ->
-                    CompletableFuture.supplyAsync(
-                        () -> work.apply(machine), task -> new Thread(task).start()))
+            .map(machine -> CompletableFuture.supplyAsync(() -> work.apply(machine), OWN_THREAD))
             .toList();
-    return started.stream().map(CompletableFuture::join).toList();
+    return started.stream().map(Waiting::join).toList();
+  }
+
+  /** A failure comes out as it was thrown, so that it costs one run and not the plan. */
+  static <T> T join(CompletableFuture<T> work) {
+    try {
+      return work.join();
+    } catch (CompletionException e) {
+      throw e.getCause() instanceof BenchException cause ? cause : e;
+    }
   }
 
   static void forAll(List<Machine> machines, Consumer<Machine> work) {

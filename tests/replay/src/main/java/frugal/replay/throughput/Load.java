@@ -1,7 +1,6 @@
 package frugal.replay.throughput;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
-import frugal.replay.Job;
 import java.util.List;
 import picocli.CommandLine.Option;
 
@@ -41,13 +40,6 @@ final class Load {
   /** What each application asks for or holds: together, twice what the cluster can run. */
   int demand() {
     return Math.max(1, 2 * nodes * CONTAINERS_PER_NODE / apps);
-  }
-
-  /** MapReduce asks for all its maps at the start. From it, a new small ask is for speculation. */
-  Job job(String name) {
-    return question == Question.LATENCY
-        ? Job.plain(name, Job.Tasks.NONE)
-        : Job.mapReduce(name, Job.Tasks.NONE, Job.Tasks.NONE);
   }
 
   /** An ask that always fits: together, one container for each node. */

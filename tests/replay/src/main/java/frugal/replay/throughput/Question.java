@@ -38,19 +38,24 @@ enum Question {
     }
   },
 
-  /** What the process gains in size over a million containers. */
+  /** What the process gains in size over each of several millions of containers. */
   GROWTH {
     @Override
     void answer(Drivers drivers, Load load, Map<String, Long> figures) throws Exception {
       Size before = Size.now();
-      for (long containers = 0; containers < 1_000_000; ) {
-        containers += drivers.drive(1, 0).containers;
+      for (int million = 1; million <= MILLIONS; million++) {
+        for (long containers = 0; containers < 1_000_000; ) {
+          containers += drivers.drive(1, 0).containers;
+        }
+        Size after = Size.now();
+        figures.put("Live heap " + million + ", KB", after.liveHeapKb() - before.liveHeapKb());
+        figures.put("Outside it " + million + ", KB", after.residentKb() - before.residentKb());
+        before = after;
       }
-      Size after = Size.now();
-      figures.put("Live heap gained, KB", after.liveHeapKb() - before.liveHeapKb());
-      figures.put("Outside the heap, KB", after.residentKb() - before.residentKb());
     }
   };
+
+  private static final int MILLIONS = 5;
 
   Map<String, Long> answer(Drivers drivers, Load load) throws Exception {
     Map<String, Long> figures = new LinkedHashMap<>();

@@ -74,7 +74,7 @@ public final class Trial implements Callable<Integer>, Manager.Launcher {
   /** No master asks for anything until all run, so that none can crowd the others out. */
   private void startMasters(Manager manager) throws IOException, YarnException {
     for (int i = 0; i < load.apps; i++) {
-      Job job = load.job("job-" + i);
+      Job job = Job.mapReduce("job-" + i, Job.Tasks.NONE, Job.Tasks.NONE);
       manager.submit(manager.newApplicationId(), job.user("user-" + i % Load.USERS));
     }
     Driver nodesOnly = new Driver(manager, List.copyOf(nodes.values()), List.of());

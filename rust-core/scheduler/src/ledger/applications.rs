@@ -1,0 +1,248 @@
+//! Applications come, ask, wait and go.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::mem;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{App, Calls, Course, Demand, Ledger, Recalls, Seen, Wave};
+use crate::config::Method;
+use crate::constraint::Terms;
+use crate::hints::Hints;
+use crate::wait::{Stall, Wait};
+use crate::workload::{Role, Workload};
+use crate::{AppId, AskKey, Config, Millis, Place, QueueId, Submission};
+
+/// Whether a job shares a [pool](super::Holder::Pool) with its user's others.
+pub(super) fn is_pooled(config: &Config, queue: QueueId, workload: Workload, hints: Hints) -> bool {
+    config.uses(Method::Msjo)
+        && config.queues[queue.0].policy.is_none()
+        && workload != Workload::Executors
+        && hints.gang.is_none()
+}
+
+impl Ledger {
+    /// Adds an application of priority 0.
+    pub fn add_app(
+        &mut self,
+        config: &Config,
+        now: Millis,
+        id: AppId,
+        queue: QueueId,
+        submission: Box<Submission>,
+        mut hints: Hints,
+    ) {
+        hints.gang.take_if(|_| !config.uses(Method::Gangs));
+        self.gangs.extend(hints.gang.map(|_| id));
+        let workload = Workload::of(&submission.application_type);
+        let pooled = is_pooled(config, queue, workload, hints);
+        let (account, user_account) =
+            self.accounts.open(config, id, queue, &submission.user, pooled);
+        let may_pack = config.uses(Method::Packing)
+            && workload == Workload::Tasks
+            && hints.deadline.is_some()
+            && hints.gang.is_none();
+        self.sequence += 1;
+        let app = App {
+            id,
+            queue,
+            submitted: submission.at.map_or(now, |at| at.min(now)),
+            submission: submission.into(),
+            hints,
+            pooled,
+            account,
+            user_account,
+            workload,
+            priority: 0,
+            arrival: self.sequence,
+            asks: BTreeMap::new(),
+            blacklist: FxHashSet::default(),
+            asking: false,
+            stall: None,
+            stalled_since: now,
+            reserved: BTreeSet::new(),
+            spent_ms: 0.0,
+            left_ms: 0.0,
+            cost: 0.0,
+            course: Course::Easy,
+            started: None,
+            has_begun: false,
+            is_recovered: false,
+            owed_until: Millis(0),
+            recalls: Recalls::default(),
+            calls: Calls::default(),
+            batch: may_pack.then(Box::default),
+            master: None,
+            containers: FxHashSet::default(),
+            running_maps: 0,
+            maps_done: 0,
+            maps_lost: 0,
+            maps_done_on: FxHashMap::default(),
+            seen: Seen::default(),
+        };
+        self.apps.insert(id, app);
+    }
+
+    pub fn set_priority(&mut self, id: AppId, priority: i32) {
+        self.app_mut(id).priority = priority;
+    }
+
+    pub fn set_work_left(&mut self, id: AppId, left_ms: f64, cost: f64, course: Course) {
+        let app = self.app_mut(id);
+        (app.left_ms, app.cost, app.course) = (left_ms, cost, course);
+    }
+
+    pub fn set_wave(&mut self, id: AppId, wave: Wave) {
+        let app = self.app_mut(id);
+        if wave.is_tiny {
+            // Its time to spare goes to packing, so none is left for lower frequencies.
+            app.hints.slack = Some(0.0);
+        }
+        if let Some(batch) = &mut app.batch {
+            batch.wave = wave;
+        }
+    }
+
+    pub fn note_recovered(&mut self, id: AppId) {
+        self.app_mut(id).is_recovered = true;
+    }
+
+    pub fn assume_begun(&mut self, id: AppId) {
+        self.app_mut(id).has_begun = true;
+    }
+
+    pub fn note_recurring(&mut self, id: AppId) {
+        self.recurring.insert(id);
+    }
+
+    pub fn fade_gang_times(&mut self, factor: f64) {
+        self.accounts.fade_gang_times(factor);
+    }
+
+    pub fn set_blacklist(&mut self, id: AppId, places: Vec<Place>) {
+        self.app_mut(id).blacklist = places.into_iter().collect();
+    }
+
+    pub fn note_heartbeat(&mut self, now: Millis, id: AppId) {
+        let app = self.app_mut(id);
+        if let Some(master) = &mut app.master {
+            master.first_heartbeat.get_or_insert(now);
+        }
+        let gap = app.calls.last.map(|last| now - last);
+        app.calls = Calls { last: Some(now), gap, is_unanswered: true };
+        app.recalls.awaited = app.recalls.awaited.saturating_sub(1);
+        // It has had its chance to withdraw copies of the maps that ended.
+        if app.running_maps == 0 {
+            app.doubt_copies();
+        }
+    }
+
+    pub fn set_demand(&mut self, now: Millis, id: AppId, key: AskKey, demand: Demand) {
+        let app = self.app_mut(id);
+        if demand.count > 0 {
+            app.seen.note(demand.role, demand.size);
+            if !app.wants_anything() {
+                app.seen.active_at = now;
+                if let Some(batch) = &mut app.batch {
+                    batch.asked = now;
+                    batch.nodes.clear();
+                }
+            }
+        }
+        if demand.role == Role::Map && app.maps_done == 0 {
+            let maps = app.running_maps.saturating_add(demand.count);
+            app.seen.first_maps = app.seen.first_maps.max(maps);
+        }
+        let is_copying = app.would_be_copying(key, demand);
+        let ask = app.asks.entry(key).or_default();
+        if demand.count > ask.demand.count && demand.role == Role::Map {
+            ask.is_for_copies = is_copying;
+            app.recalls.awaited = 0;
+            app.maps_lost = app.maps_lost.saturating_sub(demand.count - ask.demand.count);
+        }
+        ask.demand = demand;
+        ask.choosy_since.take_if(|_| demand.count == 0);
+        self.largest_task = self.largest_task.max(self.apps[&id].seen.largest_task);
+        self.tidy_ask(id, key);
+    }
+
+    pub fn set_row(&mut self, id: AppId, key: AskKey, place: Place, count: u32, relax: bool) {
+        let ask = self.app_mut(id).asks.entry(key).or_default();
+        ask.set_row(place, count, relax);
+        self.tidy_ask(id, key);
+    }
+
+    pub fn set_terms(&mut self, id: AppId, key: AskKey, terms: Box<Terms>) {
+        if let Some(ask) = self.app_mut(id).asks.get_mut(&key) {
+            ask.terms = Some(terms);
+        }
+    }
+
+    /// Records why an application waits, or that it no longer does.
+    pub fn set_stall(&mut self, now: Millis, id: AppId, stall: Option<Stall>) {
+        self.choosy.remove(&id);
+        let app = self.app_mut(id);
+        if app.wait() != stall.map(|stall| stall.main.wait) {
+            app.stalled_since = now;
+        }
+        app.calls.is_unanswered = false;
+        let old = mem::replace(&mut app.stall, stall);
+        self.stalled = self.stalled + usize::from(stall.is_some()) - usize::from(old.is_some());
+        for waiting in stall.iter().flat_map(Stall::asks) {
+            let ask = self.app_mut(id).asks.get_mut(&waiting.key);
+            let is_for_speed = matches!(waiting.wait, Wait::FasterNode(_));
+            if let Some(ask) = ask.filter(|_| is_for_speed || waiting.wait.is_for_a_call()) {
+                ask.choosy_since.get_or_insert(now);
+                self.choosy.extend(is_for_speed.then_some(id));
+            }
+        }
+    }
+
+    pub fn end_attempt(&mut self, now: Millis, id: AppId) {
+        for node in self.apps[&id].reserved.clone() {
+            self.unreserve(node);
+        }
+        self.set_stall(now, id, None);
+        let app = self.app_mut(id);
+        (app.has_begun, app.is_recovered) = (false, false);
+        app.asks.clear();
+        app.blacklist.clear();
+        self.recount_asking(id);
+    }
+
+    /// Forgets an application that has no asks or containers left.
+    pub fn remove_app(&mut self, now: Millis, id: AppId) {
+        if self.apps.len() > 1 {
+            self.last_shared = Some(now);
+        }
+        self.gangs.remove(&id);
+        self.recurring.remove(&id);
+        let app = self.apps.remove(&id).expect("the application is known");
+        self.accounts.close(app.account, app.queue, &app.submission.user);
+    }
+
+    pub(super) fn app_mut(&mut self, id: AppId) -> &mut App {
+        self.apps.get_mut(&id).expect("the application is known")
+    }
+
+    pub(super) fn tidy_ask(&mut self, id: AppId, key: AskKey) {
+        let asks = &mut self.app_mut(id).asks;
+        if asks[&key].is_empty() {
+            asks.remove(&key);
+        }
+        self.recount_asking(id);
+    }
+
+    fn recount_asking(&mut self, id: AppId) {
+        let app = self.app_mut(id);
+        let asking = app.wanted().any(|(_, ask)| ask.demand.role != Role::Master);
+        if asking != app.asking {
+            app.asking = asking;
+            let account = app.account;
+            self.accounts.update_upwards(account, |account| match asking {
+                true => account.asking += 1,
+                false => account.asking -= 1,
+            });
+        }
+    }
+}
