@@ -30,7 +30,7 @@ pub fn ask(facts: &str, topic: &str, request: &str) -> Result<String, Failure> {
         "bounds" => {
             let (label, amounts): (String, Vec<i64>) = serde_json::from_str(request)?;
             let capacity = Resources(array::from_fn(|at| amounts.get(at).copied().unwrap_or(0)));
-            json!(read(&facts)?.bounds(&label, capacity))
+            json!(read(&facts)?.portions(&label, capacity))
         }
         _ => return Err(Failure::Report(format!("there is no rule on {topic:?}"))),
     };

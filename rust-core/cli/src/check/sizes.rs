@@ -20,7 +20,8 @@ const SHIPPED_HEAP_SHARE: f64 = 0.8;
 /// A heap over this share of its container leaves too little for the rest of the JVM.
 const TIGHT_HEAP_SHARE: f64 = 0.9;
 const LARGEST_SORT_MB: i64 = 2047;
-/// What a 64-bit JVM 17 maps besides its heap, before it has run anything.
+/// What a 64-bit JVM 17 maps besides its heap, before it has run anything: the least that a check
+/// must allow. The tuner plans for a busy one.
 const JVM_MAPS_MB: i64 = 1750;
 /// Rounding is waste when it takes this share of a container.
 const WASTED_SHARE: f64 = 0.2;

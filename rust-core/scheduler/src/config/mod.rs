@@ -13,6 +13,7 @@ mod format;
 mod frugal;
 mod notices;
 mod placement;
+mod portions;
 mod queue;
 mod settings;
 #[cfg(test)]
@@ -29,6 +30,8 @@ pub use self::format::Format;
 pub use self::frugal::{FetchThreshold, Method};
 pub use self::placement::Applicant;
 use self::placement::Placement;
+pub use self::portions::Portions;
+pub(crate) use self::portions::ratio;
 pub use self::queue::{Claim, Lifetime, MasterShare, Policy, Queue};
 use self::settings::Settings;
 pub use self::settings::{java_float, java_long};

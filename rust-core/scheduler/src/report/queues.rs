@@ -4,13 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::config::Bounds;
+use crate::config::{Portions, ratio};
 use crate::ledger::{App, Partition};
 use crate::stages::{View, admit, limits};
 use crate::{Engine, PartitionId, QueueId, Resources};
-
-/// A partition so large that rounding hides nothing of a share.
-const VAST: Resources = Resources::new(1 << 40, 1 << 40);
 
 #[derive(Serialize)]
 struct QueueReport<'a> {
@@ -32,18 +29,11 @@ struct QueueReport<'a> {
 #[derive(Serialize)]
 struct Standing<'a> {
     label: &'a str,
-    guarantee: Bound,
-    ceiling: Bound,
+    #[serde(flatten)]
+    portions: Portions,
     used_of_guarantee: f64,
     used_of_partition: f64,
     masters_limit: Resources,
-}
-
-#[derive(Serialize)]
-struct Bound {
-    size: Resources,
-    of_parent: f64,
-    of_partition: f64,
 }
 
 #[derive(Serialize)]
@@ -78,9 +68,9 @@ impl Engine {
             })
             .collect();
         for (id, partition) in view.cluster().partitions() {
-            let nominal = view.config.bounds(&partition.name, VAST);
+            let portions = view.config.portions(&partition.name, partition.capacity);
             for (at, report) in reports.iter_mut().enumerate() {
-                report.partitions.push(standing(view, QueueId(at), id, partition, &nominal));
+                report.partitions.push(standing(view, QueueId(at), id, partition, portions[at]));
             }
         }
         // A user's limits are the same for all of its applications in a queue.
@@ -99,42 +89,19 @@ fn standing<'a>(
     queue: QueueId,
     id: PartitionId,
     partition: &'a Partition,
-    nominal: &[Bounds],
+    portions: Portions,
 ) -> Standing<'a> {
     let whole = partition.capacity;
-    let bound = |side: fn(Bounds) -> Resources| {
-        let of = |it: QueueId| share(side(view.bounds(it, id)), whole, side(nominal[it.0]));
-        let parent = view.config.queues[queue.0].parent;
-        Bound {
-            size: side(view.bounds(queue, id)),
-            of_parent: ratio(of(queue), parent.map_or(1.0, of)),
-            of_partition: of(queue),
-        }
-    };
-    let guarantee = bound(|bounds| bounds.guarantee);
     let used = view.account(queue).usage(id).all.dominant_share(whole);
     // As under Capacity, a queue without a guarantee is measured against the smallest container.
-    let due = view.config.charge(guarantee.size.max(view.config.minimum_allocation));
+    let due = view.config.charge(portions.guarantee.size.max(view.config.minimum_allocation));
     Standing {
         label: &partition.name,
-        guarantee,
-        ceiling: bound(|bounds| bounds.ceiling),
+        portions,
         used_of_guarantee: ratio(used, due.dominant_share(whole)),
         used_of_partition: used,
         masters_limit: admit::masters_limit(view, queue, id),
     }
-}
-
-/// The part of `whole` that `size` is. A share that the operator gave comes back as it was written,
-/// although its size is rounded, and even while there are no nodes.
-fn share(size: Resources, whole: Resources, of_vast: Resources) -> f64 {
-    let [size, whole, of_vast, vast] = [size, whole, of_vast, VAST].map(|it| it.memory_mb() as f64);
-    let written = of_vast / vast;
-    if (whole * written - size).abs() <= 1.0 { written } else { ratio(size, whole) }
-}
-
-fn ratio(part: f64, whole: f64) -> f64 {
-    if whole > 0.0 { part / whole } else { 0.0 }
 }
 
 fn user<'a>(view: View, app: &'a App) -> UserReport<'a> {

@@ -154,6 +154,8 @@ impl<'a> Plan<'a> {
         let Some(locality) = request.locality_at(node).filter(|_| is_possible) else {
             return false;
         };
+        // As `fits` saw it: once the victims have gone, their own queue may be short.
+        let takes_node = self.kept_on(node, app).is_none();
         for victim in victims {
             self.outlook.chosen.insert(victim.id);
             self.charge(victim.app, node, Resources::ZERO - victim.size);
@@ -165,7 +167,7 @@ impl<'a> Plan<'a> {
                 node: node.id,
                 room_for: Reservation { app: app.id, key, size: request.size() },
                 victims: victims.iter().map(|victim| victim.id).collect(),
-                takes_node: self.kept_on(node, app).is_none(),
+                takes_node,
             });
         }
         true

@@ -45,7 +45,7 @@ final class FrugalQueue implements Queue {
   private final ActiveUsersManager users;
 
   /** By label. */
-  private final Map<String, Portion> portions = new ConcurrentHashMap<>();
+  private final Map<String, Rules.Bounds> portions = new ConcurrentHashMap<>();
 
   private volatile Settings.Config cluster;
   private volatile Settings.QueueConfig config;
@@ -57,28 +57,6 @@ final class FrugalQueue implements Queue {
 
   /** When it was last known to have an application. */
   long usedAtMs = Time.monotonicNow();
-
-  /** Its bounds in one partition, and the same as shares of that partition's memory. */
-  private static final class Portion {
-    final Resource guarantee;
-    final Resource ceiling;
-    final double guaranteeShare;
-    final double ceilingShare;
-
-    Portion(Rules.Bounds bounds, Resource whole, Settings.QueueConfig nominal) {
-      guarantee = Settings.resource(bounds.guarantee, 0);
-      ceiling = Settings.resource(bounds.ceiling, 0);
-      guaranteeShare = share(guarantee, whole, nominal.guarantee);
-      ceilingShare = share(ceiling, whole, nominal.ceiling);
-    }
-
-    /** A percentage shows as it was written, and not as it was rounded to megabytes. */
-    private static double share(Resource part, Resource whole, double nominal) {
-      double partMb = (double) part.getMemorySize();
-      double wholeMb = (double) whole.getMemorySize();
-      return Math.abs(nominal * wholeMb - partMb) < 1 ? nominal : partMb / wholeMb;
-    }
-  }
 
   FrugalQueue(String path, FrugalQueue parent, Configuration conf) {
     this.path = path;
@@ -115,7 +93,7 @@ final class FrugalQueue implements Queue {
   }
 
   void bound(Partition partition, Rules.Bounds bounds) {
-    portions.put(partition.name, new Portion(bounds, partition.capacity, config));
+    portions.put(partition.name, bounds);
     if (parent != null) {
       // Hadoop looks for the parent's by its path, which may not be its name among the metrics.
       metrics
@@ -153,11 +131,11 @@ final class FrugalQueue implements Queue {
 
   /** Publishes what is left of its guarantee, which for the root is all the free room. */
   void publishAvailable(Partition partition) {
-    Portion portion = portions.get(partition.name);
+    Rules.Bounds portion = portions.get(partition.name);
     if (portion == null) {
       return;
     }
-    Resource guarantee = portion.guarantee;
+    Resource guarantee = Settings.resource(portion.guarantee.size, 0);
     Resource used = metrics.getPartitionQueueMetrics(partition.name).getAllocatedResources();
     Resource left =
         Resources.componentwiseMax(Resources.subtract(guarantee, used), Resources.none());
@@ -190,7 +168,7 @@ final class FrugalQueue implements Queue {
     info.setQueueName(byPath ? path : path.substring(path.lastIndexOf('.') + 1));
     HadoopVersions.describeFurther(info, own);
     Map<String, QueueConfigurations> byLabel = new HashMap<>();
-    portions.forEach((label, portion) -> byLabel.put(label, describe(label, portion)));
+    portions.forEach((label, portion) -> byLabel.put(label, describe(portion)));
     info.setQueueConfigurations(byLabel);
     QueueConfigurations unlabelled = byLabel.get(RMNodeLabelsManager.NO_LABEL);
     info.setCapacity(unlabelled == null ? 0 : unlabelled.getCapacity());
@@ -212,16 +190,15 @@ final class FrugalQueue implements Queue {
     return info;
   }
 
-  private QueueConfigurations describe(String label, Portion own) {
-    Portion above = parent == null ? own : parent.portions.getOrDefault(label, own);
+  private QueueConfigurations describe(Rules.Bounds own) {
     QueueConfigurations terms = Records.newRecord(QueueConfigurations.class);
-    terms.setCapacity(ratio(own.guaranteeShare, above.guaranteeShare));
-    terms.setMaxCapacity(ratio(own.ceilingShare, above.ceilingShare));
-    terms.setAbsoluteCapacity((float) own.guaranteeShare);
-    terms.setAbsoluteMaxCapacity((float) own.ceilingShare);
+    terms.setCapacity((float) own.guarantee.ofParent);
+    terms.setMaxCapacity((float) own.ceiling.ofParent);
+    terms.setAbsoluteCapacity((float) own.guarantee.ofPartition);
+    terms.setAbsoluteMaxCapacity((float) own.ceiling.ofPartition);
     terms.setMaxAMPercentage(config.masterShare.share);
-    terms.setEffectiveMinCapacity(Resources.clone(own.guarantee));
-    terms.setEffectiveMaxCapacity(Resources.clone(own.ceiling));
+    terms.setEffectiveMinCapacity(Settings.resource(own.guarantee.size, 0));
+    terms.setEffectiveMaxCapacity(Settings.resource(own.ceiling.size, 0));
     return terms;
   }
 

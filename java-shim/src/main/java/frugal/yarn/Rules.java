@@ -10,8 +10,8 @@ import org.apache.hadoop.yarn.exceptions.YarnRuntimeException;
 /** Asks the library what the operator's settings mean. It needs no engine and no lock. */
 final class Rules {
   static final class Bounds {
-    long[] guarantee;
-    long[] ceiling;
+    QueueReport.Bound guarantee;
+    QueueReport.Bound ceiling;
   }
 
   /** A queue's path, or else why there is none. */

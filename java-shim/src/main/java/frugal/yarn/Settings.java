@@ -66,8 +66,6 @@ final class Settings {
     boolean isLeaf;
     boolean created;
     Long idleLimit;
-    double guarantee;
-    double ceiling;
     Float weight;
     MasterShare masterShare;
     long[] maximumAllocation;
