@@ -223,7 +223,7 @@ setups:
     about: The same with a split for each block
     job: { mapreduce.input.fileinputformat.split.minsize: 1 }
 
-  # Energy. docs/energy.md has the method. Spark's jobs take their tags from the same key.
+  # Energy. docs/benchmarks.md has the method. Spark's jobs take their tags from the same key.
   odroid-native:
     like: capacity
     about: Best native for equal workers, on the Odroid's curve

@@ -42,7 +42,7 @@ impl Energy {
 
 fn describe(report: &energy::Energy) -> String {
     if report.nodes.is_empty() {
-        return "No node has an agent with a meter or a profile. See docs/energy.md.\n".into();
+        return "No node has an agent with a meter or a profile. See docs/install.md.\n".into();
     }
     let nodes = iter::once(OF_NODES.map(String::from)).chain(report.nodes.iter().map(node_row));
     let jobs = iter::once(OF_JOBS.map(String::from)).chain(report.jobs.iter().map(job_row));

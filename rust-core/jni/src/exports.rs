@@ -192,7 +192,7 @@ pub fn read_post<'local>(
     _: JClass<'local>,
     post: JString<'local>,
 ) -> JString<'local> {
-    on_texts(env, [post], |[post]| agent::read_post(&post))
+    on_texts(env, [post], |[post]| agent::read_post(&post).map_err(Failure::Post))
 }
 
 /// The advice for a user's job.

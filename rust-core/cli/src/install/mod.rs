@@ -84,7 +84,7 @@ impl Install {
         }
 
         let agent = match adds_agent || node.list(SERVICES_KEY).iter().any(|it| it == NAME) {
-            _ if has_manifest => "off, as a manifest lists the services; see docs/nodes.md",
+            _ if has_manifest => "off, as a manifest lists the services; see docs/install.md",
             true => "on",
             false => "off",
         };

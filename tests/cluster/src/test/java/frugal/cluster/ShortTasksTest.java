@@ -10,16 +10,17 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** Two-step scheduling and packing, on three equal nodes that hold four containers each. */
 class ShortTasksTest {
-  private static Cluster cluster;
+  private Cluster cluster;
 
-  @BeforeAll
-  static void start() throws IOException {
+  /** Each test has its own, since learned speeds would change where its tasks go. */
+  @BeforeEach
+  void start() throws IOException {
     Setup setup = Probe.setup("short-tasks", Hadoop.V3_4_2).with("local-files");
     setup.nodes =
         List.of(
@@ -29,8 +30,8 @@ class ShortTasksTest {
     cluster = Cluster.start(setup);
   }
 
-  @AfterAll
-  static void stop() {
+  @AfterEach
+  void stop() {
     cluster.close();
   }
 
@@ -49,14 +50,14 @@ class ShortTasksTest {
   @Test
   void aBatchWithADeadlineKeepsToOneNodeAndOneWithoutSpreads() throws IOException {
     String batch = String.join(",", nCopies(12, "*"));
+    assertEquals(3, run("untagged", batch).get(0).hosts().size());
+
     Batch packed = run("frugal.deadline=2m", "*", batch).get(1);
     assertEquals(1, packed.hosts().size(), packed::toString);
     assertTrue(packed.reasons().toString().contains("is packed"), packed::toString);
-
-    assertEquals(3, run("untagged", batch).get(0).hosts().size());
   }
 
-  private static List<Batch> run(String tag, String... batches) throws IOException {
+  private List<Batch> run(String tag, String... batches) throws IOException {
     var arguments = new ArrayList<>(List.of(ShortTasks.class.getName(), tag));
     arguments.addAll(List.of(batches));
     Child master = cluster.submit("master", Probe.JAR, arguments.toArray(String[]::new));
