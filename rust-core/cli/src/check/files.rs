@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::Cluster;
 use frugal_scheduler::config::{java_float, java_long};
 
+use super::Cluster;
 use crate::finding::{Finding, Outcome, Place};
 use crate::site::file::{self, Property};
 use crate::site::{self, Reader, Site, keys, variables};

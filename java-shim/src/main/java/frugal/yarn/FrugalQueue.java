@@ -135,13 +135,13 @@ final class FrugalQueue implements Queue {
     if (portion == null) {
       return;
     }
-    Resource guarantee = Settings.resource(portion.guarantee.size, 0);
+    long[] guarantee = portion.guarantee.size;
     Resource used = metrics.getPartitionQueueMetrics(partition.name).getAllocatedResources();
-    Resource left =
-        Resources.componentwiseMax(Resources.subtract(guarantee, used), Resources.none());
+    Resource unused = Resources.subtractFrom(Settings.resource(guarantee, 0), used);
+    Resource left = Resources.componentwiseMax(unused, Resources.none());
     metrics.setAvailableResourcesToQueue(partition.name, left);
     if (partition.name.isEmpty()) {
-      usedShare = ratio((double) used.getMemorySize(), (double) guarantee.getMemorySize());
+      usedShare = ratio((double) used.getMemorySize(), (double) guarantee[0]);
     }
   }
 
