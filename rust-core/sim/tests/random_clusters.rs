@@ -55,6 +55,12 @@ fn preemption_comes_to_rest_among_tasks_that_never_end() {
             *line = line.replace(" time=", " time=100h #");
         }
         draft.lines.extend([PREEMPTION.to_owned(), "at 12m stop".to_owned()]);
+        if one_in(draft.rng, 2) {
+            let order = pick(draft.rng, &["userlimit_first", "priority_first"]);
+            let key = "set yarn.resourcemanager.monitor.capacity.preemption.intra-queue-preemption";
+            draft.lines.push(format!("{key}.enabled=true\n{key}.preemption-order-policy={order}"));
+            draft.sometimes(1, "minimum-user-limit-percent", &["10", "50", "100"]);
+        }
         let report = draft.play(|_| true);
         let preempted = report.containers.iter().filter(|it| it.recalled);
         let last = preempted.filter_map(|it| it.ended_ms).max().unwrap_or_default();

@@ -32,7 +32,9 @@ pub use self::placement::Applicant;
 use self::placement::Placement;
 pub use self::portions::Portions;
 pub(crate) use self::portions::ratio;
-pub use self::queue::{Claim, Lifetime, MasterShare, Policy, Queue};
+pub use self::queue::{
+    Claim, IntraQueueOrder, IntraQueuePreemption, Lifetime, MasterShare, Policy, Queue,
+};
 use self::settings::Settings;
 pub use self::settings::{java_float, java_long};
 use crate::{Millis, QueueId, Resources};

@@ -76,6 +76,8 @@ pub struct Queue {
     pub preemptable: bool,
     /// What this leaf may preempt for; any one is enough.
     pub claims: Vec<Claim>,
+    /// How the applications of this leaf preempt each other, if they do and it is `preemptable`.
+    pub intra_queue_preemption: Option<IntraQueuePreemption>,
     /// By label, with the empty one for nodes that have none.
     #[serde(skip)]
     pub(super) shares: BTreeMap<String, Share>,
@@ -116,6 +118,7 @@ impl Queue {
             user_weights: BTreeMap::new(),
             preemptable: true,
             claims: Vec::new(),
+            intra_queue_preemption: None,
             shares: BTreeMap::new(),
             creation: None,
         }
@@ -141,6 +144,33 @@ pub struct Claim {
     pub size: Resources,
     /// once it has been so for this long.
     pub after: Millis,
+}
+
+/// The terms of preemption within a leaf queue.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct IntraQueuePreemption {
+    /// Who may take from whom.
+    pub order: IntraQueueOrder,
+    /// How long an application is starved before it preempts.
+    pub after: Millis,
+    /// The part of its guarantee that the queue must use.
+    pub minimum_threshold: f64,
+    /// The part of its guarantee that may be preempted at once, if there is such a limit.
+    pub max_allowable_limit: Option<f64>,
+}
+
+/// Who may take from whom within a leaf queue.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub enum IntraQueueOrder {
+    /// Only a user beyond the user limit loses containers.
+    UserLimitFirst,
+    /// So does an application of a lower priority.
+    PriorityFirst,
+    /// An application beyond its fair share loses them.
+    FairShare {
+        /// The part of its own share, from 0 to 1, below which an application is starved.
+        threshold: f64,
+    },
 }
 
 /// An order that the operator asked for.

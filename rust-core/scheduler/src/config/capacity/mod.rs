@@ -2,16 +2,17 @@
 
 mod limits;
 mod mappings;
+mod preemption;
 mod rules;
 mod scope;
 mod shares;
 mod tree;
 
 pub(super) use self::mappings::Mappings;
+use self::preemption::Monitor;
 use super::placement::Placement;
-use super::settings::{MONITOR, MONITORS, Settings, global_key};
-use super::{Claim, Config, ConfigError, Effect, Facts, Preemption, Setting};
-use crate::Resources;
+use super::settings::{Settings, global_key};
+use super::{Config, ConfigError, Facts, Setting};
 
 const CALCULATORS: &str = "org.apache.hadoop.yarn.util.resource.";
 
@@ -53,8 +54,9 @@ pub(super) fn read(
 ) -> Result<(), ConfigError> {
     config.counts_vcores = counts_vcores(settings)?;
     config.rounds_weights = !shares::is_strict(settings);
-    tree::read(settings, &facts.created_queues, config)?;
-    read_preemption(settings, config)?;
+    let monitor = Monitor::read(settings)?;
+    config.preemption = monitor.map(|monitor| monitor.terms);
+    tree::read(settings, monitor, &facts.created_queues, config)?;
 
     let users = global_key("user.");
     config.max_running.of_others = settings.count(&format!("{users}max-parallel-apps"))?;
@@ -78,31 +80,4 @@ fn counts_vcores(settings: &Settings) -> Result<bool, ConfigError> {
             "{CALCULATORS}DefaultResourceCalculator or {CALCULATORS}DominantResourceCalculator"
         ))),
     }
-}
-
-/// Frugal starts no monitor. It does itself what the preemption monitor would.
-fn read_preemption(settings: &Settings, config: &mut Config) -> Result<(), ConfigError> {
-    let key = |end: &str| format!("{MONITOR}preemption.{end}");
-    let warning = settings.millis(&key("max_wait_before_kill"), 15_000)?;
-    let after = settings.millis(&key("monitoring_interval"), 3000)?;
-    let only_observes = settings.is_on(&key("observe_only"));
-    if !settings.is_on(MONITORS) {
-        return Ok(());
-    }
-    let mut preempts = true;
-    if let Some(policies) = settings.take("yarn.resourcemanager.scheduler.monitor.policies") {
-        let is_preemption = |class: &str| class.ends_with(".ProportionalCapacityPreemptionPolicy");
-        preempts = policies.list().any(is_preemption);
-        if !policies.list().all(is_preemption) {
-            let reason = "Frugal starts no monitor, but itself preempts and drops idle queues";
-            settings.note(policies, Effect::Differs, reason);
-        }
-    }
-    if preempts && !only_observes {
-        config.preemption = Some(Preemption { warning, least_use: 0.0 });
-        for leaf in config.queues.iter_mut().filter(|queue| queue.is_leaf) {
-            leaf.claims.push(Claim { share: 1.0, size: Resources::ZERO, after });
-        }
-    }
-    Ok(())
 }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::iter;
 
+use super::preemption::{self, Monitor};
 use super::scope::{FLEXIBLE, Scope};
 use super::{limits, shares};
 use crate::config::bounds::{ALL, Amount};
@@ -20,10 +21,11 @@ const SHIPPED_IDLE_SECONDS: u64 = 300;
 /// Fills in the queues: those that are configured, then those of `created` that may be.
 pub(super) fn read(
     settings: &Settings,
+    monitor: Option<Monitor>,
     created: &[String],
     config: &mut Config,
 ) -> Result<(), ConfigError> {
-    let mut tree = Tree { settings, config, scopes: Vec::new() };
+    let mut tree = Tree { settings, monitor, config, scopes: Vec::new() };
     tree.add_configured(ROOT.to_owned(), None, Amount::Part(1.0))?;
     tree.try_templates()?;
     let paths = tree.config.queues.iter().map(|queue| queue.path.clone());
@@ -42,6 +44,7 @@ pub(super) fn read(
 
 struct Tree<'a> {
     settings: &'a Settings<'a>,
+    monitor: Option<Monitor>,
     config: &'a mut Config,
     /// One for each queue.
     scopes: Vec<Scope<'a>>,
@@ -170,8 +173,7 @@ impl<'a> Tree<'a> {
             scope.take_even_blank("acl_submit_applications"),
             scope.take_even_blank("acl_administer_queue"),
         );
-        let is_spared = scope.switch("disable_preemption");
-        queue.preemptable = !is_spared.unwrap_or(above.is_some_and(|above| !above.preemptable));
+        preemption::read_queue(self.monitor, &scope, &mut queue, above);
         queue.priority = self.priority(&scope, &queue)?;
 
         let lifetime_is_given = self.scopes_above(&queue).any(limits::gives_a_lifetime);

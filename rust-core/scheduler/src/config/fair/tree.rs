@@ -10,7 +10,8 @@ use crate::config::creation::{self, Creation};
 use crate::config::queue::{MAX_DEPTH, ROOT, UNLIMITED};
 use crate::config::settings::Settings;
 use crate::config::{
-    Access, Claim, Config, ConfigError, Effect, MasterShare, Policy, Queue, Setting,
+    Access, Claim, Config, ConfigError, Effect, IntraQueueOrder, IntraQueuePreemption, MasterShare,
+    Policy, Queue, Setting,
 };
 use crate::{MAX_RESOURCE_TYPES, Millis, QueueId, Resources};
 
@@ -78,10 +79,22 @@ impl<'a> Tree<'a> {
         queue.preemptable = self.own(path, "allowPreemptionFrom").is_none_or(|it| it.is("true"))
             && above.is_none_or(|above| above.preemptable);
         self.read_policy(&mut queue);
-        let claims = self.claims(path, share.floor)?;
+        let [for_floor, for_share] = self.claims(path, share.floor)?;
 
         if is_leaf {
-            queue.claims = claims;
+            queue.claims.extend(for_floor.into_iter().chain(for_share));
+            if let Some(Claim { share: threshold, after, .. }) =
+                for_share.filter(|_| queue.preemptable)
+            {
+                queue.intra_queue_preemption = Some(IntraQueuePreemption {
+                    order: IntraQueueOrder::FairShare { threshold },
+                    after,
+                    minimum_threshold: 0.0,
+                    max_allowable_limit: None,
+                });
+                // Frugal's own order would hand preempted room back to the job with least work.
+                queue.policy.get_or_insert(Policy::Fair);
+            }
             queue.idle_limit = created.then(|| self.config.heartbeat * IDLE_HEARTBEATS);
             // The Fair Scheduler rejects an application whose master the queue can never hold.
             let is_shut = |kind: usize| {
@@ -185,7 +198,8 @@ impl<'a> Tree<'a> {
         Ok(())
     }
 
-    fn claims(&self, path: &str, floor: Resources) -> Result<Vec<Claim>, ConfigError> {
+    /// What a queue may preempt for: its minimum share, and its fair share.
+    fn claims(&self, path: &str, floor: Resources) -> Result<[Option<Claim>; 2], ConfigError> {
         let timeout = |setting: Option<&Setting>| {
             let seconds = setting.map(Setting::long).transpose()?;
             // A timeout of decades is how a file says "never".
@@ -212,7 +226,7 @@ impl<'a> Tree<'a> {
             after,
         });
         let is_on = self.config.preemption.is_some();
-        let claims = of_floor.filter(|_| floor != Resources::ZERO).into_iter().chain(of_share);
-        Ok(claims.filter(|_| is_on).collect())
+        let claims = [of_floor.filter(|_| floor != Resources::ZERO), of_share];
+        Ok(claims.map(|claim| claim.filter(|_| is_on)))
     }
 }

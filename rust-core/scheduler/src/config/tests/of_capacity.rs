@@ -247,6 +247,34 @@ fn the_preemption_monitors_settings_turn_preemption_on() {
 }
 
 #[test]
+fn preemption_within_a_queue_is_inherited_and_takes_the_monitors_terms() {
+    let line = |end| {
+        format!("yarn.resourcemanager.monitor.capacity.preemption.intra-queue-preemption.{end}")
+    };
+    let own = ["enabled=true", "preemption-order-policy=PRIORITY_FIRST", "minimum-threshold=0.25"]
+        .map(line);
+    let mut lines = two_queues(&[
+        "yarn.resourcemanager.scheduler.monitor.enable=true",
+        "root.intra-queue-preemption.disable_preemption=true",
+        "root.b.intra-queue-preemption.disable_preemption=false",
+    ]);
+    assert_eq!(queue(&lines, "b").intra_queue_preemption, None);
+    lines.extend(own.iter().map(String::as_str));
+    let terms = IntraQueuePreemption {
+        order: IntraQueueOrder::PriorityFirst,
+        after: Millis(3000),
+        minimum_threshold: 0.25,
+        max_allowable_limit: Some(0.2),
+    };
+    assert_eq!(["a", "b"].map(|it| queue(&lines, it).intra_queue_preemption), [None, Some(terms)]);
+    assert_eq!(named(&lines), [""; 0]);
+
+    let unknown = line("preemption-order-policy=largest_first");
+    lines.push(&unknown);
+    assert_refused(&facts(&lines), &["preemption-order-policy", "userlimit_first"]);
+}
+
+#[test]
 fn a_default_lifetime_may_not_pass_the_maximum() {
     let lines =
         ["root.maximum-application-lifetime=60", "root.default.default-application-lifetime=90"];

@@ -104,6 +104,19 @@ fn timeouts_are_inherited_and_count_only_with_preemption_on() {
 }
 
 #[test]
+fn a_fair_share_timeout_turns_on_preemption_and_equal_shares_within_a_leaf() {
+    let body = "
+      <queue name='a'><fairSharePreemptionTimeout>7</fairSharePreemptionTimeout></queue>
+      <queue name='b'/>";
+    let config = read_fair(body, &["yarn.scheduler.fair.preemption=true"]);
+    let [a, b] = ["a", "b"].map(|name| queue_of(&config, name));
+    let terms = a.intra_queue_preemption.map(|terms| (terms.order, terms.after));
+    assert_eq!(terms, Some((IntraQueueOrder::FairShare { threshold: 0.5 }, Millis(7000))));
+    assert_eq!((a.policy, b.policy, b.intra_queue_preemption), (Some(Policy::Fair), None, None));
+    assert_eq!(queue_of(&read_fair(body, &[]), "a").intra_queue_preemption, None);
+}
+
+#[test]
 fn an_element_that_is_not_applied_is_named_with_its_line() {
     let body = "\n<user name='ci'><maxRunningJobs>9</maxRunningJobs></user>\n\
                 <queue name='a'><minResources>10%</minResources><reservation/></queue>";

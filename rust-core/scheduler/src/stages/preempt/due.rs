@@ -2,7 +2,7 @@
 
 use crate::ledger::App;
 use crate::stages::{Request, View, gang, limits};
-use crate::wait::Wait;
+use crate::wait::{Stall, Wait, Waiting};
 use crate::{PartitionId, QueueId, Resources};
 
 /// The weight of a queue that is promised nothing: it gets only what the others leave.
@@ -13,22 +13,39 @@ const LEAST_WEIGHT: f64 = 1e-9;
 pub(super) struct Want<'a> {
     pub request: Request<'a>,
     pub count: i64,
+    /// Whether a limit of its own queue or user stops it, so that no other queue could make way.
+    pub is_at_own_limit: bool,
 }
 
 impl<'a> Want<'a> {
     pub fn of(view: View<'a>, app: &'a App, partition: PartitionId) -> Option<Self> {
-        let waiting = app.stall?.main;
+        let Stall { main, other } = app.stall?;
+        // Room that was made for a less urgent ask would be kept for this one, and go back unused.
+        let is_ahead =
+            |it: &Waiting| it.wait == Wait::LastRoom && it.key.priority < main.key.priority;
+        let waiting = other.filter(is_ahead).unwrap_or(main);
         let ask = app.asks.get(&waiting.key).filter(|ask| !ask.is_for_copies)?;
-        let is_kept_out = match waiting.wait {
-            Wait::NoRoom | Wait::Reserved(_) | Wait::MastersInTheWay | Wait::LastRoom => true,
-            Wait::QueueCeiling(queue) => queue != app.queue,
-            _ => false,
+        let is_at_own_limit = match waiting.wait {
+            Wait::NoRoom | Wait::Reserved(_) | Wait::MastersInTheWay | Wait::LastRoom => false,
+            Wait::QueueCeiling(queue) => queue == app.queue,
+            Wait::UserLimit => true,
+            _ => return None,
         };
-        (is_kept_out && ask.demand.partition == partition).then(|| {
+        let could_gain = !is_at_own_limit || view.queue(app).intra_queue_preemption.is_some();
+        (could_gain && ask.demand.partition == partition).then(|| {
             let request = Request::new(view, app, waiting.key, partition);
-            let count = gang::awaited(app).map(i64::from);
-            Self { request, count: count.unwrap_or_else(|| limits::containers_allowed(request)) }
+            let count = gang::awaited(app).unwrap_or(ask.demand.count).into();
+            Self { request, count, is_at_own_limit }
         })
+    }
+
+    /// How many of the containers its queue could start, if other queues made way.
+    fn count_for_queue(self) -> i64 {
+        match gang::awaited(self.request.app) {
+            _ if self.is_at_own_limit => 0,
+            Some(_) => self.count,
+            None => limits::containers_allowed(self.request),
+        }
     }
 }
 
@@ -45,7 +62,8 @@ pub(super) fn shares(view: View, partition: PartitionId, wants: &[Want]) -> Vec<
 
     let mut claims = vec![Claim::default(); queues.len()];
     for want in wants {
-        claims[want.request.app.queue.0].most += share(want.request.size()) * want.count as f64;
+        claims[want.request.app.queue.0].most +=
+            share(want.request.size()) * want.count_for_queue() as f64;
     }
     for at in (0..queues.len()).rev() {
         let bounds = view.bounds(QueueId(at), partition);

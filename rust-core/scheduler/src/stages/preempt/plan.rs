@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::due::{Want, share_of};
+use super::within::{Leaf, Leaves};
 use super::{EQUAL, Warnings};
 use crate::ledger::{AccountId, App, Loan, Node, Reservation};
 use crate::stages::{Placement, Request, View, admit, constraints, gang, limits};
@@ -20,6 +21,23 @@ pub(crate) struct Step {
     pub victims: Vec<ContainerId>,
     /// Whether the node's reservation, if it has one, must yield.
     pub takes_node: bool,
+}
+
+/// What an application may preempt for.
+#[derive(Clone, Copy)]
+pub(super) struct Goal<'a> {
+    /// The share that its queue may reach at other queues' cost.
+    pub of_queue: Option<f64>,
+    /// Its queue, if it is starved within that.
+    pub within: Option<&'a Leaf<'a>>,
+}
+
+/// Where victims are sought.
+#[derive(Clone, Copy)]
+enum Source<'a> {
+    /// Until the claimant's queue has this share.
+    OtherQueues(f64),
+    OwnQueue(&'a Leaf<'a>),
 }
 
 #[derive(Clone, Copy)]
@@ -38,6 +56,8 @@ struct Outlook {
     /// What nodes gain in room, and accounts in use.
     room: FxHashMap<NodeId, Resources>,
     usage: FxHashMap<AccountId, Resources>,
+    /// What the victims in each leaf come to.
+    lost: FxHashMap<QueueId, Resources>,
     /// The present claimant's containers.
     placed: Vec<Placement>,
 }
@@ -46,6 +66,7 @@ pub(super) struct Plan<'a> {
     view: View<'a>,
     partition: PartitionId,
     dues: &'a [f64],
+    leaves: &'a Leaves<'a>,
     /// The least loss first.
     victims: Vec<Victim<'a>>,
     /// The least room in which one of the running jobs could finish.
@@ -54,13 +75,19 @@ pub(super) struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(view: View<'a>, partition: PartitionId, dues: &'a [f64], warned: &Warnings) -> Self {
+    pub fn new(
+        view: View<'a>,
+        partition: PartitionId,
+        dues: &'a [f64],
+        leaves: &'a Leaves<'a>,
+        warned: &Warnings,
+    ) -> Self {
         let running = view.ledger.apps().values().filter(|app| app.master.is_some());
         let tasks =
             running.map(|app| admit::expected_task(view, app)).filter(|&it| it != Resources::ZERO);
         let least_task = tasks.min_by_key(|task| task.memory_mb()).unwrap_or_default();
         let (victims, outlook) = Default::default();
-        let mut plan = Self { view, partition, dues, victims, least_task, outlook };
+        let mut plan = Self { view, partition, dues, leaves, victims, least_task, outlook };
         let mut ranked = Vec::new();
         for node in view.cluster().open(partition) {
             for (&id, container) in node.containers.iter().zip(view.ledger.containers_on(node)) {
@@ -70,7 +97,9 @@ impl<'a> Plan<'a> {
                     continue;
                 };
                 let app = &view.ledger.apps()[&tenant.app];
-                if view.queue(app).preemptable && plan.excess(app.queue, Resources::ZERO) > EQUAL {
+                let could_lose = leaves.contains_key(&app.queue)
+                    || plan.excess(app.queue, Resources::ZERO) > EQUAL;
+                if view.queue(app).preemptable && could_lose {
                     let ends_more = (tenant.role == Role::Master, app.hints.gang.is_some());
                     let is_news = (!warned.contains_key(&id), tenant.loan == Loan::No);
                     let loss = (ends_more, is_news, app.priority, Reverse((tenant.granted, id)));
@@ -87,20 +116,28 @@ impl<'a> Plan<'a> {
         self.outlook.steps
     }
 
-    /// Finds room for what one application wants, until its queue has the share `goal`.
-    pub fn serve(&mut self, want: Want<'a>, goal: f64) {
-        let request = want.request;
+    /// Finds room for what one application wants: in other queues first, and then in its own.
+    pub fn serve(&mut self, want: Want<'a>, goal: Goal<'a>) {
         self.outlook.placed.clear();
-        let before = gang::awaited(request.app).map(|_| self.outlook.clone());
+        let before = gang::awaited(want.request.app).map(|_| self.outlook.clone());
+        let sources = [goal.of_queue.map(Source::OtherQueues), goal.within.map(Source::OwnQueue)];
+        sources.into_iter().flatten().for_each(|source| self.take_from(source, want));
+        // Part of a gang is of no use.
+        if let Some(before) = before.filter(|_| (self.outlook.placed.len() as i64) < want.count) {
+            self.outlook = before;
+        }
+    }
+
+    fn take_from(&mut self, source: Source, want: Want<'a>) {
+        let request = want.request;
+        let is_gang = gang::awaited(request.app).is_some();
         let wants_more = |plan: &Self| {
-            let has = plan.share(request.app.queue, Resources::ZERO);
-            let count = plan.outlook.placed.len() as i64;
-            count < want.count && has < goal - EQUAL && plan.is_within_user_limit(request)
+            (plan.outlook.placed.len() as i64) < want.count && plan.may_go_on(source, request)
         };
         // Room that is free, or about to be, comes first. For a lone container, free room that it
         // has not taken is kept from it by something that no victim's end would lift.
         for node in self.view.cluster().open(self.partition) {
-            if before.is_some() || self.outlook.room.contains_key(&node.id) {
+            if is_gang || self.outlook.room.contains_key(&node.id) {
                 while wants_more(self) && self.try_step(request, node, &[]) {}
             }
         }
@@ -114,7 +151,7 @@ impl<'a> Plan<'a> {
             }
             let on_node = gathered.entry(victim.node.id).or_default();
             on_node.push(victim);
-            if !self.may_take(request, on_node) {
+            if !self.may_take(source, request, on_node) {
                 on_node.pop();
             } else if self.fits(request, victim.node, on_node) {
                 let needed = self.fewest(request, victim.node, on_node.clone());
@@ -124,9 +161,22 @@ impl<'a> Plan<'a> {
                 }
             }
         }
-        // Part of a gang is of no use.
-        if let Some(before) = before.filter(|_| (self.outlook.placed.len() as i64) < want.count) {
-            self.outlook = before;
+    }
+
+    /// Whether the request's application may have one more container from this source.
+    fn may_go_on(&self, source: Source, request: Request) -> bool {
+        let app = request.app;
+        match source {
+            Source::OtherQueues(goal) => {
+                self.share(app.queue, Resources::ZERO) < goal - EQUAL
+                    && self.is_within_user_limit(request, &[])
+            }
+            Source::OwnQueue(leaf) => {
+                let lost = self.outlook.lost.get(&app.queue).copied().unwrap_or_default();
+                let is_mid_gang = gang::awaited(app).is_some() && !self.outlook.placed.is_empty();
+                leaf.is_starved(app, self.usage(leaf.account(app)))
+                    && (is_mid_gang || leaf.may_lose_more(lost))
+            }
         }
     }
 
@@ -158,6 +208,7 @@ impl<'a> Plan<'a> {
         let takes_node = self.kept_on(node, app).is_none();
         for victim in victims {
             self.outlook.chosen.insert(victim.id);
+            *self.outlook.lost.entry(victim.app.queue).or_default() += victim.size;
             self.charge(victim.app, node, Resources::ZERO - victim.size);
         }
         self.charge(app, node, request.size());
@@ -180,7 +231,7 @@ impl<'a> Plan<'a> {
         }
     }
 
-    /// Whether the request would fit on `node` and under its ceilings without these victims.
+    /// Whether the request would fit on `node` and under its limits without these victims.
     fn fits(&self, request: Request, node: &Node, victims: &[Victim]) -> bool {
         let Self { view, partition, .. } = *self;
         let gained = self.outlook.room.get(&node.id).copied().unwrap_or_default();
@@ -191,6 +242,7 @@ impl<'a> Plan<'a> {
         };
         request.size().fits_in(node.free() + gained - kept + self.below(QueueId(0), victims))
             && view.queues_above(request.app).all(is_under)
+            && self.is_within_user_limit(request, victims)
             && (request.role() != Role::Master || self.leaves_room(request, node))
     }
 
@@ -200,17 +252,44 @@ impl<'a> Plan<'a> {
         admit::keeps_a_node(request, node, |usage| usage.masters, self.least_task, Resources::ZERO)
     }
 
-    /// What another application has reserved on `node`, if its queue is short too.
+    /// What another application has reserved on `node`, unless the claimant has the better right.
     fn kept_on(&self, node: &Node, claimant: &App) -> Option<Resources> {
         let held = node.reservation.filter(|held| held.app != claimant.id)?;
-        let queue = self.view.ledger.apps()[&held.app].queue;
-        (self.excess(queue, Resources::ZERO) < -EQUAL).then_some(held.size)
+        let holder = &self.view.ledger.apps()[&held.app];
+        let is_kept = match self.leaves.get(&claimant.queue) {
+            Some(leaf) if holder.queue == claimant.queue => {
+                let [has, keeps] = [claimant, holder].map(|it| self.usage(leaf.account(it)));
+                !leaf.may_take(claimant, has, holder, keeps)
+            }
+            _ => self.excess(holder.queue, Resources::ZERO) < -EQUAL,
+        };
+        is_kept.then_some(held.size)
     }
 
-    /// Whether these victims may go. Below the queue that two applications have in common, the
+    fn may_take(&self, source: Source, request: Request, victims: &[Victim]) -> bool {
+        match source {
+            Source::OtherQueues(_) => self.may_take_across(request, victims),
+            Source::OwnQueue(leaf) => self.may_take_within(leaf, request.app, victims),
+        }
+    }
+
+    /// Whether victims in the claimant's own queue may go. A master never does: its whole
+    /// application would fall below its share.
+    fn may_take_within(&self, leaf: &Leaf, claimant: &App, victims: &[Victim]) -> bool {
+        let has = self.usage(leaf.account(claimant));
+        victims.iter().all(|&Victim { id, app, .. }| {
+            let account = leaf.account(app);
+            let keeps = || self.usage(account) - total(victims, |it| leaf.account(it) == account);
+            app.queue == claimant.queue
+                && app.master.is_none_or(|master| master.container != id)
+                && leaf.may_take(claimant, has, app, keeps())
+        })
+    }
+
+    /// Whether other queues' victims may go. Below the queue that two applications have in common, the
     /// claimant's side must be short and the victim's in excess, and one of the two must stay on
     /// its side of its due. So what is taken can never be claimed back.
-    fn may_take(&self, request: Request, victims: &[Victim]) -> bool {
+    fn may_take_across(&self, request: Request, victims: &[Victim]) -> bool {
         let view = self.view;
         let apart = |one, other| {
             view.queues_above(one).filter(move |&it| view.queues_above(other).all(|own| own != it))
@@ -229,14 +308,22 @@ impl<'a> Plan<'a> {
 
     /// What those of the victims take that are in this queue or below it.
     fn below(&self, queue: QueueId, victims: &[Victim]) -> Resources {
-        let within = victims.iter().filter(|it| self.view.queues_above(it.app).any(|q| q == queue));
-        within.fold(Resources::ZERO, |sum, victim| sum + victim.size)
+        total(victims, |app| self.view.queues_above(app).any(|above| above == queue))
     }
 
-    fn is_within_user_limit(&self, request: Request) -> bool {
-        let gained = self.outlook.usage.get(&request.app.user_account).copied().unwrap_or_default();
-        let room = limits::user_room(self.view, request.app, self.partition);
-        room.is_some_and(|room| gained.fits_in(room))
+    /// Whether the request's user may have one more container without these victims.
+    fn is_within_user_limit(&self, request: Request, victims: &[Victim]) -> bool {
+        let Request { view, app, partition, .. } = request;
+        let freed = total(victims, |it| it.user_account == app.user_account);
+        let gained = self.outlook.usage.get(&app.user_account).copied().unwrap_or_default();
+        match limits::user_room(view, app, partition) {
+            Some(room) => (gained - freed).fits_in(room),
+            None => {
+                let cap = limits::user_cap(view, app, partition);
+                let limit = limits::user_limit(view, app, partition, cap);
+                (self.usage(app.user_account) - freed).fits_in(limit)
+            }
+        }
     }
 
     fn usage(&self, account: AccountId) -> Resources {
@@ -252,4 +339,10 @@ impl<'a> Plan<'a> {
     fn excess(&self, queue: QueueId, more: Resources) -> f64 {
         self.share(queue, more) - self.dues[queue.0]
     }
+}
+
+/// What those of the victims take whose applications count.
+fn total(victims: &[Victim], counts: impl Fn(&App) -> bool) -> Resources {
+    let counted = victims.iter().filter(|victim| counts(victim.app));
+    counted.fold(Resources::ZERO, |sum, victim| sum + victim.size)
 }

@@ -180,7 +180,7 @@ final class FrugalQueue implements Queue {
     info.setAccessibleNodeLabels(getAccessibleNodeLabels());
     info.setDefaultNodeLabelExpression(own.defaultLabel);
     info.setPreemptionDisabled(!(cluster.preempts() && own.preemptable));
-    info.setIntraQueuePreemptionDisabled(true);
+    info.setIntraQueuePreemptionDisabled(!own.preemptsWithin());
     info.setQueueStatistics(statistics());
     List<QueueInfo> below = new ArrayList<>();
     if (includeChildQueues) {

@@ -77,6 +77,11 @@ final class Settings {
     int defaultPriority;
     Integer maxRunning;
     boolean preemptable;
+    JsonElement intraQueuePreemption;
+
+    boolean preemptsWithin() {
+      return preemptable && intraQueuePreemption != null && !intraQueuePreemption.isJsonNull();
+    }
   }
 
   static final class MasterShare {
