@@ -93,7 +93,7 @@ fn batches(facts: &str, tag: &str) -> Vec<Vec<i64>> {
     let node = |id, name| [&[NODE_ADDED, id][..], &text(name), &[id, 9, 0, 4096, 4]].concat();
     let probed = |id| [vec![NODE_PROBED, id], text(facts)].concat();
     let job = ["id", "name", "user", "default", "MAPREDUCE"].map(text).concat();
-    let job = [vec![APP_ADDED, 1], job, vec![1], text(tag), vec![0, 0, 0]].concat();
+    let job = [vec![APP_ADDED, 1], job, vec![1], text(tag), vec![0, 1, 0, 0]].concat();
     let ask = |priority, count| vec![ASKED, 1, priority, 0, count, 1024, 1, 0, 1, 0];
     let beats = vec![NODE_HEARTBEAT, 1, 0, 900, NODE_HEARTBEAT, 2, 0, 900, APP_HEARTBEAT, 1];
     let end = |id| [&beats[..], &[CONTAINER_ENDED, id, 0, CONTAINER_VACATED, id]].concat();

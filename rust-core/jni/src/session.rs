@@ -53,9 +53,6 @@ impl Session {
                 Decision::Grant(grant) => answer.granted(&grant),
                 Decision::Warn(container, node) => answer.warned(container, node),
                 Decision::Recall(container, node) => answer.recalled(container, node),
-                Decision::Refuse(app) => {
-                    answer.rejected(app, &self.engine.explain(app).unwrap_or_default());
-                }
                 Decision::ReasonChanged(app) => answer.reason(app, self.engine.explain(app)),
                 Decision::ClassChanged(node) => {
                     if let Some(class) = self.engine.class(node) {

@@ -1,11 +1,12 @@
 //! Which applications need looking at, so that an event costs only what it touches.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::mem;
+use std::ops::Bound;
 
 use rustc_hash::FxHashMap;
 
-use crate::ledger::{Course, Ledger};
+use crate::ledger::{App, Course, Ledger, Seniority};
 use crate::wait::Stall;
 use crate::{AppId, Decision, Millis};
 
@@ -17,6 +18,10 @@ pub(crate) struct Agenda {
     stirred: BTreeSet<AppId>,
     /// Applications that are out of the line, because no task's end would help them.
     parked: BTreeSet<AppId>,
+    /// Those of them that would take room which nobody else wants, in first-come order.
+    deferred: BTreeMap<Seniority, AppId>,
+    /// Whether more applications might be admitted.
+    admission_due: bool,
 }
 
 impl Agenda {
@@ -27,6 +32,14 @@ impl Agenda {
 
     pub fn take_due(&mut self) -> bool {
         mem::take(&mut self.due)
+    }
+
+    pub fn call_admission(&mut self) {
+        (self.due, self.admission_due) = (true, true);
+    }
+
+    pub fn take_admission_due(&mut self) -> bool {
+        mem::take(&mut self.admission_due)
     }
 
     /// Calls for a pass that considers this application, whether or not its turn comes.
@@ -43,7 +56,7 @@ impl Agenda {
 
     /// For when nodes or lasting containers have changed.
     pub fn stir_parked(&mut self) {
-        self.due = true;
+        self.call_admission();
         self.stirred.extend(mem::take(&mut self.parked));
     }
 
@@ -58,6 +71,22 @@ impl Agenda {
 
     pub fn park(&mut self, app: AppId) {
         self.parked.insert(app);
+    }
+
+    pub fn defer(&mut self, app: &App) {
+        self.deferred.insert(app.seniority(), app.id);
+    }
+
+    /// Takes the first of the deferred that comes `after` this place.
+    pub fn next_deferred(&mut self, after: Option<Seniority>) -> Option<(Seniority, AppId)> {
+        let from = after.map_or(Bound::Unbounded, Bound::Excluded);
+        let (&place, _) = self.deferred.range((from, Bound::Unbounded)).next()?;
+        self.deferred.remove_entry(&place)
+    }
+
+    /// Forgets the deferred, for when all that wait are about to be considered again.
+    pub fn clear_deferred(&mut self) {
+        self.deferred.clear();
     }
 }
 

@@ -141,6 +141,9 @@ pub struct Submission {
     /// When it was submitted, if that was before the engine heard of it.
     #[serde(skip)]
     pub at: Option<Millis>,
+    /// Whether this is its first attempt, and the ResourceManager would give it another.
+    #[serde(skip)]
+    pub is_restartable: bool,
 }
 
 /// An unhealthy node.
@@ -188,10 +191,6 @@ pub enum Decision {
     /// End this container, on this node, as preempted: a loan, or one whose warning has run out.
     /// Recalls follow every grant of their batch.
     Recall(ContainerId, NodeId),
-    /// End this application, which can never run; [`Engine::explain`] has the cause.
-    ///
-    /// [`Engine::explain`]: crate::Engine::explain
-    Refuse(AppId),
     /// The application's reason to wait changed or ended; [`Engine::explain`] has the text.
     /// It comes at most once a heartbeat interval for each application.
     ///

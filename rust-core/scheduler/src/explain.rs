@@ -92,18 +92,19 @@ fn cause(view: View, app: &App, size: Resources, waiting: Waiting) -> String {
         ),
         Wait::MasterShare => format!(
             "application masters have reached their {} of queue {path}, or its user's part of \
-             that (maximum-am-resource-percent)",
+             that (maximum-am-resource-percent){}",
             percent(queue.master_share.share),
+            match queue.master_share.is_ceiling {
+                true => "",
+                false => ". Only a first attempt that may be restarted goes beyond that (frugal.borrow)",
+            },
         ),
         Wait::TooManyMasters => format!(
-            "application masters would take over half of what its user may use in queue {path}, \
-             and tasks need the rest"
-        ),
-        Wait::OthersStarting => format!(
-            "it is beyond the application masters' {} of queue {path}, and another application, \
-             which may need all its containers at once, does not have them yet",
+            "application masters have reached their {} of queue {path} \
+             (maximum-am-resource-percent), and one more would take room that tasks can use",
             percent(queue.master_share.share),
         ),
+        Wait::OlderFirst => "an application that comes first needs the room".into(),
         Wait::LastRoom => {
             "it would take the last room that running applications may need for a task".into()
         }
@@ -112,7 +113,6 @@ fn cause(view: View, app: &App, size: Resources, waiting: Waiting) -> String {
              launchers that wait for the jobs they submit, nothing will end: stop one, or give \
              launchers a queue of their own"
         ),
-        Wait::GangFirst => "it could leave too little room for a gang that has yet to start".into(),
         Wait::GangIncomplete => {
             "the application has asked for fewer than that (frugal.gang)".into()
         }
@@ -195,7 +195,7 @@ pub(crate) fn remedy(wait: Wait) -> Option<&'static str> {
             "It starts when another application ends, or that limit is raised."
         }
         TooManyMasters | LastRoom => "It starts when another application ends, or a node joins.",
-        OthersStarting | GangFirst | OtherGang => "It goes on once that one has its containers.",
+        OlderFirst | OtherGang => "It goes on once that one has its containers.",
         GangIncomplete => "It must ask for the rest, or be submitted with a smaller gang.",
         GangHindered | NoAllowedNode => "It needs fewer conditions, or a node that meets them.",
         QueueCeiling(_) | UserLimit => {

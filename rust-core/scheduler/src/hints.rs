@@ -15,8 +15,8 @@ pub struct Hints {
     pub weight: f64,
     /// How many containers it needs at once.
     pub gang: Option<u32>,
-    /// Whether its maps may take room that can be recalled.
-    pub borrows: bool,
+    /// Whether its work may be stopped and run again, if it says.
+    pub borrows: Option<bool>,
     /// How long after its submission it should have ended.
     pub deadline: Option<Millis>,
     /// The part of its time at full speed that it may take longer, to save energy.
@@ -27,7 +27,7 @@ pub struct Hints {
 
 impl Default for Hints {
     fn default() -> Self {
-        Self { weight: 1.0, gang: None, borrows: true, deadline: None, slack: None, is_paced: true }
+        Self { weight: 1.0, gang: None, borrows: None, deadline: None, slack: None, is_paced: true }
     }
 }
 
@@ -64,7 +64,7 @@ impl Hints {
                 let rule = || format!("needs a whole number from 1 to {LARGEST_GANG}");
                 self.gang = Some(size.ok_or_else(rule)?);
             }
-            ("borrow", _) => self.borrows = switch(value)?,
+            ("borrow", _) => self.borrows = Some(switch(value)?),
             ("pace", _) => self.is_paced = switch(value)?,
             ("deadline", _) => {
                 let ms = humantime::parse_duration(value).ok().map(|time| time.as_millis());
@@ -108,7 +108,7 @@ mod tests {
         let hints = read("nightly, Frugal.Weight = 2.5,FRUGAL.GANG=6,frugal.borrow=No,frugal.test");
         assert_eq!(
             hints,
-            Ok(Hints { weight: 2.5, gang: Some(6), borrows: false, ..Hints::default() })
+            Ok(Hints { weight: 2.5, gang: Some(6), borrows: Some(false), ..Hints::default() })
         );
         let hints = read("frugal.deadline=1H 30M,frugal.slack=20 %,frugal.pace=no").unwrap();
         assert_eq!((hints.deadline, hints.slack), (Some(Millis(5_400_000)), Some(0.2)));

@@ -21,16 +21,14 @@ pub enum Wait {
     UserRunsEnough,
     /// Application masters have reached the share that the operator gave them.
     MasterShare,
-    /// Application masters would take more than half of what the queue or the user may use.
+    /// Its application master could start on loan, but the running jobs' tasks can use the room.
     TooManyMasters,
-    /// Another application may need all its containers at once, and does not have them yet.
-    OthersStarting,
+    /// An application that came first needs the room.
+    OlderFirst,
     /// It would take the last room that other applications may need to finish.
     LastRoom,
     /// Its queue runs only masters that have long had no task, and that may be waiting for it.
     IdleMasters,
-    /// Its master could leave too little room for a gang that has yet to start.
-    GangFirst,
 
     /// It has asked for fewer containers than its gang has.
     GangIncomplete,
@@ -85,10 +83,9 @@ impl Wait {
             Self::UserRunsEnough => "user-runs-enough",
             Self::MasterShare => "master-share",
             Self::TooManyMasters => "too-many-masters",
-            Self::OthersStarting => "others-starting",
+            Self::OlderFirst => "older-first",
             Self::LastRoom => "last-room",
             Self::IdleMasters => "idle-masters",
-            Self::GangFirst => "gang-first",
             Self::GangIncomplete => "gang-incomplete",
             Self::GangTooLarge => "gang-too-large",
             Self::GangHindered => "gang-hindered",
@@ -136,6 +133,11 @@ impl Wait {
     /// Whether the end of any task might lift it.
     pub(crate) fn keeps_its_turn(self) -> bool {
         self.is_for_room() || self.turns_room_down()
+    }
+
+    /// Whether it stands only while others have a use for the room.
+    pub(crate) fn is_for_spare_room(self) -> bool {
+        matches!(self, Self::TooManyMasters | Self::OlderFirst)
     }
 
     /// Whether it could have had room, and chose to wait for better.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::AskKey;
+use crate::{AskKey, Submission};
 
 /// How an application uses its containers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,6 +35,8 @@ pub enum Role {
 
 const RETRIED_MAP_PRIORITY: i32 = 5;
 const REDUCER_PRIORITY: i32 = 10;
+/// Retried, opportunistic and ordinary maps.
+const MAP_PRIORITIES: [i32; 3] = [RETRIED_MAP_PRIORITY, 19, 20];
 
 impl Workload {
     pub fn of(application_type: &str) -> Self {
@@ -49,16 +51,30 @@ impl Workload {
         match self {
             _ if master => Role::Master,
             Self::MapReduce if key.priority == REDUCER_PRIORITY => Role::Reducer,
-            Self::MapReduce => Role::Map,
-            Self::Tasks => Role::Task,
+            Self::MapReduce if MAP_PRIORITIES.contains(&key.priority) => Role::Map,
+            Self::MapReduce | Self::Tasks => Role::Task,
             Self::Executors => Role::Executor,
         }
+    }
+
+    /// Whether a new ApplicationMaster keeps what the last one's tasks finished, and runs none of
+    /// the user's work itself.
+    pub fn resumes_its_work(self) -> bool {
+        self == Self::MapReduce
     }
 
     /// Whether a rise in this ask may mean that a task has failed. Nothing else shows that under
     /// MapReduce, whose failed tasks can exit with status 0.
     pub fn retries_at(self, key: AskKey) -> bool {
         self == Self::MapReduce && matches!(key.priority, RETRIED_MAP_PRIORITY | REDUCER_PRIORITY)
+    }
+}
+
+impl Submission {
+    /// Whether its framework is known to replace any container that is preempted. The distributed
+    /// shell, for one, fails instead.
+    pub(crate) fn survives_preemption(&self) -> bool {
+        ["SPARK", "TEZ"].iter().any(|known| known.eq_ignore_ascii_case(&self.application_type))
     }
 }
 

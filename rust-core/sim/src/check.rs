@@ -64,24 +64,31 @@ pub(crate) fn grant(
     })
 }
 
-/// Checks that a recalled container runs, and is a loan or has had the operator's warning.
+/// Checks that a recalled container runs, and either has had the operator's warning or is a loan
+/// whose end repeats no work that must run once.
 pub(crate) fn recall(
-    config: &Config,
+    scenario: &Scenario,
     records: &Records,
     now: Millis,
     id: ContainerId,
 ) -> Result<Serial, String> {
+    let config = &scenario.config;
     let may_end = |serial: &Serial| {
         let container = &records.history[serial.0];
-        let is_preempted = |terms: Preemption| {
-            config.queues[records.apps[&container.job].queue.0].preemptable
-                && now >= container.warned.unwrap_or(now) + terms.warning
-        };
-        container.ended.is_none() && (container.loan || config.preemption.is_some_and(is_preempted))
+        let job = &scenario.jobs[container.job];
+        let queue = &config.queues[records.apps[&container.job].queue.0];
+        let terms = config.preemption.filter(|_| queue.preemptable);
+        let is_warned = |it: Preemption| now >= container.warned.unwrap_or(now) + it.warning;
+        let is_idle_mapreduce = job.groups.first().is_some_and(|it| it.role == Role::Map)
+            && records.live().all(|(_, it)| it.job != container.job || it.role == Role::Master);
+        let is_tolerated = terms.is_some() || job.tags.iter().any(|it| it == "frugal.borrow=yes");
+        terms.is_some_and(is_warned) || (container.loan && (is_tolerated || is_idle_mapreduce))
     };
-    let serial = records.occupants.get(&id).copied().filter(may_end);
-    serial
-        .ok_or_else(|| format!("{id:?} was recalled, but it is no running loan, nor was it warned"))
+    let runs = |serial: &Serial| records.history[serial.0].ended.is_none();
+    let serial = records.occupants.get(&id).copied().filter(runs).filter(may_end);
+    serial.ok_or_else(|| {
+        format!("{id:?} was recalled, but it is no loan that may run twice, nor was it warned")
+    })
 }
 
 struct Proposal<'a> {
@@ -127,10 +134,10 @@ impl Proposal<'_> {
         let is_listed = blacklist.contains(&node.host) || blacklist.contains(&node.rack);
         require(!is_listed, "that is on its blacklist")?;
         let job = &self.scenario.jobs[self.job];
-        let group = job.groups.get(job.group_at(self.grant.key.priority));
-        let is_map = !self.ask.master && group.is_some_and(|group| group.role == Role::Map);
-        require(is_map || !self.grant.loan, "only a map may borrow")?;
-        let wanted = job.partition;
+        let may_return = job.attempts > 1 && !self.app.has_restarted;
+        let is_lent_master = self.ask.master && self.grant.loan;
+        require(may_return || !is_lent_master, "its master could not be recalled")?;
+        let wanted = job.partition_at(self.grant.key.priority, self.ask.master);
         let has_label = wanted == node.partition || wanted == PartitionId::DEFAULT;
         require(has_label, "the node lacks its label")
     }

@@ -1,11 +1,10 @@
 //! The ResourceManager: it records what happens, tells the engine, and applies its grants.
 
-use std::collections::BTreeMap;
 use std::mem;
 
 use frugal_scheduler::{
-    AppId, AskKey, ContainerId, Decision, Engine, Event, Grant, Millis, NodeId, Outcome, Owner,
-    PartitionId, Place, Resources,
+    AppId, AskKey, Cause, ContainerId, Decision, Engine, Event, Grant, Hardware, Millis, NodeId,
+    Outcome, Owner, PartitionId, Place, Resources, Strain,
 };
 
 use crate::check;
@@ -26,8 +25,6 @@ pub(crate) struct Manager<'a> {
     pub new_masters: Vec<Serial>,
     /// The containers that have been recalled and still run.
     pub recalled: Vec<Serial>,
-    /// The jobs that the engine has given up on, each with the reason.
-    pub refused: BTreeMap<usize, String>,
     scenario: &'a Scenario,
     /// The node behind each [`NodeId`].
     registrations: Vec<usize>,
@@ -50,7 +47,6 @@ impl<'a> Manager<'a> {
             violations: Vec::new(),
             new_masters: Vec::new(),
             recalled: Vec::new(),
-            refused: BTreeMap::new(),
             scenario,
             registrations: Vec::new(),
         };
@@ -86,6 +82,16 @@ impl<'a> Manager<'a> {
                 capacity: record.capacity,
             };
             self.tell(event);
+        }
+    }
+
+    /// The node's agent says that it is under strain, or no longer is.
+    pub fn strain_node(&mut self, node: usize, most_tasks: Option<u32>) {
+        if let Some(record) = self.records.nodes.get(&node) {
+            let usual = self.scenario.nodes[node].hardware.clone().unwrap_or_default();
+            let strain = most_tasks.map(|most_tasks| Strain { cause: Cause::Memory, most_tasks });
+            let hardware = Hardware { strain, ..usual };
+            self.tell(Event::NodeProbed { node: record.id, hardware });
         }
     }
 
@@ -126,6 +132,7 @@ impl<'a> Manager<'a> {
             queue: queue.expect("an accepted application has a queue"),
             priority,
             submitted: self.now,
+            has_restarted: false,
             attempt: Default::default(),
         };
         self.records.apps.insert(job, app);
@@ -147,7 +154,9 @@ impl<'a> Manager<'a> {
     }
 
     pub fn end_attempt(&mut self, job: usize) {
-        self.app(job).attempt = Default::default();
+        let app = self.app(job);
+        app.attempt = Default::default();
+        app.has_restarted = true;
         self.tell(Event::AttemptEnded { app: app_id(job) });
     }
 
@@ -239,11 +248,6 @@ impl<'a> Manager<'a> {
                     Ok(())
                 }
                 Decision::Recall(container, _) => self.recall(container),
-                Decision::Refuse(app) => {
-                    self.refused
-                        .insert(app.0 as usize, self.engine.explain(app).unwrap_or_default());
-                    Ok(())
-                }
                 Decision::ReasonChanged(_) | Decision::ClassChanged(_) => Ok(()),
             };
             self.violations.extend(done.err());
@@ -251,7 +255,7 @@ impl<'a> Manager<'a> {
     }
 
     fn recall(&mut self, container: ContainerId) -> Result<(), String> {
-        let serial = check::recall(&self.scenario.config, &self.records, self.now, container)?;
+        let serial = check::recall(self.scenario, &self.records, self.now, container)?;
         self.records.history[serial.0].recalled = true;
         self.interrupt(serial);
         self.recalled.push(serial);
@@ -374,7 +378,8 @@ impl<'a> Manager<'a> {
     }
 
     fn app_added(&self, job: usize, priority: i32, recovered: bool) -> Event {
-        let submission = Box::new(self.scenario.jobs[job].submission());
+        let mut submission = Box::new(self.scenario.jobs[job].submission());
+        submission.is_restartable &= self.records.apps.get(&job).is_none_or(|it| !it.has_restarted);
         Event::AppAdded { app: app_id(job), submission, priority, recovered }
     }
 
@@ -397,7 +402,7 @@ impl<'a> Manager<'a> {
                 key,
                 count,
                 size: kind.0,
-                partition: self.scenario.jobs[job].partition,
+                partition: self.scenario.jobs[job].partition_at(key.priority, kind.1),
                 relax_locality,
                 master: kind.1,
             },

@@ -36,6 +36,8 @@ pub(crate) struct App {
     pub queue: QueueId,
     pub priority: i32,
     pub submitted: Millis,
+    /// Whether an attempt of it has ended.
+    pub has_restarted: bool,
     pub attempt: Attempt,
 }
 

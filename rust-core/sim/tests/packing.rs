@@ -25,6 +25,7 @@ fn job(name: &str, at: Millis, tags: Vec<String>, tasks: Tasks) -> TracedJob {
             application_type: "YARN".into(),
             tags,
             at: None,
+            is_restartable: true,
         },
         submitted_ms: at,
         master_mb: SMALL_MB,

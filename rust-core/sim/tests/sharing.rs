@@ -28,13 +28,14 @@ fn held_ms<'a>(containers: impl Iterator<Item = &'a ContainerReport>, from: u64,
 fn reserved_room_is_used_and_the_large_tasks_start_no_later() {
     // Each of four nodes has 2 GB free until its blocker ends.
     let text = "set yarn.scheduler.minimum-allocation-mb=256
+                set yarn.scheduler.capacity.maximum-am-resource-percent=0.5
                 node n count=4 memory=4G
                 node masters memory=768M speed=4 agent=on
                 job blocker user=other am=256M
                   maps 4 memory=2G time=200s,210s,220s,230s
                 job large user=one am=256M at=5s
                   tasks 4 memory=3G time=30s
-                job short user=two am=256M at=10s
+                job short user=two am=256M at=10s tags=frugal.borrow=yes
                   maps 300 time=7s,9s,12s";
     let (lending, idling) = (play(text), without("lending", text));
     let starts = |report| Vec::from_iter(tasks(report, "large").map(|it| it.granted_ms.0));
@@ -55,7 +56,9 @@ fn reserved_room_is_used_and_the_large_tasks_start_no_later() {
 fn two_users_streams_of_gangs_get_equal_shares_on_evenly_loaded_nodes() {
     // Only one gang fits at a time. The first user submits first, and its gangs are longer.
     let report = play(
-        "node n count=4 memory=4G
+        "set yarn.scheduler.capacity.maximum-am-resource-percent=0.25
+         set yarn.scheduler.capacity.root.default.minimum-user-limit-percent=50
+         node n count=4 memory=4G
          job long count=15 user=one tags=frugal.gang=8
            tasks 8 time=40s together=yes
          job short count=30 user=two at=1s tags=frugal.gang=8

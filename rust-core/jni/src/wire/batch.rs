@@ -252,6 +252,7 @@ impl<'words> Batch<'words> {
             application_type: self.text()?,
             tags: self.list(Self::text)?,
             at: Some(Millis(self.number()?)),
+            is_restartable: self.flag()?,
         })
     }
 

@@ -18,6 +18,8 @@ pub enum Method {
     Agent,
     /// Telling nodes apart by speed.
     Index,
+    /// Starting ApplicationMasters on loan, and holding back those that would block a job.
+    Admission,
     /// Holding reducers back.
     Gate,
     /// Lending reserved room, and room beyond the shipped user limit (CategoryS).
@@ -46,9 +48,10 @@ pub enum Method {
     Packing,
 }
 
-const METHODS: [(&str, Method); 15] = [
+const METHODS: [(&str, Method); 16] = [
     ("agent", Method::Agent),
     ("index", Method::Index),
+    ("admission", Method::Admission),
     ("gate", Method::Gate),
     ("lending", Method::Lending),
     ("gangs", Method::Gangs),

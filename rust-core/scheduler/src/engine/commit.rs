@@ -6,12 +6,11 @@ use crate::stages::forecast::Forecast;
 use crate::stages::reserve::{self, Turn};
 use crate::stages::{Placement, Proposal, Request, gang, lend, limits};
 use crate::wait::{Stall, Wait, Waiting};
+use crate::workload::Role;
 use crate::{AppId, ContainerId, Decision, Grant, NodeId, Resources};
 
-/// A gang that is too large is refused after this many heartbeats, in which nodes may come back.
-const HEARTBEATS_TO_REFUSE: u64 = 30;
-/// A recovered application has this long to ask for the rest of its gang.
-const HEARTBEATS_TO_COMPLETE: u64 = 30;
+/// A gang waits this long for more requests or more nodes, before its containers may start singly.
+const GANG_PATIENCE_HEARTBEATS: u64 = 30;
 /// A job's recalls within this many heartbeats have one cause, and count as one.
 const HEARTBEATS_OF_AN_OCCASION: u64 = 5;
 
@@ -48,9 +47,11 @@ impl Engine {
 
     /// The reservation that a grant makes needless: the one on its node, else the least advanced.
     fn reservation_met_by(&self, app: AppId, placement: Placement) -> Option<NodeId> {
-        let held = self.ledger.apps()[&app].reserved.iter().map(|&it| &self.ledger.cluster()[it]);
+        let app = &self.ledger.apps()[&app];
+        let is_lent_task = placement.loan && app.asks[&placement.key].demand.role == Role::Map;
+        let held = app.reserved.iter().map(|&it| &self.ledger.cluster()[it]);
         let held = held.filter(|node| {
-            !placement.loan && node.reservation.is_some_and(|it| it.key == placement.key)
+            !is_lent_task && node.reservation.is_some_and(|it| it.key == placement.key)
         });
         let met = held.min_by_key(|node| {
             (node.id != placement.node, (node.free() + node.usage.lent).memory_mb())
@@ -90,28 +91,33 @@ impl Engine {
             }
             None => self.line.leave(&self.config, &self.ledger, app),
         }
+        let app = &self.ledger.apps()[&id];
+        if stall.is_some_and(|stall| stall.asks().any(|it| it.wait.is_for_spare_room())) {
+            self.agenda.defer(app);
+        }
     }
 
     /// What a wait calls for besides waiting.
     fn act_on(&mut self, id: AppId, waiting: Waiting, turn: Turn) {
         let (view, app) = (self.view(), &self.ledger.apps()[&id]);
+        let has_waited = view.has_been(GANG_PATIENCE_HEARTBEATS, app.stalled_since);
         match waiting.wait {
             Wait::UserLimit => self.met_user_limit = true,
             Wait::QueueCeiling(queue) if self.reviewing && turn != Turn::Out => {
                 let request = Request::new(view, app, waiting.key, waiting.partition);
                 self.recall(lend::recalls_for_ceiling(request, queue));
             }
-            // It asks for no more, so this is a replacement for a gang that ran before the restart.
+            // It asks for no more, so this is a replacement for a gang that ran before a restart.
             Wait::GangIncomplete
-                if app.is_recovered && view.has_been(HEARTBEATS_TO_COMPLETE, app.stalled_since) =>
+                if has_waited && (app.is_recovered || app.admission.has_restarted) =>
             {
                 self.ledger.assume_begun(id);
             }
-            Wait::GangTooLarge
-                if view.has_been(HEARTBEATS_TO_REFUSE, app.stalled_since)
-                    && !self.endings.contains(&Decision::Refuse(id)) =>
+            // A gang is seated in one partition, and single containers may also share others.
+            Wait::GangTooLarge | Wait::GangHindered
+                if has_waited && view.partitions_for(&app.asks[&waiting.key]).nth(1).is_some() =>
             {
-                self.endings.push(Decision::Refuse(id));
+                self.ledger.dissolve_gang(id);
             }
             _ => {}
         }

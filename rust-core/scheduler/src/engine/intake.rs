@@ -13,6 +13,7 @@ use crate::{
 
 /// A node gets no container once it has missed this many heartbeats.
 const MISSED_HEARTBEATS: u64 = 2;
+const NOTABLY_MORE: f64 = 1.5;
 /// Sums of amounts below this cannot overflow in a cluster of any real size.
 const LARGEST_AMOUNT: i64 = 1 << 44;
 
@@ -242,8 +243,12 @@ impl Engine {
         self.check_partition(demand.partition)?;
         let app = self.app(id)?;
         let before = app.asks.get(&key).map_or(0, |ask| ask.demand.count);
+        let awaits_admission = !app.admission.is_admitted && app.master.is_none();
         if demand.count > before && app.workload.retries_at(key) {
             self.estimator.doubt(self.now, id, demand.role);
+        }
+        if awaits_admission {
+            self.agenda.call_admission();
         }
         self.ledger.set_demand(self.now, id, key, demand);
         self.stir(id)
@@ -307,7 +312,12 @@ impl Engine {
             self.journal.push(ContainerRecord::new(self.view(), &container, &tenant, outcome));
         }
         self.recent.note(Ending::of(self.view(), &container, &tenant, outcome));
+        let usual_ms = self.estimator.usual_work_ms();
         self.estimator.observe_end(self.now, &container, outcome, &mut self.ledger);
+        // Jobs with no timed task are ranked by that figure, and the freed room is about to go.
+        if self.estimator.usual_work_ms() > NOTABLY_MORE * usual_ms {
+            self.ledger.active().filter(|it| it.asking).for_each(|it| self.agenda.stir(it.id));
+        }
         self.ledger.end(self.now, id, outcome);
         if tenant.lasting || self.ledger.apps()[&tenant.app].containers.is_empty() {
             self.agenda.stir_parked();

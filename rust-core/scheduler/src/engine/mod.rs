@@ -1,5 +1,6 @@
 //! The engine's state, and the questions that can be put to it.
 
+mod admission;
 mod commit;
 mod intake;
 mod learning;
@@ -51,7 +52,7 @@ pub struct Engine {
     met_user_limit: bool,
     shortfalls: Shortfalls,
     warnings: Warnings,
-    /// The warnings, recalls and refusals of this batch, which follow its grants.
+    /// The warnings and recalls of this batch, which follow its grants.
     endings: Vec<Decision>,
     journal: Vec<ContainerRecord>,
     recent: Recent,
@@ -171,6 +172,7 @@ impl Engine {
             recovering: self.recovering,
             barred: &self.barred,
             lending: None,
+            is_spare: false,
         }
     }
 }

@@ -5,11 +5,14 @@ use crate::config::Method;
 use crate::ledger::Status;
 use crate::stages::lend::{self, Terms};
 use crate::stages::reserve::{self, Turn};
-use crate::stages::{self, Proposal, View, altruism, deadline, pack, work};
+use crate::stages::{self, Proposal, View, altruism, deadline, gate, pack, work};
 use crate::{AppId, Decision, Millis};
 
 /// What a user's gangs have had counts half after this many heartbeats.
 const GANG_MEMORY_HEARTBEATS: f64 = 3600.0;
+
+/// Between ticks, spare room is offered until so many applications have had no use for it.
+const DEFERRED_TRIED: usize = 8;
 
 impl Engine {
     /// Grants all that can be granted now, and finds a reason for all that cannot. It appends to
@@ -24,6 +27,7 @@ impl Engine {
             self.pass(decisions);
         }
         if is_tick {
+            self.recall_lasting_loans();
             self.preempt();
         }
         self.bulletin.publish(self.now, self.config.heartbeat, &self.ledger, decisions);
@@ -31,7 +35,13 @@ impl Engine {
     }
 
     fn pass(&mut self, decisions: &mut Vec<Decision>) {
+        if self.agenda.take_admission_due() {
+            self.admit();
+        }
         for id in self.agenda.stirred() {
+            for (key, is_impossible) in gate::review_maps(self.view(), &self.ledger.apps()[&id]) {
+                self.ledger.set_impossible(id, key, is_impossible);
+            }
             if let Some(wave) = pack::plan(self.view(), &self.ledger.apps()[&id]) {
                 self.ledger.set_wave(id, wave);
             }
@@ -52,6 +62,7 @@ impl Engine {
             }
         }
         self.serve_stirred(decisions);
+        self.serve_deferred(decisions);
         if self.config.uses(Method::Lending) {
             self.lend(Terms::Timely, decisions);
             self.lend(Terms::Any, decisions);
@@ -75,6 +86,11 @@ impl Engine {
         self.classes.review(self.ledger.cluster(), decisions);
         self.line.rescale(&self.config, &self.ledger);
         self.ledger.recount_supply();
+        for (app, part) in work::passed(self.view()) {
+            self.ledger.note_passed(app, part * heartbeats * self.config.heartbeat.as_f64());
+        }
+        self.agenda.call_admission();
+        self.agenda.clear_deferred();
         let apps = self.ledger.apps().values();
         for app in apps.filter(|app| app.wants_anything() || app.due().is_some()) {
             self.agenda.stir(app.id);
@@ -141,6 +157,29 @@ impl Engine {
             self.serve(app, Turn::Out, decisions);
         }
         self.line.end_pass(&self.config, &self.ledger);
+    }
+
+    /// Offers the room that is left to those who stood back for others, the oldest first.
+    fn serve_deferred(&mut self, decisions: &mut Vec<Decision>) {
+        let (mut last, mut refusals) = (None, 0);
+        while self.ledger.cluster().has_room()
+            && (self.reviewing || refusals < DEFERRED_TRIED)
+            && let Some((place, id)) = self.agenda.next_deferred(last)
+        {
+            last = Some(place);
+            self.suspect = Some(id);
+            while let Some(app) = self.ledger.apps().get(&id).filter(|it| it.wants_anything()) {
+                let Ok(proposal) = stages::consider(View { is_spare: true, ..self.view() }, app)
+                else {
+                    self.agenda.defer(app);
+                    refusals += 1;
+                    break;
+                };
+                self.grant(id, proposal, decisions);
+            }
+        }
+        self.suspect = None;
+        self.serve_stirred(decisions);
     }
 
     /// Goes down the line again with the room that nobody could have as their own.

@@ -42,6 +42,8 @@ const DOUBT_HEARTBEATS: u64 = 3;
 const SHORTEST_TELLING_HEARTBEATS: u64 = 2;
 /// The work of a task of which nothing is known.
 const GUESS_HEARTBEATS: u64 = 10;
+/// About so many of the latest tasks make the usual work.
+const USUAL_TASKS: f64 = 16.0;
 const KINDS_KEPT: usize = 32;
 const UNSLOWED: f64 = 0.95;
 
@@ -76,6 +78,9 @@ pub(crate) struct Estimator {
     absent: Vec<Host>,
     apps: FxHashMap<AppId, History>,
     last_runs: LastRuns,
+    usual_work_ms: f64,
+    /// How many tasks that is the mean of.
+    tasks_timed: f64,
 }
 
 /// Answering.
@@ -89,6 +94,8 @@ impl Estimator {
             absent: Vec::new(),
             apps: FxHashMap::default(),
             last_runs: LastRuns::default(),
+            usual_work_ms: (config.heartbeat * GUESS_HEARTBEATS).as_f64(),
+            tasks_timed: 0.0,
         }
     }
 
@@ -152,6 +159,11 @@ impl Estimator {
     /// How long the job took at full speed, from its master's grant, when it last succeeded.
     pub fn span_ms(&self, app: AppId) -> Option<f64> {
         Some(self.apps.get(&app)?.span?.total_work_ms)
+    }
+
+    /// The mean work of the latest tasks, of whatever job.
+    pub fn usual_work_ms(&self) -> f64 {
+        self.usual_work_ms
     }
 
     /// Whether any task of the job has been timed, in this run or its last.
@@ -348,6 +360,8 @@ impl Estimator {
         let Tenant { app, role, priority, .. } = *tenant;
         let work_ms = Self::done_ms(now, node, tenant, self.limit(app, priority, size))
             / self.stretch_of(tenant, size);
+        self.tasks_timed = USUAL_TASKS.min(self.tasks_timed + 1.0);
+        self.usual_work_ms += (work_ms - self.usual_work_ms) / self.tasks_timed;
         let tallies = &mut self.apps.entry(app).or_default().tallies;
         match tallies.iter().position(|it| it.priority == priority && it.size == size) {
             Some(at) => {

@@ -38,6 +38,7 @@ pub(crate) struct Usage {
     /// Containers that may stay until their application ends, masters among them.
     pub lasting: Resources,
     pub masters: Resources,
+    /// Loans that are tasks.
     pub lent: Resources,
 }
 

@@ -1,11 +1,12 @@
 //! An application, over all of its attempts.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{AccountId, Ask, Batch, Demand, Node};
+use super::{AccountId, Admission, Ask, Batch, Demand, JobSize, Node, Seniority};
 use crate::hints::Hints;
 use crate::wait::{Stall, Wait};
 use crate::workload::{Role, Workload};
@@ -15,8 +16,6 @@ use crate::{AppId, AskKey, ContainerId, Millis, NodeId, Place, QueueId, Resource
 #[derive(Clone, Copy)]
 pub(crate) struct Master {
     pub container: ContainerId,
-    /// Its place among all the masters started so far.
-    pub seniority: u64,
     pub granted: Millis,
     pub first_heartbeat: Option<Millis>,
 }
@@ -35,6 +34,7 @@ pub(crate) struct App {
     /// Its place among all submissions.
     pub arrival: u64,
     pub submitted: Millis,
+    pub admission: Admission,
 
     pub asks: BTreeMap<AskKey, Ask>,
     pub blacklist: FxHashSet<Place>,
@@ -51,6 +51,8 @@ pub(crate) struct App {
     pub spent_ms: f64,
     /// What its tasks without a container should need, in the same unit, when it last changed.
     pub left_ms: f64,
+    /// The most that it has seemed to be, once it has asked for tasks.
+    pub size: Option<JobSize>,
     /// Its place in its pool, as of then.
     pub cost: f64,
     /// How it stands with its deadline, as of then.
@@ -77,6 +79,9 @@ pub(crate) struct App {
     /// Where their output lies.
     pub maps_done_on: FxHashMap<NodeId, u32>,
     pub seen: Seen,
+    /// The priorities at which a plain task of this attempt has succeeded. Such tasks end by
+    /// themselves.
+    pub ending_priorities: FxHashSet<i32>,
 }
 
 /// How an application stands with its deadline.
@@ -154,7 +159,23 @@ impl App {
     }
 
     pub fn has_unfinished_maps(&self) -> bool {
-        self.running_maps > 0 || self.recalls.awaited > 0 || self.wants(Role::Map)
+        self.running_maps > 0 || self.recalls.awaited > 0 || self.awaits_maps()
+    }
+
+    /// Whether it wants a map that some node could take.
+    pub fn awaits_maps(&self) -> bool {
+        self.wanted().any(|(_, ask)| ask.demand.role == Role::Map && !ask.is_impossible)
+    }
+
+    pub fn seniority(&self) -> Seniority {
+        (Reverse(self.priority), self.arrival)
+    }
+
+    /// Whether it wants containers that may be able to do nothing until it has them all. A gang
+    /// holds none meanwhile.
+    pub fn may_be_gathering(&self) -> bool {
+        let stays = |(key, ask): (AskKey, &Ask)| self.may_keep(ask.demand.role, key);
+        self.hints.gang.is_none() && self.asking && self.wanted().any(stays)
     }
 
     /// Whether a wish for more containers, made now, can only be for copies of running maps.
@@ -213,10 +234,11 @@ impl App {
     }
 
     /// Whether a new container in this role might stay until the application ends.
-    pub fn may_keep(&self, role: Role) -> bool {
+    pub fn may_keep(&self, role: Role, key: AskKey) -> bool {
         match role {
             Role::Master | Role::Executor => true,
-            Role::Task => !self.seen.a_task_succeeded,
+            Role::Task if self.workload == Workload::MapReduce => false,
+            Role::Task => !self.ending_priorities.contains(&key.priority),
             Role::Map | Role::Reducer => false,
         }
     }

@@ -5,7 +5,7 @@ use std::mem;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{App, Calls, Course, Demand, Ledger, Recalls, Seen, Wave};
+use super::{Admission, App, Calls, Course, Demand, JobSize, Ledger, Recalls, Seen, Wave};
 use crate::config::Method;
 use crate::constraint::Terms;
 use crate::hints::Hints;
@@ -47,6 +47,7 @@ impl Ledger {
             id,
             queue,
             submitted: submission.at.map_or(now, |at| at.min(now)),
+            admission: Admission::default(),
             submission: submission.into(),
             hints,
             pooled,
@@ -63,6 +64,7 @@ impl Ledger {
             reserved: BTreeSet::new(),
             spent_ms: 0.0,
             left_ms: 0.0,
+            size: None,
             cost: 0.0,
             course: Course::Easy,
             started: None,
@@ -79,17 +81,34 @@ impl Ledger {
             maps_lost: 0,
             maps_done_on: FxHashMap::default(),
             seen: Seen::default(),
+            ending_priorities: FxHashSet::default(),
         };
+        self.unadmitted.insert(id);
         self.apps.insert(id, app);
     }
 
     pub fn set_priority(&mut self, id: AppId, priority: i32) {
         self.app_mut(id).priority = priority;
+        self.relist(id);
     }
 
     pub fn set_work_left(&mut self, id: AppId, left_ms: f64, cost: f64, course: Course) {
-        let app = self.app_mut(id);
+        let app = self.apps.get_mut(&id).expect("the application is known");
         (app.left_ms, app.cost, app.course) = (left_ms, cost, course);
+        if app.asking && left_ms.is_finite() {
+            let work_ms = app.size.map_or(0.0, |it| it.work_ms).max(app.spent_ms + left_ms);
+            let asked = app.wanted().map(|(_, ask)| {
+                f64::from(ask.demand.count) * self.cluster.share_of_one(ask.demand.size)
+            });
+            let width = app.size.map_or_else(|| asked.sum(), |it| it.width);
+            app.size = Some(JobSize { work_ms, width, user: app.user_account });
+        }
+    }
+
+    pub fn set_impossible(&mut self, id: AppId, key: AskKey, is_impossible: bool) {
+        if let Some(ask) = self.app_mut(id).asks.get_mut(&key) {
+            ask.is_impossible = is_impossible;
+        }
     }
 
     pub fn set_wave(&mut self, id: AppId, wave: Wave) {
@@ -109,6 +128,12 @@ impl Ledger {
 
     pub fn assume_begun(&mut self, id: AppId) {
         self.app_mut(id).has_begun = true;
+    }
+
+    /// Makes it an ordinary application.
+    pub fn dissolve_gang(&mut self, id: AppId) {
+        self.app_mut(id).hints.gang = None;
+        self.gangs.remove(&id);
     }
 
     pub fn note_recurring(&mut self, id: AppId) {
@@ -141,6 +166,9 @@ impl Ledger {
         let app = self.app_mut(id);
         if demand.count > 0 {
             app.seen.note(demand.role, demand.size);
+            if demand.role == Role::Master {
+                app.admission.master = Some((demand.partition, demand.size));
+            }
             if !app.wants_anything() {
                 app.seen.active_at = now;
                 if let Some(batch) = &mut app.batch {
@@ -205,6 +233,8 @@ impl Ledger {
         self.set_stall(now, id, None);
         let app = self.app_mut(id);
         (app.has_begun, app.is_recovered) = (false, false);
+        app.admission.has_restarted = true;
+        app.ending_priorities.clear();
         app.asks.clear();
         app.blacklist.clear();
         self.recount_asking(id);
@@ -215,9 +245,13 @@ impl Ledger {
         if self.apps.len() > 1 {
             self.last_shared = Some(now);
         }
+        if self.one_user_since(&self.apps[&id]).is_none() {
+            self.last_contested = now;
+        }
         self.gangs.remove(&id);
         self.recurring.remove(&id);
         let app = self.apps.remove(&id).expect("the application is known");
+        self.unlist(&app);
         self.accounts.close(app.account, app.queue, &app.submission.user);
     }
 
@@ -234,6 +268,7 @@ impl Ledger {
     }
 
     fn recount_asking(&mut self, id: AppId) {
+        self.relist(id);
         let app = self.app_mut(id);
         let asking = app.wanted().any(|(_, ask)| ask.demand.role != Role::Master);
         if asking != app.asking {

@@ -32,6 +32,8 @@ pub(crate) struct Ask {
     pub choosy_since: Option<Millis>,
     /// Whether all that it wants seem to be speculative copies of running maps.
     pub is_for_copies: bool,
+    /// Whether it is for maps that no node could take, even in an empty cluster.
+    pub is_impossible: bool,
     /// What a scheduling request adds.
     pub terms: Option<Box<Terms>>,
     rows: BTreeMap<Place, Row>,
@@ -49,6 +51,7 @@ impl Default for Ask {
             },
             choosy_since: None,
             is_for_copies: false,
+            is_impossible: false,
             terms: None,
             rows: BTreeMap::new(),
         }

@@ -52,8 +52,16 @@ impl Ledger {
     ) {
         let tenant = owner.map(|Owner { app, key, master, loan }| {
             let role = self.apps[&app].workload.role(key, master);
-            self.app_mut(app).seen.note(role, size);
-            self.tenant(now, app, key, role, node, loan && role == Role::Map)
+            let partition = self.cluster[node].partition;
+            let owner = self.app_mut(app);
+            owner.seen.note(role, size);
+            if master {
+                owner.admission.master = Some((partition, size));
+            }
+            if master && !loan {
+                self.admit(app);
+            }
+            self.tenant(now, app, key, role, node, loan)
         });
         self.occupy(now, container, node, size, tenant);
     }
@@ -80,6 +88,7 @@ impl Ledger {
         self.remote_readers -= usize::from(tenant.distance > 0.0);
         self.charge_time(now, &before, &tenant);
         let was_lent = self.loans.remove(&id);
+        self.lasting_loans.remove(&id);
         let app = self.app_mut(tenant.app);
         if was_lent && outcome == Outcome::Succeeded {
             app.recalls.strikes = app.recalls.strikes.saturating_sub(1);
@@ -87,6 +96,9 @@ impl Ledger {
         app.containers.remove(&id);
         app.master.take_if(|master| master.container == id);
         app.seen.a_task_succeeded |= tenant.role.is_one_task() && outcome == Outcome::Succeeded;
+        if tenant.role == Role::Task && outcome == Outcome::Succeeded {
+            app.ending_priorities.insert(tenant.priority);
+        }
         app.seen.active_at = now;
         let was_last = app.containers.is_empty();
         let (account, partition) = (app.account, self.cluster[before.node].partition);
@@ -94,8 +106,10 @@ impl Ledger {
             account.running -= usize::from(was_last);
             account.usage_mut(partition).subtract(&usage);
         });
-        if tenant.role == Role::Map {
-            self.end_map(now, tenant.app, before.node, outcome);
+        match tenant.role {
+            Role::Map => self.end_map(now, tenant.app, before.node, outcome),
+            Role::Master => self.relist(tenant.app),
+            _ => {}
         }
     }
 
@@ -157,7 +171,7 @@ impl Ledger {
             app,
             priority: key.priority,
             role,
-            lasting: self.apps[&app].may_keep(role),
+            lasting: self.apps[&app].may_keep(role, key),
             loan: if loan { Loan::Lent } else { Loan::No },
             granted: now,
             estimate: None,
@@ -186,25 +200,23 @@ impl Ledger {
         let Some(tenant) = tenant else { return };
 
         let app = self.apps.get_mut(&tenant.app).expect("the application is known");
-        self.loans.extend((tenant.loan == Loan::Lent).then_some(id));
+        let loans = if tenant.lasting { &mut self.lasting_loans } else { &mut self.loans };
+        loans.extend((tenant.loan == Loan::Lent).then_some(id));
         app.containers.insert(id);
         app.has_begun |= tenant.role != Role::Master;
         app.running_maps += u32::from(tenant.role == Role::Map);
         app.seen.active_at = now;
         if tenant.role == Role::Master {
-            self.sequence += 1;
             app.started = app.started.or((id.0 > 0).then_some(now));
-            app.master = Some(Master {
-                container: id,
-                seniority: self.sequence,
-                granted: now,
-                first_heartbeat: None,
-            });
+            app.master = Some(Master { container: id, granted: now, first_heartbeat: None });
         }
         let partition = self.cluster[node].partition;
         self.accounts.update_upwards(app.account, |account| {
             account.running += usize::from(app.containers.len() == 1);
             account.usage_mut(partition).add(&usage);
         });
+        if tenant.role == Role::Master {
+            self.relist(tenant.app);
+        }
     }
 }

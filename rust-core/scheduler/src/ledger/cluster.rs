@@ -51,7 +51,12 @@ impl Cluster {
         self.holding(size, self[partition].with_room(size, true))
     }
 
-    /// Those of them that have a core to spare.
+    /// Whether any open node has memory available to anyone.
+    pub fn has_room(&self) -> bool {
+        self.partitions.keys().any(|&id| self.with_room(id, Resources::ZERO).next().is_some())
+    }
+
+    /// The nodes with room that have a core to spare.
     pub fn uncrowded(
         &self,
         partition: PartitionId,

@@ -51,8 +51,16 @@ impl Container {
             all: self.size,
             lasting: when(|tenant| tenant.lasting),
             masters: when(|tenant| tenant.role == Role::Master),
-            lent: when(|tenant| tenant.loan != Loan::No),
+            lent: when(|tenant| tenant.loan != Loan::No && !tenant.lasting),
         }
+    }
+
+    pub fn is_master(&self) -> bool {
+        self.tenant.is_some_and(|tenant| tenant.role == Role::Master)
+    }
+
+    pub fn is_loan(&self) -> bool {
+        self.tenant.is_some_and(|tenant| tenant.loan != Loan::No)
     }
 
     /// Whether its room is about to be free.

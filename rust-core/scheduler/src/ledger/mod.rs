@@ -3,6 +3,7 @@
 //! They trust their arguments: [`Engine::handle`](crate::Engine::handle) has checked each id.
 
 mod account;
+mod admission;
 mod app;
 mod applications;
 mod ask;
@@ -19,11 +20,12 @@ mod reservations;
 mod tags;
 
 use std::cell::OnceCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use account::{Account, AccountId, Accounts, Holder, Usage};
+pub(crate) use admission::{Admission, JobSize, Seniority};
 pub(crate) use app::{App, Calls, Course, Master, Recalls, Seen};
 pub(crate) use ask::{Ask, Demand};
 pub use audit::{AppBook, AskBook, Books, ContainerBook, NodeBook};
@@ -51,7 +53,13 @@ pub(crate) struct Ledger {
     ailing: Vec<Ailment>,
     /// The applications that wait for a faster node.
     choosy: FxHashSet<AppId>,
-    /// Those that have reserved nodes,
+    /// Those that are admitted or have a master, and those that are not admitted.
+    active: BTreeSet<AppId>,
+    unadmitted: BTreeSet<AppId>,
+    askers: BTreeSet<admission::Asker>,
+    /// Of the jobs that ended last, the newest first.
+    recent_sizes: VecDeque<JobSize>,
+    /// The applications that have reserved nodes,
     reservers: BTreeSet<AppId>,
     /// those that are tagged as gangs,
     gangs: BTreeSet<AppId>,
@@ -59,17 +67,21 @@ pub(crate) struct Ledger {
     recurring: BTreeSet<AppId>,
     /// What all open nodes can do in a millisecond, as of the last tick.
     supply: f64,
-    /// The containers that are lent, and have not ended.
+    /// The tasks that are lent, and have not ended,
     loans: BTreeSet<ContainerId>,
+    /// and the lasting containers.
+    lasting_loans: BTreeSet<ContainerId>,
     /// When an application last ended beside another.
     last_shared: Option<Millis>,
+    /// When one last ended beside another user's or another queue's.
+    last_contested: Millis,
     /// How many applications have a reason to wait.
     stalled: usize,
     /// How many tasks run away from their data.
     remote_readers: usize,
     /// The most of each type that any task has asked for.
     largest_task: Resources,
-    /// Counts submissions and masters, to order them.
+    /// Counts submissions, to order them.
     sequence: u64,
     grants: i64,
 }
@@ -86,12 +98,18 @@ impl Ledger {
             tags: Tags::default(),
             ailing: Vec::new(),
             choosy: FxHashSet::default(),
+            active: BTreeSet::new(),
+            unadmitted: BTreeSet::new(),
+            askers: BTreeSet::new(),
+            recent_sizes: VecDeque::new(),
             reservers: BTreeSet::new(),
             gangs: BTreeSet::new(),
             recurring: BTreeSet::new(),
             supply: 0.0,
             loans: BTreeSet::new(),
+            lasting_loans: BTreeSet::new(),
             last_shared: None,
+            last_contested: Millis(0),
             stalled: 0,
             remote_readers: 0,
             largest_task: Resources::ZERO,
@@ -179,9 +197,18 @@ impl Ledger {
         &self.loans
     }
 
+    pub fn lasting_loans(&self) -> &BTreeSet<ContainerId> {
+        &self.lasting_loans
+    }
+
     /// Whether two applications have existed together since `moment`.
     pub fn was_shared_since(&self, moment: Millis) -> bool {
         self.apps.len() > 1 || self.last_shared >= Some(moment)
+    }
+
+    /// Since when all applications have been of the user and the queue of `app`, if they are.
+    pub fn one_user_since(&self, app: &App) -> Option<Millis> {
+        (self.accounts[app.user_account].apps == self.apps.len()).then_some(self.last_contested)
     }
 
     pub fn containers_on<'a>(&'a self, node: &'a Node) -> impl Iterator<Item = &'a Container> {

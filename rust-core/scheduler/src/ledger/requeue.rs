@@ -23,6 +23,7 @@ impl Ledger {
             self.accounts.update_upwards(app.account, |account| account.take_over(own));
             let user = self.accounts.get_mut(app.user_account);
             user.gangs_spent_ms = user.gangs_spent_ms.max(of_user.gangs_spent_ms);
+            self.relist(id);
         }
     }
 }

@@ -50,7 +50,10 @@ impl Ledger {
         let container = self.containers.get_mut(&id).expect("the container is known");
         let tenant = container.tenant.as_mut().expect("a loan has not ended");
         tenant.loan = Loan::Recalled;
-        let recalls = &mut self.apps.get_mut(&tenant.app).expect("its owner is known").recalls;
+        self.lasting_loans.remove(&id);
+        let app = self.apps.get_mut(&tenant.app).expect("its owner is known");
+        app.admission.has_restarted |= tenant.lasting;
+        let recalls = &mut app.recalls;
         if now >= recalls.occasion_ends {
             recalls.strikes += 1;
             recalls.occasion_ends = now + occasion;

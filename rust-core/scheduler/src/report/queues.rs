@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::config::{Portions, ratio};
 use crate::ledger::{App, Partition};
-use crate::stages::{View, admit, limits};
+use crate::stages::{View, admit::share, limits};
 use crate::{Engine, PartitionId, QueueId, Resources};
 
 #[derive(Serialize)]
@@ -100,14 +100,14 @@ fn standing<'a>(
         portions,
         used_of_guarantee: ratio(used, due.dominant_share(whole)),
         used_of_partition: used,
-        masters_limit: admit::masters_limit(view, queue, id),
+        masters_limit: share::masters_limit(view, queue, id),
     }
 }
 
 fn user<'a>(view: View, app: &'a App) -> UserReport<'a> {
     let cap = limits::user_cap(view, app, PartitionId::DEFAULT);
     let masters_limit = |(id, _)| {
-        admit::user_masters_limit(view, app, id).min(admit::masters_limit(view, app.queue, id))
+        share::user_masters_limit(view, app, id).min(share::masters_limit(view, app.queue, id))
     };
     UserReport {
         name: &app.submission.user,

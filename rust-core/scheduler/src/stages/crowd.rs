@@ -61,9 +61,15 @@ fn tenants<'a>(view: View<'a>, node: &'a Node) -> impl Iterator<Item = &'a Tenan
 
 fn is_saturated(view: View, node: &Node) -> bool {
     let new = tenants(view, node).filter(|it| !view.has_been(UNMEASURED_HEARTBEATS, it.start.at));
-    node.load.busy_vcores.is_some_and(|busy| {
-        let measured = f64::from(busy) / node.capacity.vcores().max(1) as f64;
-        measured + new.count() as f64 / node.rating.cpu.cores() >= SATURATED
+    let (new, tasks) = (new.count() as f64, f64::from(node.load.tasks));
+    let vcores = node.capacity.vcores().max(1) as f64;
+    node.load.busy_vcores.map(f64::from).is_some_and(|busy| {
+        // Unequal tasks can teach too few cores, and a node that is never filled cannot correct that.
+        let has_idle_vcore = view.estimator.hardware(node.id).is_none()
+            && tasks < vcores
+            && new < tasks
+            && (SATURATED * (tasks - new)..=tasks / SATURATED).contains(&busy);
+        !has_idle_vcore && busy / vcores + new / node.rating.cpu.cores() >= SATURATED
     })
 }
 

@@ -10,12 +10,13 @@
 
 use super::forecast::Forecast;
 use super::place::Offer;
-use super::{Request, admit};
+use super::progress::{Horizon, Need};
+use super::{Request, View, admit};
 use crate::config::{FetchThreshold, Method};
 use crate::ledger::{App, Node};
 use crate::wait::Wait;
-use crate::workload::{Role, Workload};
-use crate::{Config, Locality, Millis, Resources};
+use crate::workload::Role;
+use crate::{AskKey, Config, Locality, Millis, Resources};
 
 /// A reducer may start beside maps that will end within this many heartbeats, which is about how
 /// long it takes to launch.
@@ -67,12 +68,26 @@ pub(crate) fn check(request: Request, so_far: Option<Wait>) -> Result<Gate, Wait
     let mut sizes = view.cluster()[request.partition].node_sizes();
     match so_far {
         _ if app.recalls.awaited > 0 => Err(Wait::MapsFirst),
-        _ if !app.wants(Role::Map) => Ok(beside_maps(request)),
+        _ if !app.awaits_maps() => Ok(beside_maps(request)),
         Some(Wait::NeedlessCopy) => Ok(Gate::BesideMaps),
         Some(Wait::FasterNode(_)) => Ok(Gate::OnSpareCores),
         Some(Wait::NoRoom) if sizes.any(|size| !map.fits_in(size)) => Ok(Gate::WhereNoMapFits(map)),
         _ => Err(Wait::MapsFirst),
     }
+}
+
+/// The asks for maps of which it has changed whether any node could take them. Reducers do not
+/// wait for maps that none could.
+pub(crate) fn review_maps(view: View, app: &App) -> Vec<(AskKey, bool)> {
+    let maps = app.wanted().filter(|(_, ask)| ask.demand.role == Role::Map);
+    let changes = maps.filter_map(|(key, ask)| {
+        let is_possible = |partition| {
+            Need::of(Request::new(view, app, key, partition)).is_met_at(Horizon::Applications)
+        };
+        let is_impossible = app.wants(Role::Reducer) && !view.partitions_for(ask).any(is_possible);
+        (is_impossible != ask.is_impossible).then_some((key, is_impossible))
+    });
+    changes.collect()
 }
 
 fn can_keep_to_plan(request: Request) -> bool {
@@ -100,7 +115,7 @@ fn beside_maps(request: Request) -> Gate {
 }
 
 fn share_of_maps_done(app: &App) -> f64 {
-    let maps = app.wanted().filter(|(_, ask)| ask.demand.role == Role::Map);
+    let maps = app.wanted().filter(|(_, ask)| ask.demand.role == Role::Map && !ask.is_impossible);
     let waiting: f64 = maps.map(|(_, ask)| f64::from(ask.demand.count)).sum();
     let done = f64::from(app.maps_done);
     done / (done + waiting + f64::from(app.running_maps))
@@ -129,11 +144,10 @@ impl Gate {
     }
 }
 
-/// Containers of other types than MapReduce may need each other, so a job that is stuck goes past.
+/// The containers on the node may never end, or may need this one, so a job that is stuck goes past.
 fn is_at_its_limit(request: Request, node: &Node) -> bool {
     let Request { view, app, .. } = request;
-    node.load.tasks >= node.rating.most_tasks
-        && (app.workload == Workload::MapReduce || !view.is_quiet(app))
+    node.load.tasks >= node.rating.most_tasks && (app.running_maps > 0 || !view.is_quiet(app))
 }
 
 fn own_maps_are_ending(request: Request, node: &Node) -> bool {

@@ -3,16 +3,23 @@
 //! Reserved room, and room beyond the shipped user limit, would idle. It is lent to MapReduce's
 //! maps, which lose nothing but their own work when they are recalled. A request gets lent room
 //! back by reserving its node: once the loans are all that is in its way, they are recalled.
+//!
+//! A map may have side effects, so only one that is known to [tolerate](tolerates_recall) a second
+//! run is recalled. Any other borrows only while nobody else is there, and is left to end.
 
 use super::forecast::Forecast;
 use super::{Placement, Request, View, limits, reserve};
 use crate::estimator::Estimator;
 use crate::ledger::{App, Container, Loan, Node};
 use crate::workload::Role;
-use crate::{ContainerId, QueueId, Resources};
+use crate::{ContainerId, Millis, QueueId, Resources};
 
 /// A job stops borrowing when it has had this many more recalls than loans that succeeded.
 const STRIKES: u32 = 3;
+/// Maps that cannot be recalled borrow once no other user or queue has been active for this long,
+const ALONE_HEARTBEATS: u64 = 300;
+/// if they take no longer than this.
+const SHORT_HEARTBEATS: u64 = 90;
 
 /// Which maps may have reserved room.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -24,14 +31,40 @@ pub(crate) enum Terms {
 
 /// A place for one of the application's maps, on the view's terms.
 pub(crate) fn consider(view: View, app: &App) -> Option<Placement> {
-    if !app.hints.borrows || app.hints.gang.is_some() || app.recalls.strikes >= STRIKES {
+    if app.hints.borrows == Some(false)
+        || app.hints.gang.is_some()
+        || app.recalls.strikes >= STRIKES
+    {
         return None;
     }
     let maps = app.wanted().filter(|(_, ask)| ask.demand.role == Role::Map);
-    let mut requests = maps.flat_map(|(key, ask)| {
+    let requests = maps.flat_map(|(key, ask)| {
         view.partitions_for(ask).map(move |partition| Request::new(view, app, key, partition))
     });
-    requests.find_map(|request| super::propose(request, None).ok())
+    let may_borrow =
+        |&request: &Request| tolerates_recall(view, app) || will_not_be_missed(request);
+    requests.filter(may_borrow).find_map(|request| super::propose(request, None).ok())
+}
+
+/// Whether the job has said that its tasks may run twice, or the operator has for its queue.
+pub(super) fn tolerates_recall(view: View, app: &App) -> bool {
+    app.hints.borrows.unwrap_or_else(|| may_be_preempted(view, app))
+}
+
+pub(super) fn may_be_preempted(view: View, app: &App) -> bool {
+    view.config.preemption.is_some() && view.queue(app).preemptable
+}
+
+/// Whether its user has long had the cluster alone, and whoever comes would soon have the room back.
+fn will_not_be_missed(request: Request) -> bool {
+    let Request { view, app, .. } = request;
+    let alone_since = view.ledger.one_user_since(app);
+    alone_since.is_some_and(|since| since == Millis(0) || view.has_been(ALONE_HEARTBEATS, since))
+        && request.measured_work_ms().is_some_and(|work_ms| {
+            let fastest = view.cluster().open(request.partition).next();
+            let speed = fastest.map_or(1.0, |node| request.speed_of(node).one_task);
+            work_ms / speed <= (view.config.heartbeat * SHORT_HEARTBEATS).as_f64()
+        })
 }
 
 /// Whether the request may borrow the room that is reserved on `node`.
@@ -48,6 +81,7 @@ pub(super) fn offers(request: Request, node: &Node) -> bool {
         Forecast::new(request).time_on(node).as_f64() <= needed_ms
     };
     request.size().fits_in(node.free())
+        && tolerates_recall(view, request.app)
         && !reserve::is_large(view, request.app)
         && outranks(lender, request.size())
         && !is_due(lender, node)
@@ -62,12 +96,15 @@ pub(super) fn is_loan(request: Request, node: &Node) -> bool {
 
 /// Whether the request may have this container ended.
 pub(super) fn may_recall(request: Request, container: &Container) -> bool {
-    let loan = container.tenant.filter(|it| it.loan == Loan::Lent && it.app != request.app.id);
+    let loan = container
+        .tenant
+        .filter(|it| it.loan == Loan::Lent && !it.lasting && it.app != request.app.id);
     loan.is_some_and(|tenant| {
         let borrower = &request.view.ledger.apps()[&tenant.app];
-        outranks(request, container.size)
+        let is_owed = outranks(request, container.size)
             || (!request.ask.is_for_copies
-                && limits::is_beyond_limit(request.view, borrower, request.partition))
+                && limits::is_beyond_limit(request.view, borrower, request.partition));
+        is_owed && tolerates_recall(request.view, borrower)
     })
 }
 

@@ -83,6 +83,12 @@ pub(crate) fn room_under_ceilings(view: View, app: &App, partition: PartitionId)
     rooms.reduce(Resources::min).unwrap_or_default().max(Resources::ZERO)
 }
 
+/// What an application could take of a partition now, were its free room all on one node.
+pub(crate) fn free_room(view: View, app: &App, partition: PartitionId) -> Resources {
+    let of_user = user_room(view, app, partition).unwrap_or_default();
+    room_under_ceilings(view, app, partition).min(of_user)
+}
+
 pub(crate) fn queue_room(view: View, queue: QueueId, partition: PartitionId) -> Resources {
     ceiling(view, queue, partition) - view.account(queue).usage(partition).all
 }
@@ -136,7 +142,7 @@ fn lends_beyond_limit(view: View, app: &App) -> bool {
         && view.config.uses(Method::Lending)
 }
 
-fn room_under(
+pub(crate) fn room_under(
     view: View,
     partition: PartitionId,
     used: Resources,
@@ -170,7 +176,25 @@ pub(crate) fn user_weight(view: View, app: &App) -> f64 {
 /// The weight of the queue's users that ask for tasks, counting this application's, and what they
 /// use.
 pub(crate) fn active_users(view: View, app: &App, partition: PartitionId) -> (f64, Resources) {
-    users_that(view, app, partition, |it| it == app.user_account || view.account(it).asking > 0)
+    users_that(view, app, partition, |it| it == app.user_account || is_asking(view, app, it))
+}
+
+/// The weight of those users, and of the ones whose applications have all yet to start.
+pub(crate) fn users_with_a_wish(view: View, app: &App, partition: PartitionId) -> f64 {
+    let is_pending = |user| view.account(user).apps > 0 && view.account(user).running == 0;
+    let counts = |it| it == app.user_account || is_asking(view, app, it) || is_pending(it);
+    users_that(view, app, partition, counts).0
+}
+
+/// To an admitted application, a user does not count whose applications all run on loan.
+fn is_asking(view: View, app: &App, user: AccountId) -> bool {
+    let loans = view.ledger.lasting_loans().iter().map(|id| &view.ledger.containers()[id]);
+    let masters = loans.filter(|it| it.is_master()).filter_map(|it| it.tenant);
+    let borrowers = masters
+        .map(|tenant| &view.ledger.apps()[&tenant.app])
+        .filter(|other| other.user_account == user && other.asking && !other.admission.is_admitted);
+    let asking = view.account(user).asking;
+    asking > 0 && (!app.admission.is_admitted || asking > borrowers.count())
 }
 
 fn users_that(

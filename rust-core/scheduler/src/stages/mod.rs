@@ -22,6 +22,8 @@ pub(crate) mod pack;
 pub(crate) mod patience;
 pub(crate) mod place;
 pub(crate) mod preempt;
+mod progress;
+pub(crate) mod recall;
 pub(crate) mod reserve;
 mod skew;
 mod two_step;
@@ -31,6 +33,7 @@ use std::iter;
 
 use self::gate::Gate;
 use self::lend::Terms;
+use self::progress::{Horizon, Need};
 use crate::config::{Bounds, Method, Queue};
 use crate::estimator::{Estimator, Limit};
 use crate::ledger::{Account, AccountId, App, Ask, Cluster, Container, Ledger, Node};
@@ -42,6 +45,10 @@ use crate::{AskKey, Config, Locality, Millis, NodeId, PartitionId, QueueId, Reso
 const SAMPLED: usize = 32;
 /// A job with no grant and no task's end for this many heartbeats is stuck, or has nothing to do.
 const QUIET_HEARTBEATS: u64 = 30;
+/// A master that has asked for nothing is taken to be starting for this many heartbeats,
+const LAUNCH_HEARTBEATS: u64 = 60;
+/// or for this many after its own first one.
+const FIRST_ASK_HEARTBEATS: u64 = 5;
 
 /// Where one container could go.
 #[derive(Clone, Copy)]
@@ -65,23 +72,26 @@ pub(crate) fn consider(view: View, app: &App) -> Result<Proposal, Option<Stall>>
         return gang::propose(view, app).map_err(|waiting| Some(Stall::and(None, waiting)));
     }
     let mut stall: Option<Stall> = None;
+    // In each partition, the most urgent request that lacks room.
+    let mut short: Vec<Request> = Vec::new();
     let maps_first = app.workload == Workload::MapReduce && gate::puts_maps_first(view.config);
     let goes_last = |ask: &Ask| maps_first && ask.demand.role == Role::Reducer;
     let first = app.wanted().filter(|(_, ask)| !goes_last(ask));
     for (key, ask) in first.chain(app.wanted().filter(|(_, ask)| goes_last(ask))) {
-        // Less urgent containers may depend on those that lack room, so they must not take it.
-        if stall.is_some_and(|Stall { main, .. }| {
-            main.wait.is_for_room() && main.key.priority < key.priority
-        }) {
-            break;
-        }
         for partition in view.partitions_for(ask) {
+            let mut urgent = short.iter().filter(|it| it.key.priority < key.priority);
+            if urgent.any(|&it| it.partition == partition && will_get_room(it)) {
+                continue;
+            }
             let request = Request::new(view, app, key, partition);
             let wait = match propose(request, stall.map(|stall| stall.main.wait)) {
                 Ok(placement) => return Ok(Proposal::One(placement)),
                 Err(wait) => wait,
             };
             let waiting = Waiting { key, partition, wait };
+            if wait.is_for_room() && short.iter().all(|it| it.partition != partition) {
+                short.push(request);
+            }
             stall = Some(Stall::and(stall, waiting));
             if matches!(wait, Wait::FasterNode(_)) || wait.is_for_a_call() {
                 break;
@@ -89,6 +99,13 @@ pub(crate) fn consider(view: View, app: &App) -> Result<Proposal, Option<Stall>>
         }
     }
     Err(stall.map(|stall| admit::add_idle_masters(view, app, stall)))
+}
+
+/// Less urgent containers may depend on one that lacks room, so they leave that room to it, unless
+/// it has no prospect of any.
+fn will_get_room(request: Request) -> bool {
+    let is_patient = !request.view.is_quiet(request.app);
+    Need::of(request).is_met_at(if is_patient { Horizon::Executors } else { Horizon::Loans })
 }
 
 /// The stages, in order, for one ask in one partition. `so_far` is why earlier asks wait.
@@ -110,7 +127,7 @@ fn propose(request: Request, so_far: Option<Wait>) -> Result<Placement, Wait> {
         key: request.key,
         node: offer.node.id,
         locality: offer.locality,
-        loan: lend::is_loan(request, offer.node),
+        loan: permit.is_loan || lend::is_loan(request, offer.node),
     })
 }
 
@@ -133,7 +150,7 @@ fn earliest_finish<'a>(
 fn no_offer(request: Request, permit: &admit::Permit, gate: Gate) -> Wait {
     let anywhere = |gate| place::best(Request { minds_crowds: false, ..request }, permit, gate);
     // A reducer must not reserve room, or hold its turn, against its own maps.
-    if request.role() == Role::Reducer && request.app.wants(Role::Map) {
+    if request.role() == Role::Reducer && request.app.awaits_maps() {
         Wait::MapsFirst
     } else if request.minds_crowds && anywhere(gate).is_some() {
         Wait::BusyCores
@@ -156,6 +173,8 @@ pub(crate) struct View<'a> {
     pub barred: &'a [(QueueId, PartitionId)],
     /// The terms on which room is on offer, once everyone has had what is their own.
     pub lending: Option<Terms>,
+    /// Whether everyone in line has had a turn, so that the room which is left would idle.
+    pub is_spare: bool,
 }
 
 impl<'a> View<'a> {
@@ -198,6 +217,15 @@ impl<'a> View<'a> {
 
     pub fn is_quiet(self, app: &App) -> bool {
         self.has_been(QUIET_HEARTBEATS, app.seen.active_at)
+    }
+
+    /// Whether its master runs, and has not yet had the time to say what it needs.
+    pub fn is_starting(self, app: &App) -> bool {
+        let has_had_time = app.master.is_none_or(|master| match master.first_heartbeat {
+            Some(first) => self.has_been(FIRST_ASK_HEARTBEATS, first),
+            None => self.has_been(LAUNCH_HEARTBEATS, master.granted),
+        });
+        !has_had_time && !app.asking && !app.has_begun
     }
 
     /// Whether containers have just been preempted for it.
@@ -289,6 +317,11 @@ impl<'a> Request<'a> {
 
     pub fn role(self) -> Role {
         self.ask.demand.role
+    }
+
+    /// Whether its container might stay until the application ends.
+    pub fn is_lasting(self) -> bool {
+        self.app.may_keep(self.role(), self.key)
     }
 
     /// How near `node` is, or nothing if the container may not go there whatever its room.

@@ -5,7 +5,10 @@
 //! container needs, and what is reserved counts as the application's share, so it reserves no more
 //! than it could have been granted.
 
+use std::cmp;
+
 use super::admit::Permit;
+use super::progress::{Horizon, Need, Room};
 use super::{Request, View, admit, gang, lend, limits};
 use crate::ledger::{App, Node, Reservation};
 use crate::wait::Wait;
@@ -40,23 +43,32 @@ pub(crate) fn is_large(view: View, app: &App) -> bool {
 
 /// Why no node has room: the obstacle on the node that comes nearest.
 pub(crate) fn obstacle(request: Request, permit: &Permit) -> Wait {
-    const NEAREST_LAST: [Wait; 4] =
-        [Wait::NoOpenNode, Wait::NoAllowedNode, Wait::MastersInTheWay, Wait::LastRoom];
+    const NEAREST_LAST: [Wait; 5] = [
+        Wait::NoOpenNode,
+        Wait::NoAllowedNode,
+        Wait::MastersInTheWay,
+        Wait::LastRoom,
+        Wait::OlderFirst,
+    ];
     let size = request.size();
-    let mut nearest = 0;
+    let beside_masters = Room::at(request.view, request.app, Horizon::Executors);
+    let mut nearest = Wait::NoOpenNode;
     for node in request.view.cluster().open(request.partition) {
-        let hurdles: [&dyn Fn() -> bool; 4] = [
-            &|| node.is_open(request.view.now) && size.fits_in(node.capacity),
-            &|| request.locality_at(node).is_some(),
-            &|| size.fits_in(node.capacity - node.usage.masters),
-            &|| permit.allows(node),
-        ];
-        match hurdles.iter().position(|is_cleared| !is_cleared()) {
-            Some(hurdle) => nearest = nearest.max(hurdle),
-            None => return Wait::NoRoom,
-        }
+        let wait = if !node.is_open(request.view.now) || !size.fits_in(node.capacity) {
+            Wait::NoOpenNode
+        } else if request.locality_at(node).is_none() {
+            Wait::NoAllowedNode
+        } else if !size.fits_in(beside_masters.on(node)) {
+            Wait::MastersInTheWay
+        } else if let Some(objection) = permit.objection(node) {
+            objection
+        } else {
+            return Wait::NoRoom;
+        };
+        nearest =
+            cmp::max_by_key(nearest, wait, |it| NEAREST_LAST.iter().position(|own| own == it));
     }
-    NEAREST_LAST[nearest]
+    nearest
 }
 
 /// A node that could be reserved.
@@ -97,13 +109,17 @@ pub(crate) fn plan(request: Request, turn: Turn) -> Vec<(NodeId, Resources)> {
     let Ok(permit) = admit::check(request) else {
         return Vec::new();
     };
-    let suits = |node: &&Node| {
-        // Executors may stay for days, so only a starved job waits behind them.
-        let stay = if starved { node.usage.masters } else { node.usage.lasting };
-        request.size().fits_in(node.capacity - stay)
-            && request.locality_at(node).is_some()
-            && permit.allows(node)
-    };
+    // Executors may stay for days, so only a starved job waits behind them.
+    let mut room = Room::at(view, app, if starved { Horizon::Executors } else { Horizon::Loans });
+    // Those of a job that is gathering will not end while the room for its last ones is reserved.
+    for other in starved.then(|| view.ledger.active()).into_iter().flatten() {
+        let whole = Need::whole(view, other);
+        if !whole.is_empty() && whole.iter().all(|need| need.is_met_at(Horizon::Loans)) {
+            room.keep_executors_of(other);
+        }
+    }
+    let need = Need::of(request);
+    let suits = |node: &&Node| need.could_use(&room, node) && permit.allows(node);
     let mut held =
         Vec::from_iter(request.reserved_nodes().filter(suits).map(|it| Prospect::of(request, it)));
     held.sort_by(|a, b| a.ready_ms.total_cmp(&b.ready_ms));

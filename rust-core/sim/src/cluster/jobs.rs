@@ -115,23 +115,22 @@ impl Cluster<'_> {
         }
     }
 
-    /// Kills the containers that were recalled and ends the jobs that were refused. Tells if there were any.
-    pub(super) fn carry_out_endings(&mut self) -> bool {
-        let (recalled, refused) =
-            (mem::take(&mut self.manager.recalled), mem::take(&mut self.manager.refused));
-        let any = !recalled.is_empty() || !refused.is_empty();
-        for container in recalled {
+    /// Kills the containers that were recalled. Tells if there were any.
+    pub(super) fn carry_out_recalls(&mut self) -> bool {
+        let recalled = mem::take(&mut self.manager.recalled);
+        for &container in &recalled {
             self.kill(container);
             let job = self.manager.records.history[container.0].job;
-            if self.runs[job].container == Some(container) {
-                self.retry(job);
+            if self.runs[job].container != Some(container) {
+                continue;
+            }
+            // Preemption costs no attempt, but Hadoop never restarts a job that allows only one.
+            match self.scenario.jobs[job].attempts {
+                1 => self.finish(job, JobState::Failed),
+                _ => self.retry(job),
             }
         }
-        for (job, reason) in refused {
-            self.jobs[job].reason = Some(reason);
-            self.finish(job, JobState::Rejected);
-        }
-        any
+        !recalled.is_empty()
     }
 
     /// Ends the attempt and starts another.

@@ -116,7 +116,7 @@ impl<'a> Cluster<'a> {
                 Step::WakeEngine => {}
             }
             self.manager.schedule();
-            while self.carry_out_endings() {
+            while self.carry_out_recalls() {
                 self.manager.schedule();
             }
             for container in mem::take(&mut self.manager.new_masters) {

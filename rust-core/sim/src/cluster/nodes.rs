@@ -25,6 +25,7 @@ impl Cluster<'_> {
             }
             NodeHappening::Break(after) => machine.fails_after = Some(after),
             NodeHappening::Mend => machine.fails_after = None,
+            NodeHappening::Strain(most_tasks) => self.manager.strain_node(node, most_tasks),
         }
     }
 

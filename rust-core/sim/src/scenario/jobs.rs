@@ -53,6 +53,8 @@ pub(crate) struct Group {
     pub priority: i32,
     pub count: usize,
     pub size: Resources,
+    /// The label that they ask for, if it is not their job's.
+    pub partition: Option<PartitionId>,
     /// How long after its master registers they are asked for.
     pub delay: Millis,
     /// How much later than that each is, in order, if they are not asked for together.
@@ -102,6 +104,7 @@ impl Job {
             application_type: self.application_type().to_owned(),
             tags: self.tags.clone(),
             at: None,
+            is_restartable: self.attempts > 1,
         }
     }
 
@@ -116,6 +119,12 @@ impl Job {
             Some(Role::Executor) => "SPARK",
             _ => "YARN",
         }
+    }
+
+    /// The label of its master's request, or of the one at this priority.
+    pub fn partition_at(&self, priority: i32, is_master: bool) -> PartitionId {
+        let group = self.groups.get(self.group_at(priority)).filter(|_| !is_master);
+        group.and_then(|it| it.partition).unwrap_or(self.partition)
     }
 
     /// The group that asks at this priority. Only a retried map leaves its group's own.
@@ -219,6 +228,7 @@ impl Scenario {
 
     /// Adds a group to the jobs of the last `job` line.
     pub(super) fn add_group(&mut self, role: Role, words: &mut Words) -> Parsed<()> {
+        let partition = words.option("label", words::text)?.map(|it| self.partition(Some(it)));
         let job = self.jobs.last().ok_or("no job line comes before this")?;
         let priority = match (job.groups.last().map(|group| group.role), role) {
             (None, Role::Map) => MAP_PRIORITY,
@@ -255,6 +265,7 @@ impl Scenario {
             priority,
             count,
             size: self.rounded(size)?,
+            partition,
             delay: delay.unwrap_or_default(),
             arrivals,
             remote_part: words.option("remote", words::number)?.unwrap_or(0.0),

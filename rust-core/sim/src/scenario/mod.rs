@@ -105,6 +105,8 @@ pub(crate) enum NodeHappening {
     /// Tasks that start from now on fail after this much work.
     Break(Millis),
     Mend,
+    /// Its agent asks for no more than so many tasks at once, or lifts that limit.
+    Strain(Option<u32>),
 }
 
 #[derive(Clone, Copy, Debug)]

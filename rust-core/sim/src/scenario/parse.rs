@@ -99,7 +99,7 @@ enum Cue {
     Expect,
 }
 
-const CUES: [(&str, Cue); 18] = [
+const CUES: [(&str, Cue); 20] = [
     ("join", Cue::Node(|_, _| Ok(NodeHappening::Join))),
     ("leave", Cue::Node(|_, _| Ok(NodeHappening::Leave))),
     ("crash", Cue::Node(|_, _| Ok(NodeHappening::Crash))),
@@ -108,6 +108,8 @@ const CUES: [(&str, Cue); 18] = [
     ("speed", Cue::Node(change_speed)),
     ("break", Cue::Node(break_down)),
     ("mend", Cue::Node(|_, _| Ok(NodeHappening::Mend))),
+    ("strain", Cue::Node(strain)),
+    ("relieve", Cue::Node(|_, _| Ok(NodeHappening::Strain(None)))),
     ("kill", Cue::Job(|_, _| Ok(JobHappening::Kill))),
     ("kill-am", Cue::Job(|_, _| Ok(JobHappening::KillMaster))),
     ("kill-task", Cue::Job(|_, _| Ok(JobHappening::KillTask))),
@@ -131,6 +133,11 @@ fn change_speed(_: &Scenario, words: &mut Words) -> Parsed<NodeHappening> {
 
 fn break_down(_: &Scenario, words: &mut Words) -> Parsed<NodeHappening> {
     words::time(&words.next("the time that a task takes to fail")?).map(NodeHappening::Break)
+}
+
+fn strain(_: &Scenario, words: &mut Words) -> Parsed<NodeHappening> {
+    let most_tasks = words::positive(&words.next("the most tasks that it should run")?)?;
+    Ok(NodeHappening::Strain(Some(most_tasks)))
 }
 
 fn prioritise(scenario: &Scenario, words: &mut Words) -> Parsed<JobHappening> {

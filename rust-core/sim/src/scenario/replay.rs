@@ -106,6 +106,7 @@ impl Scenario {
             priority,
             count: tasks.work_ms.len(),
             size: self.fitted(Resources::new(tasks.memory_mb, tasks.vcores))?,
+            partition: None,
             delay: tasks.delay_ms,
             arrivals: tasks.arrivals_ms.clone(),
             remote_part: tasks.remote_part,

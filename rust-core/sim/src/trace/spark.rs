@@ -112,6 +112,7 @@ pub(super) fn read(lines: Lines) -> Result<TracedJob, Fault> {
             queue: get("spark.yarn.queue").unwrap_or("default").to_owned(),
             application_type: "SPARK".to_owned(),
             at: None,
+            is_restartable: true,
             tags: get("spark.yarn.tags")
                 .into_iter()
                 .flat_map(|it| it.split(','))

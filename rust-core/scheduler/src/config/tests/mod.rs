@@ -191,7 +191,7 @@ fn frugals_own_settings_are_read_whatever_their_spelling() {
 #[test]
 fn a_bad_value_of_frugals_own_is_refused_with_the_choices() {
     let cases = [
-        ("disable=gates", "agent, index, gate"),
+        ("disable=gates", "agent, index, admission"),
         ("container-log=ran.jsonl", "absolute path"),
         ("fetch-threshold=80", "from 0 to 1"),
         ("node-class.pi=very slow", "letters, digits"),

@@ -8,22 +8,21 @@ mod turns;
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashMap;
-
 use self::seating::{Seat, seat};
 pub(super) use self::turns::{check_turn, goes_before};
+use super::progress::{Horizon, Need};
 use super::reserve::{self, Turn};
-use super::{Proposal, Request, View, limits};
-use crate::ledger::{AccountId, App, Ask, Container, Node};
+use super::{Placement, Proposal, Request, View, admit, limits};
+use crate::ledger::{App, Ask, Container, Node};
 use crate::wait::{Wait, Waiting};
-use crate::workload::{Role, Workload};
+use crate::workload::Role;
 use crate::{AskKey, NodeId, PartitionId, Resources};
 
 /// So many containers of one ask.
 #[derive(Clone, Copy)]
-struct Members<'a> {
-    request: Request<'a>,
-    count: u32,
+pub(super) struct Members<'a> {
+    pub request: Request<'a>,
+    pub count: u32,
 }
 
 /// The size of the gang, if that is what the application must be granted next. Once a gang has run,
@@ -40,7 +39,7 @@ fn asks(app: &App) -> impl Iterator<Item = (AskKey, &Ask)> {
 }
 
 /// The most urgent containers that it asks for, up to the size of its gang.
-fn members<'a>(view: View<'a>, app: &'a App) -> Vec<Members<'a>> {
+pub(super) fn members<'a>(view: View<'a>, app: &'a App) -> Vec<Members<'a>> {
     let mut missing = app.hints.gang.unwrap_or(0);
     let members = asks(app).map(|(key, ask)| {
         let count = ask.demand.count.min(missing);
@@ -57,12 +56,13 @@ pub(super) fn propose(view: View, app: &App) -> Result<Proposal, Waiting> {
     let last = members.last().expect("an awaited gang has asked").request;
     let placed = check(&members, last).and_then(|()| {
         let placements =
-            seat(&members, seating::present(&members)).ok_or_else(|| obstacle(&members, last))?;
+            seat(&members, seating::present(&members)).ok_or_else(|| obstacle(view, app))?;
         if view.ledger.gangs().any(|other| is_ending(view, other)) {
             return Err(Wait::NoRoom);
         }
         check_turn(last)?;
-        Ok(Proposal::Gang(placements))
+        let loan = admit::check(last)?.is_loan;
+        Ok(Proposal::Gang(placements.into_iter().map(|it| Placement { loan, ..it }).collect()))
     });
     placed.map_err(|wait| Waiting { key: last.key, partition: last.partition, wait })
 }
@@ -107,9 +107,9 @@ fn is_ending(view: View, gang: &App) -> bool {
         && !view.has_been(HEARTBEATS_TO_END, gang.seen.active_at)
 }
 
-fn obstacle(members: &[Members], last: Request) -> Wait {
-    let beside_masters = || seat(members, seating::future(members, |_| true, is_master));
-    match !last.app.reserved.is_empty() || beside_masters().is_some() {
+fn obstacle(view: View, app: &App) -> Wait {
+    let is_possible = || Need::all(view, app).iter().all(|it| it.is_met_at(Horizon::Executors));
+    match !app.reserved.is_empty() || is_possible() {
         true => Wait::NoRoom,
         false => Wait::GangHindered,
     }
@@ -128,7 +128,7 @@ pub(super) fn gather(view: View, app: &App, turn: Turn) -> Vec<(NodeId, Resource
         let is_lasting = container
             .tenant
             .is_some_and(|it| it.lasting && view.ledger.apps()[&it.app].hints.gang.is_none());
-        is_master(container) || (is_lasting && !view.is_starved(app))
+        container.is_master() || (is_lasting && !view.is_starved(app))
     };
     let held = request.reserved_nodes().filter_map(|node| {
         let seat = Seat::future(view, node, may_stay);
@@ -143,80 +143,15 @@ pub(super) fn gather(view: View, app: &App, turn: Turn) -> Vec<(NodeId, Resource
     plan.into_iter().collect()
 }
 
-fn is_master(container: &Container) -> bool {
-    container.tenant.is_some_and(|tenant| tenant.role == Role::Master)
-}
-
 /// How many containers of this size the application could have if no other ran.
 pub(crate) fn most_members(view: View, app: &App, partition: PartitionId, size: Resources) -> i64 {
     let master = app.master.map(|master| &view.ledger.containers()[&master.container]);
-    let on_node =
-        |node: &Node| master.filter(|it| it.node == node.id).map_or(Resources::ZERO, |it| it.size);
-    places(view, app, partition, size, on_node, |_| {
-        view.account(app.account).usage(partition).masters
-    })
-}
-
-/// How many containers of this size the application could have beside what is taken of each node
-/// and of each account.
-fn places(
-    view: View,
-    app: &App,
-    partition: PartitionId,
-    size: Resources,
-    of_node: impl Fn(&Node) -> Resources,
-    of_account: impl Fn(AccountId) -> Resources,
-) -> i64 {
+    let own = |node: &Node| master.filter(|it| it.node == node.id).map(|it| it.size);
     let nodes = view.cluster().nodes().filter(|node| node.partition == partition);
-    let on_nodes: i64 = nodes.map(|node| (node.capacity - of_node(node)).holds(size)).sum();
-    let of_user = limits::user_cap(view, app, partition) - of_account(app.user_account);
-    let rooms = view
-        .queues_above(app)
-        .map(|it| limits::ceiling(view, it, partition) - of_account(it.into()));
-    rooms.map(|room| room.holds(size)).fold(on_nodes.min(of_user.holds(size) + 1), i64::min)
-}
-
-/// Whether one more master could keep an admitted gang from ever starting. Masters stay until their
-/// applications end, and a waiting gang's master would stay for ever.
-pub(super) fn is_endangered_by(master: Request, gang: &App) -> bool {
-    let Request { view, partition, .. } = master;
-    let members = members(view, gang);
-    members.iter().filter(|it| it.request.partition == partition).any(|members| {
-        let size = members.request.size();
-        let spare = spare_places(view, gang, partition, size, &[]);
-        let lost = master.size().dominant_share(size).ceil() as i64;
-        // Masters that stay in the gang's way may be waiting for this very one, as launchers do.
-        let is_hindered_anyway = || {
-            let others = view.ledger.apps().values().filter(|it| it.id != gang.id);
-            let ending =
-                others.filter(|it| it.workload != Workload::Executors && !view.is_quiet(it));
-            spare_places(view, gang, partition, size, &Vec::from_iter(ending)) < 0
-        };
-        spare < lost && (spare >= 0 || master.app.hints.gang.is_some() || !is_hindered_anyway())
-    })
-}
-
-/// How many more places than it needs a gang has beside all masters but those that will have `gone`.
-fn spare_places(
-    view: View,
-    gang: &App,
-    partition: PartitionId,
-    size: Resources,
-    gone: &[&App],
-) -> i64 {
-    let masters = |account: AccountId| view.account(account).usage(partition).masters;
-    let mut on_nodes = FxHashMap::<NodeId, Resources>::default();
-    let mut in_accounts = FxHashMap::<AccountId, Resources>::default();
-    for (app, master) in gone.iter().filter_map(|app| Some((app, app.master?))) {
-        let (node, size) = (view.ledger.containers()[&master.container].node, masters(app.account));
-        *on_nodes.entry(node).or_default() += size;
-        for account in view.ledger.accounts().upwards(app.account) {
-            *in_accounts.entry(account).or_default() += size;
-        }
-    }
-    let of_node =
-        |node: &Node| node.usage.masters - on_nodes.get(&node.id).copied().unwrap_or_default();
-    let of_account = |it| masters(it) - in_accounts.get(&it).copied().unwrap_or_default();
-    places(view, gang, partition, size, of_node, of_account)
-        - i64::from(gang.hints.gang.unwrap_or(0))
+    let on_nodes: i64 =
+        nodes.map(|node| (node.capacity - own(node).unwrap_or_default()).holds(size)).sum();
+    let masters = view.account(app.account).usage(partition).masters;
+    let of_user = (limits::user_cap(view, app, partition) - masters).holds(size) + 1;
+    let rooms = view.queues_above(app).map(|it| limits::ceiling(view, it, partition) - masters);
+    rooms.map(|room| room.holds(size)).fold(on_nodes.min(of_user), i64::min)
 }

@@ -19,7 +19,7 @@ pub(super) struct Want<'a> {
 
 impl<'a> Want<'a> {
     pub fn of(view: View<'a>, app: &'a App, partition: PartitionId) -> Option<Self> {
-        let Stall { main, other } = app.stall?;
+        let Stall { main, other } = app.stall.filter(|_| app.admission.is_admitted)?;
         // Room that was made for a less urgent ask would be kept for this one, and go back unused.
         let is_ahead =
             |it: &Waiting| it.wait == Wait::LastRoom && it.key.priority < main.key.priority;
@@ -29,6 +29,7 @@ impl<'a> Want<'a> {
             Wait::NoRoom | Wait::Reserved(_) | Wait::MastersInTheWay | Wait::LastRoom => false,
             Wait::QueueCeiling(queue) => queue == app.queue,
             Wait::UserLimit => true,
+            Wait::OlderFirst if view.now >= app.admission.draining_until => false,
             _ => return None,
         };
         let could_gain = !is_at_own_limit || view.queue(app).intra_queue_preemption.is_some();

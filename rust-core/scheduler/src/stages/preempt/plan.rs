@@ -69,8 +69,6 @@ pub(super) struct Plan<'a> {
     leaves: &'a Leaves<'a>,
     /// The least loss first.
     victims: Vec<Victim<'a>>,
-    /// The least room in which one of the running jobs could finish.
-    least_task: Resources,
     outlook: Outlook,
 }
 
@@ -82,12 +80,8 @@ impl<'a> Plan<'a> {
         leaves: &'a Leaves<'a>,
         warned: &Warnings,
     ) -> Self {
-        let running = view.ledger.apps().values().filter(|app| app.master.is_some());
-        let tasks =
-            running.map(|app| admit::expected_task(view, app)).filter(|&it| it != Resources::ZERO);
-        let least_task = tasks.min_by_key(|task| task.memory_mb()).unwrap_or_default();
         let (victims, outlook) = Default::default();
-        let mut plan = Self { view, partition, dues, leaves, victims, least_task, outlook };
+        let mut plan = Self { view, partition, dues, leaves, victims, outlook };
         let mut ranked = Vec::new();
         for node in view.cluster().open(partition) {
             for (&id, container) in node.containers.iter().zip(view.ledger.containers_on(node)) {
@@ -249,7 +243,7 @@ impl<'a> Plan<'a> {
     /// Whether a job could still finish beside one more master. Tasks are preempted first, so
     /// masters could otherwise replace the last of them, and wait for each other for ever.
     fn leaves_room(&self, request: Request, node: &Node) -> bool {
-        admit::keeps_a_node(request, node, |usage| usage.masters, self.least_task, Resources::ZERO)
+        admit::spares_some_job(request, node)
     }
 
     /// What another application has reserved on `node`, unless the claimant has the better right.

@@ -13,6 +13,7 @@ import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.Priority;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
+import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
 import org.apache.hadoop.yarn.server.scheduler.SchedulerRequestKey;
 import org.apache.hadoop.yarn.util.resource.ResourceUtils;
 
@@ -136,8 +137,15 @@ final class Events {
   void appAdded(FrugalApp app) {
     put(APP_ADDED).put(app.number).text(app.id.toString()).text(app.name).text(app.user);
     text(app.queueName()).text(app.type).texts(app.tags);
-    put(Math.max(0, app.rmApp.getSubmitTime()));
+    put(Math.max(0, app.rmApp.getSubmitTime())).flag(isRestartable(app.rmApp));
     put(app.priority.getPriority()).flag(app.recovered || app.isAccepted());
+  }
+
+  /** Whether this is its first attempt, and Hadoop would start another if it were preempted. */
+  private static boolean isRestartable(RMApp app) {
+    return app.getMaxAppAttempts() > 1
+        && app.getAppAttempts().size() <= 1
+        && !app.getApplicationSubmissionContext().getUnmanagedAM();
   }
 
   void appPrioritised(FrugalApp app) {

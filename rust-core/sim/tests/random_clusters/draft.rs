@@ -1,96 +1,43 @@
-//! Random clusters, queue trees, jobs and faults. Each is written as a scenario, so that a failure
-//! prints a file for `frugal simulate`.
+//! Draws a scenario.
 
-mod common;
-
-use common::{below, for_each_seed, one_in, pick};
 use fastrand::Rng;
-use frugal_sim::{JobReport, JobState, Report, Scenario};
+use frugal_sim::{Report, Scenario};
+
+use crate::common::{below, one_in, pick};
 
 const CAPACITY: &str = "set yarn.scheduler.capacity";
-const PREEMPTION: &str = "set yarn.resourcemanager.scheduler.monitor.enable=true";
-/// Jobs arrive and faults happen until then. Afterwards the cluster is whole again.
+/// Jobs arrive and faults happen until then.
 const CALM_S: u32 = 120;
 
-#[test]
-fn every_job_that_fits_finishes_on_a_sound_cluster() {
-    for_each_seed(100, |rng| {
-        let draft = Draft::new(rng);
-        draft.play(|state| state == JobState::Finished);
-    });
+pub fn parse(text: &str) -> Scenario {
+    Scenario::parse("random", text).unwrap_or_else(|error| panic!("{text}\n\n{error}"))
 }
 
-#[test]
-fn gangs_among_other_jobs_finish_or_are_refused_by_a_limit() {
-    for_each_seed(100, |rng| {
-        let mut draft = Draft::new(rng);
-        for _ in 0..draft.rng.u32(1..=4) {
-            draft.add_gang();
-        }
-        draft.play(|state| matches!(state, JobState::Finished | JobState::Rejected));
-    });
-}
-
-#[test]
-fn the_invariants_hold_under_faults_and_jobs_finish_once_they_stop() {
-    for_each_seed(100, |rng| {
-        let mut draft = Draft::new(rng);
-        draft.add_misfits();
-        draft.lines.extend(one_in(draft.rng, 3).then(|| PREEMPTION.to_owned()));
-        draft.add_faults();
-        let report = draft.play(|_| true);
-        // Masters that start in room which a node then loses can be left in each other's way.
-        let is_blocked = |job: &JobReport| job.reason.iter().any(|it| it.contains("masters leave"));
-        let is_excused = draft.loses_room && report.jobs.iter().any(is_blocked);
-        let all_ended = report.jobs.iter().all(|job| job.state != JobState::Unfinished);
-        assert!(all_ended || is_excused, "\n{}\n\n{report}", draft.lines.join("\n"));
-    });
-}
-
-#[test]
-fn preemption_comes_to_rest_among_tasks_that_never_end() {
-    for_each_seed(60, |rng| {
-        let mut draft = Draft::new(rng);
-        for line in draft.lines.iter_mut().filter(|line| line.contains(" time=")) {
-            *line = line.replace(" time=", " time=100h #");
-        }
-        draft.lines.extend([PREEMPTION.to_owned(), "at 12m stop".to_owned()]);
-        if one_in(draft.rng, 2) {
-            let order = pick(draft.rng, &["userlimit_first", "priority_first"]);
-            let key = "set yarn.resourcemanager.monitor.capacity.preemption.intra-queue-preemption";
-            draft.lines.push(format!("{key}.enabled=true\n{key}.preemption-order-policy={order}"));
-            draft.sometimes(1, "minimum-user-limit-percent", &["10", "50", "100"]);
-        }
-        let report = draft.play(|_| true);
-        let preempted = report.containers.iter().filter(|it| it.recalled);
-        let last = preempted.filter_map(|it| it.ended_ms).max().unwrap_or_default();
-        assert!(last.0 < 8 * 60_000, "\n{}\n\n{report}", draft.lines.join("\n"));
-    });
-}
-
-struct Draft<'a> {
-    rng: &'a mut Rng,
-    lines: Vec<String>,
+/// Every job but a misfit could run alone on the first node, which is never lost for good.
+pub struct Draft<'a> {
+    pub rng: &'a mut Rng,
+    pub lines: Vec<String>,
     /// The memory of each node, in GB. The first is the largest, and has GPUs and no label.
     nodes: Vec<u32>,
-    leaves: Vec<String>,
+    /// Those that may be lost, shrunk or blacklisted for good. No job depends on them.
+    spare_nodes: Vec<usize>,
+    /// Each with the memory that one user may have of it, in GB.
+    leaves: Vec<(String, f64)>,
     unlabelled_gb: u32,
-    has_shipped_share: bool,
-    /// Whether a node ends up smaller than it once was.
-    loses_room: bool,
+    has_label: bool,
     jobs: usize,
 }
 
 impl<'a> Draft<'a> {
-    fn new(rng: &'a mut Rng) -> Self {
+    pub fn new(rng: &'a mut Rng) -> Self {
         let mut draft = Self {
             rng,
             lines: Vec::new(),
             nodes: Vec::new(),
+            spare_nodes: Vec::new(),
             leaves: Vec::new(),
             unlabelled_gb: 0,
-            has_shipped_share: true,
-            loses_room: false,
+            has_label: false,
             jobs: 0,
         };
         draft.add_settings();
@@ -102,17 +49,15 @@ impl<'a> Draft<'a> {
         draft
     }
 
-    fn play(&self, is_expected: impl Fn(JobState) -> bool) -> Report {
+    /// Plays it, with every invariant checked after every step.
+    pub fn play(&self) -> Report {
         let text = self.lines.join("\n");
-        let scenario = Scenario::parse("random", &text);
-        let scenario = scenario.unwrap_or_else(|error| panic!("{text}\n\n{error}"));
-        let report: Report = frugal_sim::run(&scenario);
-        let all_ended = report.jobs.iter().all(|job| is_expected(job.state));
-        assert!(report.passed() && all_ended, "\n{text}\n\n{report}");
+        let report = frugal_sim::run(&parse(&text));
+        assert!(report.passed(), "\n{text}\n\n{report}");
         report
     }
 
-    fn sometimes(&mut self, chances: u32, key: &str, values: &[&str]) {
+    pub fn sometimes(&mut self, chances: u32, key: &str, values: &[&str]) {
         if one_in(self.rng, chances) {
             let value = pick(self.rng, values);
             self.lines.push(format!("{CAPACITY}.{key}={value}"));
@@ -127,10 +72,7 @@ impl<'a> Draft<'a> {
         ]);
         let dominant = "org.apache.hadoop.yarn.util.resource.DominantResourceCalculator";
         self.sometimes(4, "resource-calculator", &[dominant]);
-        self.has_shipped_share = !one_in(self.rng, 3);
-        if !self.has_shipped_share {
-            self.sometimes(1, "maximum-am-resource-percent", &["0.05", "0.3", "0.5", "1"]);
-        }
+        self.sometimes(3, "maximum-am-resource-percent", &["0.05", "0.3", "0.5", "1"]);
     }
 
     fn add_nodes(&mut self) {
@@ -149,19 +91,25 @@ impl<'a> Draft<'a> {
                 if is_labelled { " label=x" } else { "" },
             ));
             self.nodes.push(gb);
-            self.unlabelled_gb += if is_labelled { 0 } else { gb };
+            self.has_label |= is_labelled;
+            if !is_first && !is_labelled && one_in(self.rng, 2) {
+                self.spare_nodes.push(node);
+            } else if !is_labelled {
+                self.unlabelled_gb += gb;
+            }
         }
     }
 
     fn add_queue(&mut self, path: String, guarantee: f64, ceiling: f64) {
         if path != "root" && (path.matches('.').count() == 2 || !one_in(self.rng, 4)) {
             // Under any scheduler, a master that alone passes its user's limit gets no task.
-            let is_tiny = guarantee * f64::from(self.unlabelled_gb) < 2.0;
-            let factors: &[_] = if is_tiny { &["-1"] } else { &["1", "1", "2", "-1"] };
-            self.sometimes(1, &format!("{path}.user-limit-factor"), factors);
+            let own_gb = guarantee * f64::from(self.unlabelled_gb);
+            let factor = if own_gb < 2.0 { -1 } else { pick(self.rng, &[1, 1, 2, -1]) };
+            let limit_gb = if factor < 0 { f64::INFINITY } else { own_gb * f64::from(factor) };
+            self.sometimes(1, &format!("{path}.user-limit-factor"), &[&factor.to_string()]);
             self.sometimes(4, &format!("{path}.minimum-user-limit-percent"), &["25", "50"]);
             self.sometimes(5, &format!("{path}.ordering-policy"), &["fifo"]);
-            return self.leaves.push(path);
+            return self.leaves.push((path, limit_gb));
         }
         let names = &["a", "b", "c"][..pick(self.rng, &[1, 1, 2, 3])];
         self.sometimes(1, &format!("{path}.queues"), &[&names.join(",")]);
@@ -180,14 +128,15 @@ impl<'a> Draft<'a> {
         }
     }
 
-    /// Starts a job, and returns the largest task, in GB, that fits beside its master.
-    fn start_job(&mut self) -> u32 {
+    /// Starts a job. It returns the largest task that fits beside its master, in GB, and how many
+    /// tasks of 1 GB it can have at once.
+    fn start_job(&mut self) -> (u32, u32) {
+        let (queue, limit_gb) = pick(self.rng, &self.leaves);
         let master_gb = pick(self.rng, &[1, 1, 2]);
         let latest_s = pick(self.rng, &[0, 20, CALM_S - 1]);
         self.lines.push(format!(
-            "job j{} am={master_gb}G queue={} user=u{} priority={} at={}s heartbeat={} runs={}s",
+            "job j{} am={master_gb}G queue={queue} user=u{} priority={} at={}s heartbeat={} runs={}s",
             self.jobs,
-            pick(self.rng, &self.leaves),
             self.rng.u32(..3),
             pick(self.rng, &[0, 0, 0, 1, 2]),
             self.rng.u32(..=latest_s),
@@ -195,22 +144,40 @@ impl<'a> Draft<'a> {
             pick(self.rng, &[0, 0, 30]),
         ));
         self.jobs += 1;
-        self.nodes[0] - master_gb
+        let most_gb = self.nodes[0] - master_gb;
+        (most_gb, most_gb.min((limit_gb - f64::from(master_gb) + 1.0) as u32))
     }
 
-    /// Peers that do nothing until all of them run. The first node alone could hold them.
-    fn add_gang(&mut self) {
-        let size = self.start_job().min(self.rng.u32(1..=4));
-        self.lines.last_mut().unwrap().push_str(&format!(" tags=frugal.gang={size}"));
-        self.lines.push(format!("  tasks {size} time=10s together=yes"));
+    /// Peers that do nothing until all of them run.
+    pub fn add_gang(&mut self, is_tagged: bool) {
+        let size = self.start_job().1.min(self.rng.u32(1..=6));
+        let (role, delay_s) = (pick(self.rng, &["tasks", "executors"]), self.delay_s());
+        if is_tagged {
+            self.lines.last_mut().unwrap().push_str(&format!(" tags=frugal.gang={size}"));
+        }
+        self.lines.push(format!("  {role} {size} time=10s together=yes delay={delay_s}s"));
+    }
+
+    /// A job whose executors stay long after the others would have ended.
+    pub fn add_service(&mut self) {
+        let gb = self.start_job().0.min(self.rng.u32(1..=2));
+        let (count, delay_s) = (self.rng.u32(1..=2), self.delay_s());
+        let time = pick(self.rng, &["2m", "5m", "15m"]);
+        self.lines.push(format!("  executors {count} memory={gb}G time={time} delay={delay_s}s"));
+    }
+
+    /// How late a job asks.
+    fn delay_s(&mut self) -> u32 {
+        pick(self.rng, &[0, 0, 0, 8, 20, 70])
     }
 
     fn add_job(&mut self) {
-        let mut most_gb = self.start_job();
+        let (most_gb, _) = self.start_job();
         // Only with a deadline are tiny tasks packed.
-        if self.jobs.is_multiple_of(4) {
-            self.lines.last_mut().unwrap().push_str(" tags=frugal.deadline=40s");
-        }
+        let (deadline, borrow) = (" tags=frugal.deadline=40s", " tags=frugal.borrow=yes");
+        let option =
+            pick(self.rng, &[deadline, deadline, borrow, borrow, " attempts=1", "", "", ""]);
+        self.lines.last_mut().unwrap().push_str(option);
         let roles = [
             &["maps", "reduces"][..],
             &["maps", "reduces"],
@@ -226,14 +193,10 @@ impl<'a> Draft<'a> {
                 0 | 1 => format!("near=n{node} remote=0.5"),
                 2 => "vcores=2".to_owned(),
                 3 => "gpu=1".to_owned(),
+                4 if matches!(*role, "tasks" | "executors") => format!("delay={}s", self.delay_s()),
                 _ => String::new(),
             };
             let gb = if one_in(self.rng, 3) { self.rng.u32(1..=most_gb) } else { 1 };
-            // Masters that a stock scheduler would start too leave room only for a reducer of
-            // twice its maps' size. All others leave room for any.
-            if *role == "maps" && (self.leaves.len() > 1 || !self.has_shipped_share) {
-                most_gb = most_gb.min(2 * gb);
-            }
             // Uneven times make every estimate wrong.
             let times = pick(self.rng, &["1s", "5s", "12s", "3s,4s,40s", "20s,500ms"]);
             let count = self.rng.u32(..if *role == "reduces" { 5 } else { 16 });
@@ -241,8 +204,33 @@ impl<'a> Draft<'a> {
         }
     }
 
+    /// A job with requests for a label that may be full, and for none.
+    pub fn add_labelled_job(&mut self) {
+        if self.has_label {
+            self.start_job();
+            let count = self.rng.u32(1..=4);
+            self.lines.push(format!("  tasks {count} time=12s label=x\n  tasks {count} time=5s"));
+        }
+    }
+
+    /// Nodes that are lost, shrunk, strained or blacklisted, and stay so.
+    pub fn add_lasting_troubles(&mut self) {
+        for _ in 0..self.rng.u32(..4) {
+            let (node, job) = (below(self.rng, self.nodes.len()), below(self.rng, self.jobs));
+            let is_spare = self.spare_nodes.contains(&node);
+            let trouble = match self.rng.u32(..6) {
+                0 | 1 if is_spare => format!("{} n{node}", pick(self.rng, &["leave", "crash"])),
+                2 if is_spare => format!("resize n{node} 1G"),
+                3 | 4 if is_spare => format!("blacklist j{job} n{node}"),
+                5 => "restart".to_owned(),
+                _ => format!("strain n{node} {}", self.rng.u32(1..=3)),
+            };
+            self.lines.push(format!("at {}s {trouble}", self.rng.u32(..CALM_S)));
+        }
+    }
+
     /// Jobs that may never fit, and are killed when the faults stop.
-    fn add_misfits(&mut self) {
+    pub fn add_misfits(&mut self) {
         for _ in 0..self.rng.u32(..3) {
             let job = self.jobs;
             self.start_job();
@@ -258,7 +246,7 @@ impl<'a> Draft<'a> {
         }
     }
 
-    fn add_faults(&mut self) {
+    pub fn add_faults(&mut self) {
         for _ in 0..self.rng.u32(1..12) {
             let node = below(self.rng, self.nodes.len());
             let job = below(self.rng, self.jobs);
@@ -269,7 +257,6 @@ impl<'a> Draft<'a> {
                 }
                 3 => {
                     let (gb, was) = (self.rng.u32(1..=8), self.nodes[node]);
-                    self.loses_room |= gb > was;
                     (format!("resize n{node} {gb}G"), Some(format!("resize n{node} {was}G")))
                 }
                 // A job would blacklist the first node for good, and may fit on no other.

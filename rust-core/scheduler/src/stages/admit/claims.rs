@@ -1,0 +1,166 @@
+//! The room that a lasting container leaves for running jobs: it must not move the [`Horizon`] of
+//! what they ask for, or are expected to.
+//!
+//! This goes beyond a stock scheduler, where ApplicationMasters and executors can fill a cluster so
+//! that no job can end. The expectations are guesses, so it makes recalls rare and does not replace
+//! them.
+
+use crate::ledger::{App, Node};
+use crate::stages::progress::{Horizon, Need, Room};
+use crate::stages::{Request, View, limits};
+use crate::workload::{Role, Workload};
+use crate::{NodeId, PartitionId, Resources};
+
+/// A task is rarely more than this many times the size of its master.
+const LIKELY_TASK_IN_MASTERS: f64 = 4.0;
+
+/// A job that has had no task for this long may never have one, and claims nothing.
+const STANDSTILL_HEARTBEATS: u64 = 600;
+
+/// A need, in the nearest room that meets it.
+pub(super) struct Claim<'a> {
+    need: Need<'a>,
+    room: Room<'a>,
+    /// One way to meet it.
+    nodes: Vec<NodeId>,
+}
+
+impl<'a> Claim<'a> {
+    /// Those that the request must respect. An ApplicationMaster respects every running job's. Any
+    /// other container respects those of older jobs, unless one of the two jobs
+    /// [must end first](must_end_first). An admitted application owes nothing to one on loan.
+    pub fn all_against(request: Request<'a>) -> Vec<Self> {
+        let Request { view, app, partition, .. } = request;
+        let is_master = request.role() == Role::Master;
+        let whole = Need::whole(view, app);
+        let can_finish = !is_master && whole.iter().all(|it| it.is_met_at(Horizon::Loans));
+        let counts = |other: &&App| {
+            other.id != app.id
+                && (other.admission.is_admitted || !app.admission.is_admitted)
+                && (other.running_tasks() > 0 && !other.may_be_gathering()
+                    || !view.has_been(STANDSTILL_HEARTBEATS, other.seen.active_at))
+                && (is_master
+                    || match other.seniority() < app.seniority() {
+                        true => !(can_finish && must_end_first(app, &Need::whole(view, other))),
+                        false => !can_finish && must_end_first(other, &whole),
+                    })
+        };
+        let needs = view.ledger.active().filter(counts).flat_map(|other| {
+            let whole = if can_finish { Vec::new() } else { Need::whole(view, other) };
+            needs(request, other).into_iter().chain(whole)
+        });
+        let mut claims = Vec::from_iter(needs.filter_map(Self::of));
+        // By the time that other applications have ended, a task of one of them has too.
+        claims.retain(|claim| is_master || claim.room.horizon < Horizon::Applications);
+        // A former attempt has shown what this one will need.
+        let own = Some(app.seen.largest_task).filter(|&size| is_master && size != Resources::ZERO);
+        let own = own.and_then(|size| Self::of(Need::expected(view, app, partition, size)));
+        claims.extend(own.filter(|own| {
+            let mut nodes = view.cluster().open(partition);
+            nodes.any(|it| request.size().fits_in(own.room.on(it)) && own.allows(request, it))
+        }));
+        claims
+    }
+
+    fn of(need: Need<'a>) -> Option<Self> {
+        let room = need.room(need.horizon()?);
+        Some(Self { nodes: need.nodes_in(&room)?, need, room })
+    }
+
+    pub fn allows(&self, request: Request, node: &Node) -> bool {
+        let room = self.room.with(request, node);
+        (!self.nodes.contains(&node.id) && self.need.is_within_limits(&room, node.partition))
+            || self.need.is_met_in(&room)
+    }
+}
+
+/// Whether a job's `whole` request cannot be met while `other` keeps what it has.
+pub(super) fn must_end_first(other: &App, whole: &[Need]) -> bool {
+    whole.iter().any(|need| {
+        let mut room = need.room(Horizon::Executors);
+        room.keep_executors_of(other);
+        !need.is_met_in(&room)
+    })
+}
+
+/// Whether some running job could still finish beside the request's ApplicationMaster on `node`,
+/// once all but ApplicationMasters have ended or been preempted.
+pub(crate) fn spares_some_job(request: Request, node: &Node) -> bool {
+    let view = request.view;
+    let needs = view.ledger.active().flat_map(|other| needs(request, other));
+    let rooms = needs.map(|need| (Room::at(view, need.app, Horizon::Executors), need));
+    let mut possible = rooms.filter(|(room, need)| need.is_met_in(room)).peekable();
+    possible.peek().is_none()
+        || possible.any(|(room, need)| need.is_met_in(&room.with(request, node)))
+}
+
+/// What `app` needs to go on. Nothing if its lasting containers could hold its largest task, since
+/// it can then finish in those, or is kept first in line as an [elder](super::elders).
+fn needs<'a>(request: Request<'a>, app: &'a App) -> Vec<Need<'a>> {
+    let Request { view, partition, .. } = request;
+    let own = view.account(app.account).total(|usage| usage.lasting - usage.masters);
+    let is_running = app.master.is_some() || app.asking || app.running_tasks() > 0;
+    if !is_running || (own != Resources::ZERO && app.seen.largest_task.fits_in(own)) {
+        return Vec::new();
+    }
+    let mut needs = Need::all(view, app);
+    needs.retain(|need| need.role() != Some(Role::Master));
+    let is_home = app.admission.master.is_none_or(|(home, _)| home == partition);
+    let expected = expected_task(request, app).filter(|_| is_home);
+    needs.extend(expected.map(|size| Need::expected(view, app, partition, size)));
+    needs
+}
+
+/// A task that `app` has not asked for, and is expected to.
+fn expected_task(request: Request, app: &App) -> Option<Resources> {
+    let view = request.view;
+    let known = app.seen.largest_task;
+    let guess = if app.hints.gang.is_some() && !app.has_begun && !app.asking {
+        view.config.charge(view.config.minimum_allocation)
+    } else if view.is_starting(app) {
+        match app.admission.master {
+            Some((_, master)) if app.queue == request.app.queue => likely_task(view, master),
+            // A share is one queue's, so it is no bound on the masters of several together.
+            _ => view.config.largest_charge(),
+        }
+    } else if view.is_quiet(app) || known == Resources::ZERO {
+        // It may be waiting for the very application that is held back.
+        return None;
+    } else if app.workload == Workload::MapReduce && !app.seen.has_reducers {
+        // Reducers are commonly twice the size of maps, and are asked for later.
+        (known + known).min(view.config.largest_charge())
+    } else if app.asking && app.workload != Workload::MapReduce {
+        return None;
+    } else {
+        known
+    };
+    as_far_as_possible(view, app, request.partition, guess)
+}
+
+/// The largest task that is likely of a job that has shown only the size of its master.
+pub(super) fn likely_task(view: View, master: Resources) -> Resources {
+    let likely = master.scaled(LIKELY_TASK_IN_MASTERS).max(view.ledger.largest_task());
+    likely.min(view.config.largest_charge())
+}
+
+/// As much of `size` as one container of `app` could have beside the ApplicationMasters.
+pub(super) fn as_far_as_possible(
+    view: View,
+    app: &App,
+    partition: PartitionId,
+    size: Resources,
+) -> Option<Resources> {
+    let size = view.queues_above(app).fold(size, |size, queue| {
+        let masters = view.account(queue).usage(partition).masters;
+        size.min(limits::ceiling(view, queue, partition) - masters)
+    });
+    let mut best: Option<Resources> = None;
+    for node in view.cluster().open(partition).filter(|node| !app.shuns(node)) {
+        let here = size.min(node.capacity - node.usage.masters).max(Resources::ZERO);
+        best = best.filter(|best| best.0 >= here.0).or(Some(here));
+        if here == size {
+            break;
+        }
+    }
+    best.filter(|best| best.memory_mb() > 0)
+}

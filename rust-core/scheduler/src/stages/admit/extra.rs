@@ -1,0 +1,103 @@
+//! Does an extra ApplicationMaster pay?
+//!
+//! One that only waits for its tasks takes room from every other job. So it starts where room would
+//! otherwise idle, or where its job is probably small and those that wait are large. Its size is
+//! known only if it has run before. Otherwise it is taken to be like one of the recent jobs.
+
+use crate::Resources;
+use crate::config::Policy;
+use crate::ledger::{AccountId, App, JobSize};
+use crate::stages::{Request, limits};
+use crate::wait::Wait;
+use crate::workload::Role;
+
+/// A job is small beside one that has this many times its work left.
+const LARGER: f64 = 2.0;
+/// No more start on a guess once this part of a limit is held by extra ones that wait for tasks.
+const MOST_WASTED: f64 = 0.02;
+/// A wrong guess also slows the jobs that are yet to come, so its loss counts this many times.
+const CAUTION: f64 = 3.0;
+/// ApplicationMasters never borrow beyond this part of a limit. With nothing else to go by, a job's
+/// first request is also expected to take this part.
+const HALF: f64 = 0.5;
+
+pub(super) fn pays(request: Request) -> bool {
+    let Request { view, app, partition, .. } = request;
+    let within_half = |account: AccountId, limit: Resources| {
+        let masters = view.account(account).usage(partition).masters;
+        (masters + request.size()).fits_in(limit.scaled(HALF))
+    };
+    let limit = limits::user_cap(view, app, partition);
+    let is_crowded = !within_half(app.user_account, limit)
+        || view
+            .queues_above(app)
+            .any(|queue| !within_half(queue.into(), limits::ceiling(view, queue, partition)));
+    if is_crowded {
+        return false;
+    }
+    let running = view.ledger.active().filter(|it| it.queue == app.queue && it.master.is_some());
+    let running = Vec::from_iter(running);
+    let sizes = running.iter().filter_map(|it| it.size).chain(view.ledger.recent_sizes());
+    let mut sizes = Vec::from_iter(sizes);
+    let is_new_user = sizes.iter().all(|it| it.user != app.user_account);
+    if !is_new_user {
+        sizes.retain(|it| it.user == app.user_account);
+    }
+
+    let share = |size: Resources| size.dominant_share(view.cluster().capacity());
+    let starting = running.iter().filter(|it| view.is_starting(it)).count();
+    let widths: f64 = sizes.iter().map(|it| it.width.min(share(limit))).sum();
+    let width = (widths + HALF * share(limit)) / (sizes.len() + 1) as f64;
+    let about_to_be_asked = starting as f64 * width;
+    if view.is_spare {
+        // Room is not idle if a job has turned it down for the moment, or needs more in one piece.
+        let wants_it =
+            |wait: Wait| wait.turns_room_down() || matches!(wait, Wait::NoRoom | Wait::Reserved(_));
+        let choosy = running.iter().filter(|it| it.wait().is_some_and(wants_it));
+        let asks = choosy.flat_map(|it| it.wanted());
+        let asked: f64 =
+            asks.map(|(_, it)| f64::from(it.demand.count) * share(it.demand.size)).sum();
+        let free = limits::free_room(view, app, partition) - request.size();
+        return asked + about_to_be_asked <= share(Resources::new(free.memory_mb(), 0));
+    }
+    if about_to_be_asked > share(limit) || view.queue(app).policy == Some(Policy::FirstCome) {
+        return false;
+    }
+    let waiting = running.iter().filter(|it| it.asking && it.running_tasks() == 0);
+    let waiting =
+        waiting.filter(|it| !it.admission.is_admitted).filter_map(|it| it.admission.master);
+    if waiting.map(|(_, size)| share(size)).sum::<f64>() >= MOST_WASTED * share(limit) {
+        return false;
+    }
+    // Users share equally, so one of whose jobs nothing is known does not wait behind another's.
+    if is_new_user && view.account(app.user_account).running == 0 {
+        return true;
+    }
+    // Both the gain and the loss grow with the time that it would otherwise wait to start. If it is
+    // small it saves that time. If not, it slows every other job by its share for as long.
+    let chance = chance_to_go_first(request, &running, &sizes);
+    let others = view.account(app.queue).apps - 1;
+    chance > 0.0
+        && chance >= CAUTION * (1.0 - chance) * others as f64 * share(request.size()) / share(limit)
+}
+
+/// How likely it is that the job would get its tasks before every job that now waits.
+fn chance_to_go_first(request: Request, running: &[&App], sizes: &[JobSize]) -> f64 {
+    let Request { view, app, .. } = request;
+    let waiting = running.iter().filter(|it| it.asking && !it.wants(Role::Master));
+    let waiting = waiting.filter(|it| it.wants(Role::Map) || !it.has_unfinished_maps());
+    let left = waiting.map(|it| match it.user_account == app.user_account {
+        true => it.cost,
+        false => it.left_ms / it.hints.weight,
+    });
+    let Some(least_ms) = left.reduce(f64::min).filter(|&it| it > 0.0) else {
+        return 0.0;
+    };
+    let is_small = |work_ms: f64| LARGER * work_ms / app.hints.weight < least_ms;
+    if !view.estimator.last_run(app.id).is_empty() {
+        return f64::from(is_small(app.left_ms));
+    }
+    let small = sizes.iter().filter(|size| is_small(size.work_ms)).count();
+    // Laplace's rule, so that a few jobs prove little.
+    (small + 1) as f64 / (sizes.len() + 2) as f64
+}

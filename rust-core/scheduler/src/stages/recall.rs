@@ -1,0 +1,112 @@
+//! Recall: which lasting loans end, because they block an application that a stock scheduler would
+//! have served?
+//!
+//! The youngest borrower's go first, and its ApplicationMaster last. A MapReduce job loses only its
+//! ApplicationMaster, once none of its tasks runs, so none of its work is done twice.
+
+use std::cmp::Reverse;
+
+use super::View;
+use super::progress::{Horizon, Need, Room, recallable_loans};
+use crate::ledger::App;
+use crate::workload::Role;
+use crate::{AppId, ContainerId};
+
+/// An application is blocked for this long before loans end for it, since a silent node may return.
+const BLOCKED_HEARTBEATS: u64 = 10;
+/// A MapReduce job has had no task for this long before its ApplicationMaster ends. By then it has
+/// recorded what its tasks did, and has withdrawn its requests if it is committing its output.
+const IDLE_HEARTBEATS: u64 = 5;
+
+#[derive(Default)]
+pub(crate) struct Recalls {
+    pub containers: Vec<ContainerId>,
+    /// The applications that get no more tasks, so that their ApplicationMasters can be recalled.
+    pub draining: Vec<AppId>,
+}
+
+/// What to do now for the oldest application that only loans block.
+pub(crate) fn plan(view: View) -> Recalls {
+    if view.ledger.lasting_loans().is_empty() || view.recovering {
+        return Recalls::default();
+    }
+    let has_waited = |app: &&App| {
+        app.admission.is_admitted
+            && app.wants_anything()
+            && view.has_been(BLOCKED_HEARTBEATS, app.seen.active_at)
+    };
+    let mut apps = Vec::from_iter(view.ledger.active().filter(has_waited));
+    apps.sort_by_key(|app| app.seniority());
+    let mut all = Recalls::default();
+    for need in apps.into_iter().flat_map(|app| blocking_needs(view, app)) {
+        if need.horizon() == Some(Horizon::Loans) {
+            all.add(view, &need);
+        }
+        if !all.containers.is_empty() {
+            break;
+        }
+    }
+    all
+}
+
+/// Reducers block nothing while their job has maps to run.
+fn blocking_needs<'a>(view: View<'a>, app: &'a App) -> impl Iterator<Item = Need<'a>> {
+    let is_early = |need: &Need| need.role() == Some(Role::Reducer) && app.has_unfinished_maps();
+    Need::all(view, app).into_iter().filter(move |need| !is_early(need))
+}
+
+impl Recalls {
+    fn add(&mut self, view: View, need: &Need) {
+        for id in fewest(view, need) {
+            let Some(tenant) = view.ledger.containers()[&id].tenant else { continue };
+            let borrower = &view.ledger.apps()[&tenant.app];
+            if !borrower.workload.resumes_its_work() {
+                self.containers.push(id);
+                continue;
+            }
+            // One that has executors may only be asking for more, so a job that can go on is left to.
+            let is_stuck =
+                || blocking_needs(view, borrower).any(|it| !it.is_met_at(Horizon::Tasks));
+            let is_urgent = need.app.running_tasks() == 0;
+            self.draining.extend(is_urgent.then_some(borrower.id));
+            if is_idle(view, borrower) && (is_urgent || is_stuck()) {
+                self.containers.push(id);
+            }
+        }
+    }
+}
+
+/// Whether it asks for tasks and has none. One that does not ask is starting or committing.
+fn is_idle(view: View, app: &App) -> bool {
+    let since = app.seen.active_at;
+    app.asking
+        && app.running_tasks() == 0
+        && app.calls.last >= Some(since + view.config.heartbeat * IDLE_HEARTBEATS)
+}
+
+/// The loans whose end meets the need, with none to spare.
+fn fewest(view: View, need: &Need) -> Vec<ContainerId> {
+    let container = |id: &ContainerId| &view.ledger.containers()[id];
+    let mut loans = Vec::from_iter(recallable_loans(view, need.app));
+    loans.sort_by_key(|id| {
+        let tenant = container(id).tenant;
+        let age = tenant.map(|it| (view.ledger.apps()[&it.app].seniority(), it.granted));
+        (container(id).is_master(), Reverse(age), *id)
+    });
+    let mut room = Room::at(view, need.app, Horizon::Tasks);
+    let enough = loans.iter().position(|id| {
+        room.remove(container(id));
+        need.is_met_in(&room)
+    });
+    loans.truncate(enough.map_or(0, |last| last + 1));
+    loans.reverse();
+    loans.retain(|id| {
+        room.restore(container(id));
+        let is_needed = !need.is_met_in(&room);
+        if is_needed {
+            room.remove(container(id));
+        }
+        is_needed
+    });
+    loans
+}
