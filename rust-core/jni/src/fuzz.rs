@@ -37,8 +37,9 @@ const ODD_WORDS: [i64; 9] =
 
 const FACTS: &str = r#"{"cores": [{"count": 4, "threads": 4, "design": "Cortex-A72", "max_mhz": 1500}],
     "memory_mb": 4096, "cpu_quota": 2.5, "link_mbit": 100, "celsius": 60.5, "throttled": false}"#;
-const JOB: &str = r#"{"name": "j", "maps": 2, "reducers": 3, "input_bytes": 90000000, "tags": 1,
-    "mapper": {"class": "org.apache.hadoop.mapreduce.Mapper", "state": "none"},
+const JOB: &str = r#"{"name": "j", "maps": 2, "reducers": 3, "input_bytes": 90000000, "tags": ["t"],
+    "mapper": "org.apache.hadoop.mapreduce.Mapper", "reducer": "org.apache.hadoop.mapreduce.Reducer",
+    "output_format": "org.apache.hadoop.mapred.TextOutputFormat", "output_scheme": "hdfs",
     "input_format": "org.apache.hadoop.mapred.TextInputFormat",
     "splits": [{"file": 0, "start": 0, "length": 60000000, "hosts": ["n1"]},
                {"file": 0, "start": 60000000, "length": 30000000, "hosts": ["n2"]}],

@@ -1,10 +1,10 @@
 //! Buffers that spare the disk. They are on the heap, so they grow only in tasks that are known to
-//! need little else.
+//! need little else. Their sizes decide how often a combiner runs, and the order of a key's values.
 
-use crate::Tuning;
 use crate::container::Container;
 use crate::cost::{self, Cost};
 use crate::draft::Draft;
+use crate::{Tuning, safety};
 
 pub(crate) const SORT_MB: &str = "mapreduce.task.io.sort.mb";
 const SPILL_AT: &str = "mapreduce.map.sort.spill.percent";
@@ -25,20 +25,24 @@ const LITTLE_LEFT: f64 = 0.02;
 const BURST_MB: f64 = 16.0;
 
 pub(crate) fn choose(draft: &mut Draft, cost: &Cost) {
-    if draft.uses(Tuning::Buffers) && draft.job.reducers > 0 {
-        sort_buffer(draft, cost);
+    if !draft.uses(Tuning::Buffers) || draft.job.reducers == 0 {
+        return;
+    }
+    let may_regroup = safety::regrouping_obstacle(draft).is_none();
+    // Another collector may keep its buffer outside the heap.
+    let is_on_heap = draft.text(COLLECTOR).is_none_or(|it| it.ends_with("MapTask$MapOutputBuffer"));
+    if let Some(heap_mb) = Container::Map.heap_mb(draft).filter(|_| is_on_heap) {
+        if may_regroup {
+            size_sort_buffer(draft, cost, heap_mb as f64);
+        }
+        fit_sort_buffer(draft, heap_mb, may_regroup);
+    }
+    if may_regroup && !cost.had_failures {
         reducer_buffer(draft);
     }
 }
 
-fn sort_buffer(draft: &mut Draft, cost: &Cost) {
-    let Some(heap_mb) = Container::Map.heap_mb(draft).map(|mb| mb as f64) else {
-        return;
-    };
-    // Another collector may keep its buffer outside the heap.
-    if draft.text(COLLECTOR).is_some_and(|class| !class.ends_with("MapTask$MapOutputBuffer")) {
-        return;
-    }
+fn size_sort_buffer(draft: &mut Draft, cost: &Cost, heap_mb: f64) {
     let old = draft.number(SORT_MB).unwrap_or(SHIPPED_SORT_MB);
     let spill_at = draft.number(SPILL_AT).filter(|&part| part > 0.0).unwrap_or(0.8);
     let output_mb = cost.buffer_per_mb.zip(cost::largest_split_mb(draft)).map(|(a, b)| a * b);
@@ -57,18 +61,26 @@ fn sort_buffer(draft: &mut Draft, cost: &Cost) {
         let reason = "the combiner leaves little, and shorter sorts keep the input flowing";
         return draft.set(SORT_MB, mb, reason);
     }
+    let may_grow = draft.job.has_light_maps() && !cost.had_failures;
     match needed {
         Some(mb) if mb < OF_HEAP * old && mb <= OF_HEAP * heap_mb => {
             draft.set(SORT_MB, mb, "that holds a map's output, and is quicker to clear");
         }
-        Some(mb) if mb > old && mb <= allowed && draft.job.has_light_maps() => {
+        Some(mb) if mb > old && mb <= allowed && may_grow => {
             draft.set(SORT_MB, mb, "a map's output then goes to disk once, with no merge");
         }
-        _ if old > TOO_MUCH * heap_mb => {
-            let reason = format!("{old} MB would not fit in a heap of {heap_mb}");
-            draft.set(SORT_MB, (OF_HEAP * heap_mb).floor().max(1.0), reason);
-        }
         _ => {}
+    }
+}
+
+/// A job that could notice keeps a tight buffer, unless its maps could not have run as submitted.
+fn fit_sort_buffer(draft: &mut Draft, heap_mb: u64, may_regroup: bool) {
+    let has_shrunk = Container::Map.heap_mb(&Draft::unchecked(draft.job)) > Some(heap_mb);
+    let most = if may_regroup || has_shrunk { TOO_MUCH } else { 1.0 };
+    let (old, heap_mb) = (draft.number(SORT_MB).unwrap_or(SHIPPED_SORT_MB), heap_mb as f64);
+    if old >= most * heap_mb {
+        let reason = format!("{old} MB would not fit in a heap of {heap_mb}");
+        draft.set(SORT_MB, (OF_HEAP * heap_mb).floor().max(1.0), reason);
     }
 }
 

@@ -3,6 +3,10 @@
 use frugal_scheduler::{NodeReport, Source, Speed};
 use serde::Deserialize;
 
+use crate::Job;
+use crate::container::Container;
+use crate::draft::Draft;
+
 /// The nodes, and the ResourceManager's limits. The default has no node and Hadoop's limits.
 #[derive(Clone, Debug, Deserialize)]
 pub struct Cluster {
@@ -65,14 +69,20 @@ impl Default for Cluster {
 }
 
 impl Cluster {
-    /// The part that a job with this label runs on. Without a label that is all of it, unless some
-    /// nodes have none.
-    pub(crate) fn for_label(&self, label: Option<&str>) -> Self {
+    /// The nodes that all of the job's containers run on; or none, if that is not one known set.
+    pub(crate) fn for_job(&self, draft: &Draft) -> Self {
+        let label = Container::Master.label(draft);
         let has_it = |node: &&Node| node.label == label.unwrap_or_default();
         let nodes: Vec<Node> = self.nodes.iter().filter(has_it).cloned().collect();
-        // A queue's default label can send the job to other nodes than these.
-        let is_sure = label.is_some() || nodes.len() == self.nodes.len();
+        // A queue's default label can send a job without one to other nodes than these.
+        let is_sure = (label.is_some() || nodes.len() == self.nodes.len())
+            && Container::tasks(draft).iter().all(|task| task.label(draft) == label);
         Self { nodes: if is_sure { nodes } else { Vec::new() }, ..*self }
+    }
+
+    /// How many tags may be added to the job's own.
+    pub(crate) fn spare_tags(&self, job: &Job) -> usize {
+        (self.most_tags as usize).saturating_sub(job.tags.len())
     }
 
     /// The size of the container that a request gets.

@@ -11,8 +11,14 @@ const SHIPPED_TASK_MB: u64 = 1024;
 const SHIPPED_MASTER_MB: u64 = 1536;
 const SHIPPED_MASTER_OPTIONS: &str = "-Xmx1024m";
 const SHIPPED_HEAP_RATIO: f64 = 0.8;
-/// Variables from which a JVM takes further options.
-const OPTION_VARIABLES: [&str; 3] = ["JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS", "JDK_JAVA_OPTIONS"];
+/// Variables from which a JVM takes further options. Only the last wins over the command line.
+const OPTION_VARIABLES: [&str; 3] = ["JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", OVERRIDING_VARIABLE];
+const OVERRIDING_VARIABLE: &str = "_JAVA_OPTIONS";
+/// Its variables come from each NodeManager's own environment.
+const INHERITED: &str = "yarn.nodemanager.env-whitelist";
+/// These choose a container runtime, whose image has an environment of its own.
+const RUNTIME_VARIABLE: &str = "YARN_CONTAINER_RUNTIME_TYPE";
+const RUNTIME: &str = "yarn.nodemanager.runtime.linux.type";
 const JVM_UNITS: [(&str, u64); 4] = [("", 1), ("k", 1 << 10), ("m", 1 << 20), ("g", 1 << 30)];
 const RESOURCE_UNITS: [(&str, u64); 7] = [
     ("", 1 << 20),
@@ -80,6 +86,17 @@ impl Container {
         typed.or(draft.number(&self.vcores_key())).unwrap_or(1.0)
     }
 
+    /// The node label that it asks for, if the job names one.
+    pub fn label<'a>(self, draft: &'a Draft) -> Option<&'a str> {
+        let own =
+            format!("mapreduce.{}.node-label-expression", self.pick("job.am", "map", "reduce"));
+        match draft.setting(&own) {
+            // A task's blank label is the default partition, and a master's is the job's.
+            Some(it) if self != Self::Master => Some(it.value.trim()),
+            _ => draft.text(&own).or(draft.text("mapreduce.job.node-label-expression")),
+        }
+    }
+
     fn takes_child_options(self, draft: &Draft) -> bool {
         self != Self::Master
             && draft.setting(&self.options_key()).is_none()
@@ -95,14 +112,27 @@ impl Container {
         }
     }
 
-    /// Every word that its JVM may be given, the last one winning.
-    pub fn options<'a>(self, draft: &'a Draft) -> impl DoubleEndedIterator<Item = &'a str> {
-        let has_variable = |text: &str| OPTION_VARIABLES.iter().any(|name| text.contains(name));
-        let settings = draft.settings().iter();
-        let variables = settings.filter(move |it| has_variable(&it.key) || has_variable(&it.value));
+    /// The options that Hadoop puts on its command line, from which alone it takes sizes.
+    fn command_line<'a>(self, draft: &'a Draft) -> impl DoubleEndedIterator<Item = &'a str> {
         let admin = draft.text(self.admin_options_key());
-        let texts = variables.map(|it| &*it.value).chain(admin).chain([self.own_options(draft)]);
-        texts.flat_map(|text| text.split(|c: char| c.is_whitespace() || "=,\"'".contains(c)))
+        admin.into_iter().chain([self.own_options(draft)]).flat_map(str::split_whitespace)
+    }
+
+    /// Every word that its JVM may be given, those from its environment first.
+    pub fn options<'a>(self, draft: &'a Draft) -> impl DoubleEndedIterator<Item = &'a str> {
+        let variables = draft.settings().iter().filter(|it| has_option_variable(it));
+        variables.map(|it| &*it.value).chain(self.command_line(draft)).flat_map(words)
+    }
+
+    /// Whether something other than the command line's `-Xmx` may decide its heap.
+    fn has_overridden_heap(self, draft: &Draft) -> bool {
+        let overrides = |setting: &&Setting| {
+            let name = setting.key.rsplit('.').next();
+            words(&setting.value).chain(name).any(|word| word == OVERRIDING_VARIABLE)
+        };
+        let mut overriding = draft.settings().iter().filter(overrides);
+        overriding.any(|it| words(&it.value).any(|word| word.starts_with("-Xm")))
+            || self.options(draft).any(|word| word.ends_with("HeapSize"))
     }
 
     /// Whether a flag may be added: none is `final`, and all can be seen from here.
@@ -116,6 +146,7 @@ impl Container {
         draft.is_free(&[self.admin_options_key()])
             && !has_final_options
             && !self.options(draft).any(hides_more)
+            && !has_unseen_environment(draft)
     }
 
     /// Whether its size and heap may change. Each implies the other, so they are free only together.
@@ -124,6 +155,7 @@ impl Container {
         self.typed_memory(draft).is_none()
             && draft.is_free(&keys)
             && self.takes_flags(draft)
+            && !self.has_overridden_heap(draft)
             && (!self.takes_child_options(draft) || draft.is_free(&[CHILD_OPTIONS]))
     }
 
@@ -139,27 +171,29 @@ impl Container {
             return megabytes(typed.value.trim(), &RESOURCE_UNITS);
         }
         let stated = draft.number(&self.memory_key()).filter(|&mb| mb >= 1.0).map(|mb| mb as u64);
-        let for_heap = self.stated_mb(draft, "-Xmx").map(|mb| mb as f64 / heap_ratio(draft));
+        let for_heap =
+            last_mb(self.command_line(draft), "-Xmx").map(|mb| mb as f64 / heap_ratio(draft));
         let for_task = for_heap.map_or(SHIPPED_TASK_MB, |mb| mb.ceil() as u64);
         Some(stated.unwrap_or(self.pick(SHIPPED_MASTER_MB, for_task, for_task)))
     }
 
+    /// Its largest heap, if that is known.
     pub fn heap_mb(self, draft: &Draft) -> Option<u64> {
-        if self == Self::Master || self.options(draft).any(|word| word.starts_with("-Xmx")) {
-            return self.stated_mb(draft, "-Xmx");
+        if self.has_overridden_heap(draft) {
+            return None;
         }
-        Some((self.memory_mb(draft)? as f64 * heap_ratio(draft)).ceil() as u64)
-    }
-
-    fn stated_mb(self, draft: &Draft, flag: &str) -> Option<u64> {
-        let size = self.options(draft).rev().find_map(|word| word.strip_prefix(flag))?;
-        megabytes(&size.to_ascii_lowercase(), &JVM_UNITS)
+        if self.command_line(draft).any(|word| word.contains("-Xmx")) {
+            return last_mb(self.command_line(draft), "-Xmx");
+        }
+        // Hadoop then gives a task an -Xmx of its own, which wins over one in JAVA_TOOL_OPTIONS.
+        let mb = self.memory_mb(draft).filter(|_| self != Self::Master)?;
+        Some((mb as f64 * heap_ratio(draft)).ceil() as u64)
     }
 
     /// Changes the heap and not the container.
     pub fn set_heap(self, draft: &mut Draft, heap_mb: u64, reason: &str) {
         let mut words = format!("-Xmx{heap_mb}m");
-        if self.stated_mb(draft, "-Xms").is_some_and(|initial| initial > heap_mb) {
+        if last_mb(self.options(draft), "-Xms").is_some_and(|initial| initial > heap_mb) {
             words += &format!(" -Xms{heap_mb}m");
         }
         if self.takes_child_options(draft) {
@@ -171,6 +205,29 @@ impl Container {
         }
         draft.append(&self.options_key(), words, reason);
     }
+}
+
+fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
+    text.split(|c: char| c.is_whitespace() || "=,\"'".contains(c))
+}
+
+fn has_option_variable(setting: &Setting) -> bool {
+    OPTION_VARIABLES.iter().any(|name| setting.key.contains(name) || setting.value.contains(name))
+}
+
+/// Whether containers may get JVM options from a place that the job's client cannot see.
+fn has_unseen_environment(draft: &Draft) -> bool {
+    let names_runtime =
+        |it: &Setting| it.key.ends_with(RUNTIME_VARIABLE) || it.value.contains(RUNTIME_VARIABLE);
+    draft.setting(INHERITED).is_some_and(has_option_variable)
+        || draft.text(RUNTIME).is_some_and(|runtime| runtime != "default")
+        || draft.settings().iter().any(names_runtime)
+}
+
+/// The size in the last of these options that starts with `flag`.
+fn last_mb<'a>(options: impl DoubleEndedIterator<Item = &'a str>, flag: &str) -> Option<u64> {
+    let size = options.rev().find_map(|word| word.strip_prefix(flag))?;
+    megabytes(&size.to_ascii_lowercase(), &JVM_UNITS)
 }
 
 fn heap_ratio(draft: &Draft) -> f64 {

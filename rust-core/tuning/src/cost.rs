@@ -4,7 +4,7 @@
 //! are rough, and only choose between settings that are all safe.
 
 use crate::draft::Draft;
-use crate::{Job, MB, Measured, Node};
+use crate::{MB, Measured, Node};
 
 /// Starting a task's JVM, without and with the class archive.
 const START_MS: f64 = 5000.0;
@@ -31,7 +31,7 @@ pub(crate) struct Cost {
     /// The part of that which compression leaves.
     pub packs_to: Option<f64>,
     /// Whether tasks failed in its last run.
-    pub needs_retries: bool,
+    pub had_failures: bool,
     reducers: u32,
     uses_archive: bool,
 }
@@ -61,7 +61,7 @@ impl Cost {
             buffer_per_mb: measured(|it| it.buffer_per_mb).or(is_plain.then_some(INDEXED)),
             shuffle_mb,
             packs_to: last.and_then(|it| it.packs_to),
-            needs_retries: last.is_some_and(|it| it.had_failures),
+            had_failures: last.is_some_and(|it| it.had_failures),
             reducers: job.reducers,
             uses_archive: draft.uses(crate::Tuning::Archive),
         }
@@ -78,15 +78,6 @@ impl Cost {
 
     pub fn shuffle_mb_each(&self) -> Option<f64> {
         self.shuffle_mb.filter(|_| self.reducers > 0).map(|mb| mb / f64::from(self.reducers))
-    }
-
-    /// The work of all of the job's tasks after their starts, if it is known.
-    pub fn total_ms(&self, job: &Job) -> Option<f64> {
-        let reducers_ms = match job.reducers {
-            0 => 0.0,
-            reducers => self.reducer_ms? * f64::from(reducers),
-        };
-        Some(self.map_ms_per_mb? * self.input_mb + reducers_ms)
     }
 }
 

@@ -6,6 +6,8 @@ use serde::Serialize;
 use crate::{Job, Split, Unsound};
 
 pub(crate) const DISABLE: &str = "mapreduce.frugal.disable";
+/// Names in that list which are accepted, and stand for no tuning.
+const RETIRED: [&str; 1] = ["single-container"];
 
 /// A tuning that a job can turn off.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,8 +34,8 @@ pub enum Tuning {
     Heartbeat,
     /// Compressing the maps' output.
     Compression,
-    /// Running a tiny job in its master.
-    SingleContainer,
+    /// Telling the scheduler that the maps may take room that can be recalled.
+    Borrow,
     /// Using what the job's last run measured.
     History,
 }
@@ -52,7 +54,7 @@ impl Tuning {
         ("archive", Self::Archive),
         ("heartbeat", Self::Heartbeat),
         ("compression", Self::Compression),
-        ("single-container", Self::SingleContainer),
+        ("borrow", Self::Borrow),
         ("history", Self::History),
     ];
 }
@@ -68,8 +70,8 @@ pub struct Advice {
     pub prefetches: bool,
     /// Sentences for the job's user: why the splits changed, and what is wrong and was left.
     pub notes: Vec<String>,
-    /// An application tag, which tells the scheduler what to expect.
-    pub tag: Option<String>,
+    /// Application tags to add, which tell the scheduler what to expect.
+    pub tags: Vec<String>,
     /// What the job's [`Outcome`](crate::Outcome) is to be posted with, if it is wanted.
     pub key: Option<String>,
 }
@@ -123,7 +125,7 @@ impl<'a> Draft<'a> {
             let before = draft.disabled.len();
             let named = Tuning::NAMES.iter().filter(|(known, _)| is_named(known));
             draft.disabled.extend(named.map(|&(_, tuning)| tuning));
-            if draft.disabled.len() == before {
+            if draft.disabled.len() == before && !RETIRED.into_iter().any(is_named) {
                 return Err(Unsound::Name { name: name.into() });
             }
         }
@@ -157,14 +159,12 @@ impl<'a> Draft<'a> {
 
     /// Whether none of these is `final` or the job's own. A site's value is only a starting point.
     pub fn is_free(&self, keys: &[&str]) -> bool {
-        keys.iter().filter_map(|key| self.setting(key)).all(|setting| {
-            let file = setting.source.rsplit('/').next().unwrap_or_default();
-            let is_clusters = file.split_once('-').is_some_and(|(part, kind)| {
-                ["core", "hdfs", "mapred", "yarn"].contains(&part)
-                    && ["default.xml", "site.xml"].contains(&kind)
-            });
-            is_clusters && !setting.is_final
-        })
+        keys.iter().filter_map(|key| self.setting(key)).all(|it| is_clusters(it) && !it.is_final)
+    }
+
+    /// Whether the job set this itself.
+    pub fn is_own(&self, key: &str) -> bool {
+        self.setting(key).is_some_and(|setting| !is_clusters(setting))
     }
 
     pub fn set(&mut self, key: &str, value: impl ToString, reason: impl Into<String>) {
@@ -218,8 +218,17 @@ impl<'a> Draft<'a> {
         self.advice.prefetches = true;
     }
 
-    pub fn finish(self, tag: Option<String>) -> Advice {
+    pub fn finish(self, tags: Vec<String>) -> Advice {
         let key = self.uses(Tuning::History).then(|| self.job.key());
-        Advice { tag, key, ..self.advice }
+        Advice { tags, key, ..self.advice }
     }
+}
+
+/// Whether it comes from one of Hadoop's files of defaults or the site's.
+fn is_clusters(setting: &Setting) -> bool {
+    let file = setting.source.rsplit('/').next().unwrap_or_default();
+    file.split_once('-').is_some_and(|(part, kind)| {
+        ["core", "hdfs", "mapred", "yarn"].contains(&part)
+            && ["default.xml", "site.xml"].contains(&kind)
+    })
 }

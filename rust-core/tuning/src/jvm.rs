@@ -5,7 +5,7 @@ use crate::buffers::{SHIPPED_SORT_MB, SORT_MB};
 use crate::container::Container;
 use crate::cost::{self, Cost};
 use crate::draft::Draft;
-use crate::{Tuning, sizes};
+use crate::{Tuning, safety, sizes};
 
 /// The optimising compiler does not repay itself in less work than this.
 const SHORT_MS: f64 = 8000.0;
@@ -28,9 +28,8 @@ const OF_COMPILERS: [&str; 6] = ["Tier", "Compil", "JVMCI", "-Xint", "-Xcomp", "
 const OF_CLASS_LOADING: [&str; 7] =
     ["-Xshare", "Archive", "ClassList", "frugal.archive", "-Xbootclasspath", "classpath", "-cp"];
 
-pub(crate) fn choose(draft: &mut Draft, cost: &Cost, is_single: bool) {
-    let tasks = if is_single { &[] } else { Container::tasks(draft) };
-    for &container in [Container::Master].iter().chain(tasks) {
+pub(crate) fn choose(draft: &mut Draft, cost: &Cost) {
+    for &container in [Container::Master].iter().chain(Container::tasks(draft)) {
         let is_open = |draft: &Draft, tuning, taken: &[&str]| {
             let conflicts = |word: &str| taken.iter().any(|part| word.contains(part));
             draft.uses(tuning)
@@ -41,18 +40,15 @@ pub(crate) fn choose(draft: &mut Draft, cost: &Cost, is_single: bool) {
             collector(draft, container);
         }
         if is_open(draft, Tuning::Compiler, &OF_COMPILERS) {
-            compiler(draft, container, is_single || is_short(draft, container, cost));
+            compiler(draft, container, is_short(draft, container, cost));
         }
-        if is_open(draft, Tuning::Archive, &OF_CLASS_LOADING) && !wants_own_classes(draft) {
+        if is_open(draft, Tuning::Archive, &OF_CLASS_LOADING)
+            && safety::own_classes_first(draft).is_none()
+        {
             let reason = "a node's agent may then start it from a class archive";
             draft.append(container.admin_options_key(), WANTS_ARCHIVE, reason);
         }
     }
-}
-
-pub(crate) fn wants_own_classes(draft: &Draft) -> bool {
-    let keys = ["mapreduce.job.user.classpath.first", "mapreduce.job.classloader"];
-    keys.iter().any(|key| draft.flag(key, false))
 }
 
 /// The serial collector keeps a third of its heap for young objects, so a task that fills its heap
@@ -62,6 +58,9 @@ fn collector(draft: &mut Draft, container: Container) {
         return;
     };
     if container.vcores(draft) > 1.0 || heap_mb > LARGEST_SERIAL_HEAP_MB {
+        return;
+    }
+    if container == Container::Reducer && safety::notices_reducers_spills(draft) {
         return;
     }
     let is_light = match container {

@@ -1,17 +1,18 @@
 //! Chooses a MapReduce job's settings from the hardware, the input and the cluster's present state.
 //!
 //! [`tune`] is a pure function. Each module is a rule or two, and writes to one `Draft`, which
-//! refuses to change what the job set itself or what is `final`.
+//! refuses to change what the job set itself or what is `final`. A rule that a job's code
+//! could notice asks `safety` first, which knows only the `classes` that are Hadoop's own.
 //!
 //! | Module | Chooses |
 //! |---|---|
 //! | `sizes` | Containers and heaps that fit the nodes |
 //! | `splits` | Few splits, cut for their nodes where those are idle and known |
 //! | `prefetch` | Whether maps fetch remote blocks ahead, and into how much memory |
-//! | `single` | One container for a tiny job |
 //! | `buffers` | The sort buffer, and what a reducer keeps in memory |
 //! | `jvm` | The collector, the compiler and the class archive |
 //! | `pace` | Slow start, the master's heartbeat and compression |
+//! | `tags` | What the scheduler is told, and whether the maps may borrow |
 //!
 //! ```
 //! use frugal_tuning::{Cluster, Job, Node, tune};
@@ -26,6 +27,7 @@
 #![forbid(unsafe_code)]
 
 mod buffers;
+mod classes;
 mod cluster;
 mod container;
 mod cost;
@@ -35,10 +37,11 @@ mod jvm;
 mod measures;
 mod pace;
 mod prefetch;
-mod single;
+mod safety;
 mod sizes;
 mod splits;
 mod store;
+mod tags;
 
 use frugal_scheduler::Outline;
 use thiserror::Error;
@@ -48,7 +51,7 @@ pub use self::container::{Request, requests};
 use self::cost::Cost;
 use self::draft::Draft;
 pub use self::draft::{Advice, Change, Tuning};
-pub use self::job::{Code, Job, Split, State};
+pub use self::job::{Job, Split};
 pub use self::measures::{Measured, Measures, Outcome};
 pub use self::store::Stored;
 
@@ -82,20 +85,22 @@ pub enum Unsound {
 pub fn tune(job: &Job, cluster: &Cluster, last: Option<&Measured>) -> Result<Advice, Unsound> {
     job.check()?;
     let mut draft = Draft::new(job)?;
-    let cost = Cost::of(&draft, last.filter(|_| draft.uses(Tuning::History)));
-    let cluster = cluster.for_label(draft.text("mapreduce.job.node-label-expression"));
-
-    let is_single = single::choose(&mut draft, &cluster, &cost);
-    sizes::choose(&mut draft, &cluster, is_single);
-    let maps = if is_single { None } else { splits::choose(&mut draft, &cluster, &cost) };
-    if !is_single {
-        prefetch::choose(&mut draft, &cluster);
+    if safety::may_run_in_master(&draft) {
+        let note = "The job stays as it is, since it may run in uber mode.";
+        return Ok(Advice { notes: vec![note.into()], ..Advice::default() });
     }
+    let cost = Cost::of(&draft, last.filter(|_| draft.uses(Tuning::History)));
+    let cluster = cluster.for_job(&draft);
+
+    sizes::choose(&mut draft, &cluster);
+    let maps = splits::choose(&mut draft, &cluster, &cost);
+    prefetch::choose(&mut draft, &cluster);
     buffers::choose(&mut draft, &cost);
-    jvm::choose(&mut draft, &cost, is_single);
+    jvm::choose(&mut draft, &cost);
     pace::choose(&mut draft, &cluster, &cost);
 
     let shuffle_mb = cost.shuffle_mb_each().filter(|_| draft.uses(Tuning::SlowStart));
     let outline = Outline { maps, shuffle_mb: shuffle_mb.map(|mb| mb.ceil() as u64) };
-    Ok(draft.finish(outline.tag().filter(|_| job.tags < cluster.most_tags)))
+    let tags = tags::choose(&draft, &cluster, outline);
+    Ok(draft.finish(tags))
 }

@@ -53,6 +53,9 @@ pub struct Measured {
     pub packs_to: Option<f64>,
     /// Whether any task failed.
     pub had_failures: bool,
+    /// A hash of its user's name. The runs that were stored without one count as one user's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub user: Option<u64>,
 }
 
 /// The last run of each user's jobs, oldest first.
@@ -63,8 +66,12 @@ impl Job {
     /// The same for each run of a recurring job.
     pub(crate) fn key(&self) -> String {
         let name = Submission { name: self.name.clone(), ..Submission::default() }.identity();
-        let classes = [&self.mapper.class, &self.reducer.class, &self.input_format];
-        format!("{:016x}", FxBuildHasher.hash_one((name, classes, self.reducers)))
+        let job = (name, [&self.mapper, &self.reducer, &self.input_format], self.reducers);
+        let hash = match &self.program {
+            Some(program) => FxBuildHasher.hash_one((job, program)),
+            None => FxBuildHasher.hash_one(job),
+        };
+        format!("{hash:016x}")
     }
 }
 
@@ -80,14 +87,24 @@ impl Measures {
     pub fn note(&mut self, user: &str, outcome: &Outcome, cluster: &Cluster) {
         let last = self.position(user, &outcome.key).map(|at| self.0.remove(at).1);
         if outcome.succeeded && outcome.input_bytes > 0 {
-            let measured = measure(outcome, last.as_ref(), cluster.core_speed());
+            let measured = measure(user, outcome, last.as_ref(), cluster.core_speed());
             self.0.push((id(user, &outcome.key), measured));
             self.trim();
         }
     }
 
+    /// Makes room by forgetting the oldest runs of whoever has the most.
     pub(crate) fn trim(&mut self) {
-        self.0.drain(..self.0.len().saturating_sub(JOBS_KEPT));
+        let mut seen = BTreeMap::new();
+        let mut ranked = Vec::from_iter(self.0.drain(..).rev().enumerate().map(|(age, run)| {
+            let newer_of_its_user: &mut usize = seen.entry(run.1.user).or_default();
+            *newer_of_its_user += 1;
+            (*newer_of_its_user, age, run)
+        }));
+        ranked.sort_by_key(|&(rank, age, _)| (rank, age));
+        ranked.truncate(JOBS_KEPT);
+        ranked.sort_by_key(|&(_, age, _)| age);
+        self.0.extend(ranked.into_iter().rev().map(|(_, _, run)| run));
     }
 
     fn position(&self, user: &str, key: &str) -> Option<usize> {
@@ -100,13 +117,11 @@ fn id(user: &str, key: &str) -> u64 {
     FxBuildHasher.hash_one((user, key))
 }
 
-fn measure(outcome: &Outcome, last: Option<&Measured>, core_speed: f64) -> Measured {
+fn measure(user: &str, outcome: &Outcome, last: Option<&Measured>, core_speed: f64) -> Measured {
     let counter = |name: &str| outcome.counters.get(name).copied().unwrap_or(0) as f64;
     let input_mb = outcome.input_bytes as f64 / MB;
     let work_per_mb = |cpu_ms: f64, tasks: u32| {
-        // Tasks that ran in their master had no start of their own.
-        let starts = if counter("TOTAL_LAUNCHED_UBERTASKS") > 0.0 { 0 } else { tasks };
-        (cpu_ms - COUNTED_START_MS * f64::from(starts)).max(0.0) * core_speed / input_mb
+        (cpu_ms - COUNTED_START_MS * f64::from(tasks)).max(0.0) * core_speed / input_mb
     };
     let reducers_ms = outcome.reducers_cpu_ms.iter().map(|&ms| ms as f64);
     let maps_ms = counter("CPU_MILLISECONDS") - reducers_ms.clone().sum::<f64>();
@@ -125,5 +140,6 @@ fn measure(outcome: &Outcome, last: Option<&Measured>, core_speed: f64) -> Measu
         shuffle_per_mb: shuffle / MB / input_mb,
         packs_to: packs_to.or(last.and_then(|last| last.packs_to)),
         had_failures: counter("NUM_FAILED_MAPS") + counter("NUM_FAILED_REDUCES") > 0.0,
+        user: Some(FxBuildHasher.hash_one(user)),
     }
 }

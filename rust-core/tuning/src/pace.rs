@@ -2,7 +2,7 @@
 
 use crate::cost::Cost;
 use crate::draft::Draft;
-use crate::{Cluster, Tuning};
+use crate::{Cluster, Tuning, safety};
 
 const SLOW_START: &str = "mapreduce.job.reduce.slowstart.completedmaps";
 const SHIPPED_SLOW_START: f64 = 0.05;
@@ -36,7 +36,9 @@ pub(crate) fn choose(draft: &mut Draft, cluster: &Cluster, cost: &Cost) {
         let reason = "on a small cluster the master can ask more often, and hears sooner";
         draft.set(HEARTBEAT, QUICK_HEARTBEAT_MS, reason);
     }
-    if draft.uses(Tuning::Compression) && has_reducers {
+    // Spills are merged in the order of their lengths on disk, which decides the order of values.
+    let may_regroup = safety::regrouping_obstacle(draft).is_none();
+    if draft.uses(Tuning::Compression) && has_reducers && may_regroup {
         compress(draft, cluster, cost);
     }
 }

@@ -7,6 +7,8 @@ use crate::{Cluster, Split, Tuning};
 const BUDGET_MB: &str = "mapreduce.frugal.prefetch.mb";
 /// A sequence file's reader then steps over bad bytes, in steps far smaller than a fetch.
 const SKIPS_BAD_BYTES: &str = "io.skip.checksum.errors";
+/// Hadoop adds this to the job's archives.
+const FRAMEWORK: &str = "mapreduce.application.framework.path";
 /// A socket's own buffers hold a shorter split.
 const LEAST_SPLIT_BYTES: u64 = 4 << 20;
 const MOST_MB: u64 = 64;
@@ -16,9 +18,14 @@ const HEAP_PARTS: u64 = 8;
 pub(crate) fn choose(draft: &mut Draft, cluster: &Cluster) {
     let job = draft.job;
     // The code goes with the job as an archive, which a job that has some might take for its own.
+    let has_archives = job.archives > u32::from(draft.text(FRAMEWORK).is_some());
+    // A map whose heap does not fit in its container is killed for using more of it.
+    let map = Container::Map;
+    let may_fill_heap = map.heap_mb(draft).zip(map.memory_mb(draft)).is_some_and(|(a, b)| a < b);
     let is_safe = job.has_plain_input()
         && job.reads_hdfs
-        && !job.has_archives
+        && !has_archives
+        && may_fill_heap
         && !draft.flag(SKIPS_BAD_BYTES, false);
     let may_be_remote =
         |split: &Split| cluster.nodes.iter().any(|node| !split.hosts.contains(&node.host));
@@ -27,7 +34,7 @@ pub(crate) fn choose(draft: &mut Draft, cluster: &Cluster) {
     if !(draft.uses(Tuning::Prefetch) && is_safe && can_help) {
         return;
     }
-    if let Some(heap_mb) = Container::Map.heap_mb(draft)
+    if let Some(heap_mb) = map.heap_mb(draft)
         && draft.setting(BUDGET_MB).is_none()
     {
         let reason = "a map fetches that much from other nodes while it computes";

@@ -1,10 +1,11 @@
 //! Containers that fit the nodes, and heaps that fit the containers.
 //!
-//! A task's heap shrinks only if the task could not have run at all.
+//! A task's heap shrinks only if the task could not have run at all. No container grows, since its
+//! queue's own maximum allocation may refuse a larger one.
 
 use crate::container::Container;
 use crate::draft::Draft;
-use crate::{Cluster, Tuning};
+use crate::{Cluster, Tuning, safety};
 
 const HEAP_SHARE: f64 = 0.8;
 /// Enough for the master of a job with up to so many tasks, and a standard committer.
@@ -24,12 +25,9 @@ const LEAN_MAPPED_MB: f64 = MAPPED_MB - (1024.0 - 128.0) - (240.0 - 96.0);
 /// The same with the four arenas that Hadoop's scripts allow.
 const LEAST_MAPPED_MB: f64 = 700.0;
 
-pub(crate) fn choose(draft: &mut Draft, cluster: &Cluster, is_single: bool) {
+pub(crate) fn choose(draft: &mut Draft, cluster: &Cluster) {
     if !draft.uses(Tuning::Sizes) {
         return;
-    }
-    if is_single {
-        return pass_virtual_check(draft, cluster, Container::Master);
     }
     let mut sizes: Vec<u64> = cluster.nodes.iter().map(|node| node.memory_mb).collect();
     sizes.sort_unstable_by(|a, b| b.cmp(a));
@@ -44,7 +42,7 @@ pub(crate) fn choose(draft: &mut Draft, cluster: &Cluster, is_single: bool) {
             if master <= second { largest } else { second.max(largest.saturating_sub(master)) };
         for &task in Container::tasks(draft) {
             fit(draft, cluster, task, room, room);
-            hold_heap(draft, cluster, task, room);
+            note_large_heap(draft, cluster, task);
             note_rounding(draft, cluster, task);
         }
     }
@@ -56,10 +54,7 @@ pub(crate) fn choose(draft: &mut Draft, cluster: &Cluster, is_single: bool) {
 /// Whether the master runs nothing but Hadoop's own code, for few tasks.
 pub(crate) fn has_small_master(draft: &Draft) -> bool {
     let job = draft.job;
-    job.has_plain_output()
-        && job.maps.saturating_add(job.reducers) <= SMALL_JOB_TASKS
-        && draft.text("mapred.output.committer.class").is_none()
-        && !draft.flag(crate::single::ENABLE, false)
+    safety::has_plain_committer(draft) && job.maps.saturating_add(job.reducers) <= SMALL_JOB_TASKS
 }
 
 fn shrink_small_master(draft: &mut Draft, cluster: &Cluster) {
@@ -97,21 +92,14 @@ fn fit(draft: &mut Draft, cluster: &Cluster, container: Container, room_mb: u64,
     }
 }
 
-/// Grows a container that is smaller than its heap, where that leaves no core idle.
-fn hold_heap(draft: &mut Draft, cluster: &Cluster, task: Container, room_mb: u64) {
-    let (Some(old_mb), Some(heap_mb)) = (task.memory_mb(draft), task.heap_mb(draft)) else {
-        return;
-    };
-    if heap_mb < cluster.round(old_mb) {
-        return;
-    }
-    let mb = cluster.round((heap_mb as f64 / HEAP_SHARE).ceil() as u64);
-    let reason = format!("a {} that fills its heap of {heap_mb} MB is over its size", task.noun());
-    let costs_nothing = mb <= cluster.within(room_mb) && cluster.lanes(mb) == cluster.lanes(old_mb);
-    if task.is_resizable(draft) && cluster.undivided && costs_nothing {
-        draft.set(&task.memory_key(), mb, reason);
-    } else {
-        draft.note(format!("{} stays, but {reason}.", task.memory_key()));
+fn note_large_heap(draft: &mut Draft, cluster: &Cluster, task: Container) {
+    if let (Some(mb), Some(heap_mb)) = (task.memory_mb(draft), task.heap_mb(draft))
+        && heap_mb >= cluster.round(mb)
+    {
+        let (key, noun) = (task.memory_key(), task.noun());
+        draft.note(format!(
+            "{key} stays, but a {noun} that fills its heap of {heap_mb} MB is over its size."
+        ));
     }
 }
 

@@ -23,7 +23,7 @@ pub(super) fn neighbours(runs: &[Run], cluster: &Cluster, cost: &Cost, map_mb: u
     let joined = runs.iter().flat_map(|run| {
         let most = ((target / run.splits[0].length.max(1) as f64) as usize).max(1);
         let each = run.splits.len().div_ceil(run.splits.len().div_ceil(most));
-        run.splits.chunks(each).map(|splits| join(Run { splits, ..*run }))
+        run.splits.chunks(each).map(|splits| join(Run { splits }))
     });
     joined.collect()
 }

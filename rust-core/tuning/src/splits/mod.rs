@@ -12,7 +12,7 @@ use frugal_scheduler::Millis;
 use crate::container::Container;
 use crate::cost::Cost;
 use crate::draft::Draft;
-use crate::{Cluster, MB, Split, State, Tuning};
+use crate::{Cluster, MB, Split, Tuning, safety};
 
 /// A job that sets one of these has chosen its splits.
 const CHOICES: [&str; 4] = [
@@ -26,19 +26,16 @@ const CHOICES: [&str; 4] = [
 #[derive(Clone, Copy)]
 struct Run<'a> {
     splits: &'a [Split],
-    is_cuttable: bool,
 }
 
 /// Returns how long the maps should take, if they were cut for their nodes.
 pub(crate) fn choose(draft: &mut Draft, cluster: &Cluster, cost: &Cost) -> Option<Millis> {
     let job = draft.job;
     // A delimiter that overlaps itself is found in other places from other starts.
-    let is_safe = job.has_plain_input()
+    let can_change = job.has_plain_input()
         && job.reducers > 0
-        && job.mapper.state < State::Gathers
-        && draft.setting("textinputformat.record.delimiter").is_none()
-        && draft.number("mapreduce.job.max.map").is_none_or(|most| most < 0.0);
-    if !(draft.uses(Tuning::Splits) && is_safe && draft.is_free(&CHOICES)) {
+        && draft.setting("textinputformat.record.delimiter").is_none();
+    if !(draft.uses(Tuning::Splits) && can_change && draft.is_free(&CHOICES)) {
         return None;
     }
     let map_mb = cluster.round(Container::Map.memory_mb(draft)?);
@@ -47,23 +44,25 @@ pub(crate) fn choose(draft: &mut Draft, cluster: &Cluster, cost: &Cost) -> Optio
     let mut splits = job.splits.clone();
     splits.sort_by_key(|split| (split.file, split.start));
     let adjoin = |a: &Split, b: &Split| a.file == b.file && a.end() == b.start && !a.compressed;
-    // A mapper with fields may count on seeing a small file from its first line to its last.
-    let runs: Vec<Run> = Vec::from_iter(splits.chunk_by(adjoin).map(|splits| Run {
-        splits,
-        is_cuttable: !splits[0].compressed && (splits.len() > 1 || job.mapper.state == State::None),
-    }));
+    let runs = Vec::from_iter(splits.chunk_by(adjoin).map(|splits| Run { splits }));
 
-    let may_plan = draft.uses(Tuning::Unequal) && job.tags < cluster.most_tags;
+    let may_plan = draft.uses(Tuning::Unequal) && cluster.spare_tags(job) > 0;
     let planned = may_plan.then(|| plan::cut(&runs, cluster, cost, master_mb, map_mb)).flatten();
-    if let Some((splits, time)) = planned {
-        draft.replace_splits(splits.clone(), &describe(&splits));
-        return Some(time);
+    let (better, time) = match planned {
+        Some((splits, time)) => (splits, Some(time)),
+        None => (join::neighbours(&runs, cluster, cost, map_mb), None),
+    };
+    if time.is_none() && better.len() == splits.len() {
+        return None;
     }
-    let joined = join::neighbours(&runs, cluster, cost, map_mb);
-    if joined.len() < splits.len() {
-        draft.replace_splits(joined, "each costs the start of a JVM");
+    if let Some(obstacle) = safety::regrouping_obstacle(draft) {
+        let (old, new) = (splits.len(), better.len());
+        draft.note(format!("{old} splits stay and do not become {new}: {obstacle}."));
+        return None;
     }
-    None
+    let reason = time.map_or("each costs the start of a JVM".into(), |_| describe(&better));
+    draft.replace_splits(better, &reason);
+    time
 }
 
 fn describe(splits: &[Split]) -> String {
@@ -75,6 +74,10 @@ fn describe(splits: &[Split]) -> String {
 }
 
 impl Run<'_> {
+    fn is_cuttable(self) -> bool {
+        !self.splits[0].compressed
+    }
+
     /// How much of the stretch from `start` to `end` is on a host's own disk.
     fn bytes_on(self, host: &str, start: u64, end: u64) -> u64 {
         let local = self.splits.iter().filter(|split| split.hosts.iter().any(|it| it == host));

@@ -170,7 +170,7 @@ fn fill(
 fn take(rests: &mut Vec<Rest>, host: &str, least: u64, most: u64) -> Option<Split> {
     let offers = rests.iter().enumerate().filter_map(|(at, rest)| {
         let whole = rest.end - rest.start;
-        let length = match rest.run.is_cuttable {
+        let length = match rest.run.is_cuttable() {
             true if whole > most.min(LONGEST_BYTES) => {
                 Some(most.min(LONGEST_BYTES)).filter(|&length| length >= least)?
             }

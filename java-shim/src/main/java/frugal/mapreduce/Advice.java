@@ -17,8 +17,8 @@ final class Advice {
   List<Change> changes = new ArrayList<>();
   List<Split> splits = new ArrayList<>();
   List<String> notes = new ArrayList<>();
+  List<String> tags = new ArrayList<>();
   boolean prefetches;
-  String tag;
   String key;
 
   void applyTo(Configuration conf) {
@@ -35,6 +35,7 @@ final class Advice {
       sentences.add(String.format("%s %s %s: %s.", change.key, verb, change.value, change.reason));
     }
     sentences.addAll(notes);
+    tags.forEach(tag -> sentences.add("The application gains the tag " + tag + "."));
     return sentences;
   }
 }

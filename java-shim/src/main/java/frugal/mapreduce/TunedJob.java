@@ -8,7 +8,7 @@ import com.google.gson.GsonBuilder;
 import frugal.yarn.EndpointClient;
 import java.io.IOException;
 import java.security.GeneralSecurityException;
-import java.util.Optional;
+import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.mapred.JobConf;
@@ -48,8 +48,9 @@ final class TunedJob {
     return settings;
   }
 
-  Optional<String> tag() {
-    return Optional.ofNullable(advice.tag);
+  /** The application tags to add to the job's own. */
+  List<String> tags() {
+    return advice.tags;
   }
 
   /** Throws only if the staged files were left half replaced. */

@@ -65,7 +65,7 @@ final class TuningRunner extends YARNRunner {
         new YARNRunner(tuned, manager, null)
             .createApplicationSubmissionContext(tuned, folder, credentials);
     Set<String> tags = new HashSet<>(submission.getApplicationTags());
-    job.tag().ifPresent(tags::add);
+    tags.addAll(job.tags());
     submission.setApplicationTags(tags);
     return submission;
   }

@@ -4,30 +4,36 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import com.google.gson.Gson;
+import com.google.gson.JsonObject;
 import com.sun.net.httpserver.HttpServer;
 import java.io.File;
 import java.io.IOException;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.nio.file.Files;
-import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
-import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.commons.io.FileUtils;
 import org.apache.commons.io.IOUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.io.Text;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.JobID;
 import org.apache.hadoop.mapreduce.MRJobConfig;
-import org.apache.hadoop.mapreduce.Mapper;
 import org.apache.hadoop.mapreduce.lib.input.FileSplit;
-import org.apache.hadoop.mapreduce.lib.map.MultithreadedMapper;
-import org.apache.hadoop.mapreduce.lib.map.RegexMapper;
-import org.apache.hadoop.mapreduce.lib.map.TokenCounterMapper;
+import org.apache.hadoop.mapreduce.lib.output.FileOutputFormat;
 import org.apache.hadoop.mapreduce.split.JobSplitWriter;
 import org.apache.hadoop.net.NetUtils;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
@@ -44,7 +50,7 @@ class TunedJobTest {
       ("{'changes': [{'key': 'mapreduce.map.java.opts', 'value': '-Xmx1g', 'appends': true},"
               + "{'key': '"
               + MAP_FLAGS
-              + "', 'value': '-Dx', 'appends': true}], 'tag': 'frugal-tuned:maps=1',"
+              + "', 'value': '-Dx', 'appends': true}], 'tags': ['a', 'b'],"
               + "'splits': [{'file': 0, 'start': 0, 'length': 30, 'hosts': ['fast']}]}")
           .replace('\'', '"');
 
@@ -54,10 +60,6 @@ class TunedJobTest {
   private HttpServer endpoint;
   private volatile int status = 200;
   private volatile String answer = ADVICE;
-
-  static final class Remembers extends Mapper<Text, Text, Text, Text> {
-    final List<String> seen = new ArrayList<>();
-  }
 
   @BeforeEach
   void serve() throws IOException {
@@ -93,7 +95,7 @@ class TunedJobTest {
     assertEquals("-Dhost=${env.NM_HOST:-client} -Xmx1g", staged.getRaw("mapreduce.map.java.opts"));
     assertEquals(MRJobConfig.DEFAULT_MAPRED_ADMIN_JAVA_OPTS + " -Dx", staged.get(MAP_FLAGS));
     assertEquals("1", staged.get(MRJobConfig.NUM_MAPS));
-    assertEquals(Optional.of("frugal-tuned:maps=1"), job.tag());
+    assertEquals(Arrays.asList("a", "b"), job.tags());
     assertNull(conf.get(MAP_FLAGS));
     assertOneSplitOnTheFastNode();
   }
@@ -111,12 +113,15 @@ class TunedJobTest {
     conf.set("mapreduce.jdbc.password", "hunter2");
     conf.set("mapreduce.map.env", "TOKEN=hunter2");
     conf.set("mapreduce.reduce.env", "JAVA_TOOL_OPTIONS=-Xint");
+    conf.set("mapred.child.env", "TOKEN=hunter2,YARN_CONTAINER_RUNTIME_TYPE=docker");
+    conf.set("stream.map.streamprocessor", "upload --password hunter2");
     conf.set("mapreduce.map.memory.mb", "700");
     tune();
 
     String post = posts.get(0).replace('"', '\'');
     assertFalse(post.contains("hunter2") || post.contains("/input"), post);
     assertTrue(post.contains("-Xint") && post.contains("'length':10"), post);
+    assertTrue(post.contains("'value':'YARN_CONTAINER_RUNTIME_TYPE'"), post);
     assertTrue(post.contains("'value':'700','source':'programmatically'"), post);
     assertTrue(post.contains("sort.mb','value':'100','source':'mapred-default.xml'"), post);
   }
@@ -139,19 +144,67 @@ class TunedJobTest {
     assertEquals(0, posts.size());
   }
 
+  /** The rules take a setting that is not posted to be off, which is seldom the safe side. */
   @Test
-  void aClassIsJudgedByWhatItCouldCarryBetweenRecords() {
-    assertEquals(Code.State.NONE, stateOf(Mapper.class.getName()));
-    assertEquals(Code.State.NONE, stateOf(TokenCounterMapper.class.getName()));
-    assertEquals(Code.State.GATHERS, stateOf(RegexMapper.class.getName()), "a static variable");
-    assertEquals(Code.State.FIELDS, stateOf("org.apache.hadoop.mapred.lib.RegexMapper"));
-    assertEquals(Code.State.GATHERS, stateOf(Remembers.class.getName()));
-    assertEquals(Code.State.GATHERS, stateOf(MultithreadedMapper.class.getName()));
-    assertEquals(Code.State.GATHERS, stateOf("only.in.TheJobsJar"));
+  void everySettingThatTheRulesNameIsPosted() throws Exception {
+    Pattern literal = Pattern.compile("\"((mapreduce|mapred|map|yarn|io)\\.[a-z][a-z.-]*)\"");
+    Set<String> keys = new TreeSet<>();
+    for (File source : FileUtils.listFiles(new File("../rust-core/tuning/src"), null, true)) {
+      Matcher found = literal.matcher(FileUtils.readFileToString(source, UTF_8));
+      while (found.find()) {
+        keys.add(found.group(1));
+      }
+    }
+    // These only begin the names of settings.
+    keys.removeAll(Arrays.asList("mapreduce.map", "mapreduce.reduce", "yarn.app.mapreduce.am"));
+    assertTrue(keys.contains(MRJobConfig.MAP_FAILURES_MAX_PERCENT), keys::toString);
+    keys.forEach(key -> conf.setIfUnset(key, "1"));
+
+    posted()
+        .getAsJsonArray("settings")
+        .forEach(setting -> keys.remove(setting.getAsJsonObject().get("key").getAsString()));
+    assertEquals(Collections.emptySet(), keys);
   }
 
-  private Code.State stateOf(String name) {
-    return Code.of(conf, name).state;
+  @Test
+  void streamingJobsDifferByTheirCommands() throws Exception {
+    assertFalse(posted().has("program"));
+    conf.set("stream.map.streamprocessor", "cat");
+    String first = posted().get("program").getAsString();
+    assertEquals(first, posted().get("program").getAsString());
+    conf.set("stream.reduce.streamprocessor", "wc");
+    assertNotEquals(first, posted().get("program").getAsString());
+  }
+
+  @Test
+  void thePostNamesTheOutputsFileSystem() throws Exception {
+    assertEquals("", posted().get("output_scheme").getAsString());
+    conf.set(FileOutputFormat.OUTDIR, "/out");
+    assertEquals("file", posted().get("output_scheme").getAsString());
+    conf.set(FileOutputFormat.OUTDIR, "s3a://bucket/out");
+    assertEquals("s3a", posted().get("output_scheme").getAsString());
+  }
+
+  @Test
+  void aCopyOfAnExampleIsNotTakenForHadoops(@TempDir File hadoops, @TempDir File own)
+      throws Exception {
+    String type = "org/apache/hadoop/examples/WordCount$TokenizerMapper";
+    String mark = "META-INF/maven/org.apache.hadoop/hadoop-mapreduce-examples/pom.properties";
+    FileUtils.touch(new File(hadoops, mark));
+    FileUtils.touch(new File(hadoops, type + ".class"));
+    conf.set(MRJobConfig.MAP_CLASS_ATTR, type.replace('/', '.'));
+    URL[] classPath = {hadoops.toURI().toURL(), own.toURI().toURL()};
+    try (URLClassLoader loader = new URLClassLoader(classPath, getClass().getClassLoader())) {
+      conf.setClassLoader(loader);
+      assertFalse(posted().get("has_own_examples").getAsBoolean());
+      FileUtils.touch(new File(own, type + ".class"));
+      assertTrue(posted().get("has_own_examples").getAsBoolean());
+    }
+  }
+
+  private JsonObject posted() throws Exception {
+    tune();
+    return new Gson().fromJson(posts.get(posts.size() - 1), JsonObject.class);
   }
 
   private Path folder() {
@@ -186,7 +239,7 @@ class TunedJobTest {
 
   private void assertUntuned(TunedJob job) throws IOException {
     assertSame(conf, job.settings());
-    assertEquals(Optional.empty(), job.tag());
+    assertEquals(Collections.emptyList(), job.tags());
     assertEquals(3, new StagedJob(ID, folder(), conf).splits.size());
     assertEquals("as staged", Files.readAllLines(staging.toPath().resolve("job.xml")).get(0));
   }

@@ -1,4 +1,8 @@
-//! Each rule, and each promise of safety, on small clusters.
+//! Each rule on small clusters, and the jobs that these tests share.
+
+mod history;
+mod safety;
+mod tags;
 
 use std::collections::BTreeMap;
 
@@ -14,10 +18,11 @@ const MAP_OPTIONS: &str = "mapreduce.map.java.opts";
 const MAP_FLAGS: &str = "mapreduce.admin.map.child.java.opts";
 const MASTER_MB: &str = "yarn.app.mapreduce.am.resource.mb";
 const SORT_MB: &str = "mapreduce.task.io.sort.mb";
-const UBER: &str = "mapreduce.job.ubertask.enable";
+const DISABLE: &str = "mapreduce.frugal.disable";
+const OPT_IN: (&str, &str) = ("mapreduce.frugal.split-independent", "true");
 
-fn code(class: &str, state: State) -> Code {
-    Code { class: class.into(), state }
+fn hadoops(class: &str) -> String {
+    format!("org.apache.hadoop.{class}")
 }
 
 /// Sorts so many files, each of so many blocks of 16 MB, with Hadoop's own classes.
@@ -32,10 +37,11 @@ fn sort(files: u32, blocks: u64) -> Job {
     let splits = (0..files).flat_map(|file| (0..blocks).map(move |nth| block(file, nth)));
     let job = Job {
         name: "sort".into(),
-        mapper: code("org.apache.hadoop.mapreduce.Mapper", State::None),
-        reducer: code("org.apache.hadoop.mapreduce.Reducer", State::None),
+        mapper: hadoops("mapreduce.Mapper"),
+        reducer: hadoops("mapreduce.Reducer"),
         input_format: "org.apache.hadoop.mapreduce.lib.input.TextInputFormat".into(),
         output_format: "org.apache.hadoop.mapreduce.lib.output.TextOutputFormat".into(),
+        output_scheme: "hdfs".into(),
         reducers: 4,
         ..Job::default()
     };
@@ -47,11 +53,11 @@ fn reading(job: Job, splits: Vec<Split>) -> Job {
     Job { maps: splits.len() as u32, input_bytes, splits, ..job }
 }
 
-/// The same with classes of the job's own.
+/// Hadoop's wordcount on the same input. Its classes are known, but not to be light.
 fn count(files: u32, blocks: u64) -> Job {
     Job {
-        mapper: code("Words", State::None),
-        reducer: code("Sum", State::None),
+        mapper: hadoops("examples.WordCount$TokenizerMapper"),
+        reducer: hadoops("examples.WordCount$IntSumReducer"),
         ..sort(files, blocks)
     }
 }
@@ -140,7 +146,7 @@ fn a_heavy_job_is_cut_so_that_each_node_has_its_share() {
     let shares = mb_by_host(&advice);
     assert_eq!(advice.splits.len(), 5);
     assert!(shares["w0"] > 2 * shares["w1"] && shares["w1"] > 2 * shares["w3"], "{shares:?}");
-    assert!(advice.tag.unwrap().starts_with("frugal-tuned:maps="));
+    assert!(advice.tags[0].starts_with("frugal-tuned:maps="));
 }
 
 #[test]
@@ -167,7 +173,7 @@ fn on_a_busy_unrated_or_divided_cluster_splits_are_only_joined() {
         let advice = advise(&small(sort(1, 40)), &cluster);
         assert!(advice.splits.iter().all(|split| split.length == 64 * MB), "{advice:?}");
         assert_eq!(advice.splits.len(), 10);
-        assert!(!advice.tag.unwrap_or_default().contains("maps"));
+        assert!(!advice.tags.concat().contains("maps"));
     }
 }
 
@@ -179,25 +185,15 @@ fn splits_stay_unless_it_is_known_to_be_safe_to_change_them() {
     let jobs = [
         Job { reducers: 0, ..job() },
         Job { input_format: "my.TextInputFormat".into(), ..job() },
-        Job { mapper: code("TopTen", State::Gathers), ..job() },
         with(job(), OWN, &[("mapreduce.input.fileinputformat.split.maxsize", "16777216")]),
         with(job(), OWN, &[("mapreduce.job.maps", "16")]),
         with(job(), OWN, &[("textinputformat.record.delimiter", "\n\n")]),
-        with(job(), OWN, &[("mapreduce.frugal.disable", "Splits")]),
+        with(job(), OWN, &[(DISABLE, "Splits")]),
         reading(job(), gzipped.collect()),
     ];
     for job in jobs {
         assert_eq!(advise(&job, &shelf()).splits, [], "{job:?}");
     }
-}
-
-#[test]
-fn a_file_of_one_split_is_cut_only_for_a_mapper_without_state() {
-    let whole = vec![Split { length: 120 * MB, ..Split::default() }];
-    let job = reading(small(count(1, 1)), whole);
-    assert!(advise(&job, &shelf()).splits.len() > 1);
-    let skips_heading = Job { mapper: code("Csv", State::Fields), ..job };
-    assert_eq!(advise(&skips_heading, &shelf()).splits, []);
 }
 
 #[test]
@@ -250,10 +246,10 @@ fn nothing_that_is_the_jobs_own_or_final_changes() {
 
 #[test]
 fn one_setting_turns_everything_off_and_a_wrong_name_is_refused() {
-    let off =
-        |list| tune(&with(sort(1, 16), OWN, &[("mapreduce.frugal.disable", list)]), &shelf(), None);
+    let off = |list| tune(&with(sort(1, 16), OWN, &[(DISABLE, list)]), &shelf(), None);
     assert_eq!(off(" All ").unwrap(), Advice::default());
     assert!(off("sizes, spilts").unwrap_err().to_string().contains("\"spilts\""));
+    assert_eq!(off("Single-Container").unwrap(), off("").unwrap(), "a retired name");
 }
 
 #[test]
@@ -278,16 +274,11 @@ fn containers_shrink_only_when_they_could_not_run() {
 }
 
 #[test]
-fn a_master_with_a_committer_of_its_own_keeps_its_heap() {
-    let job = Job { output_format: "ParquetOutputFormat".into(), ..count(1, 4) };
-    assert_eq!(advise(&job, &shelf()).value(MASTER_MB), None);
-}
-
-#[test]
-fn a_container_grows_to_hold_its_heap_where_no_core_idles_for_it() {
+fn a_container_that_is_smaller_than_its_heap_is_told_of_and_does_not_grow() {
     let job = with(small(count(1, 4)), SITE, &[(MAP_OPTIONS, "-Xmx800m")]);
-    assert_eq!(text(&advise(&job, &sized(&[8192], 256)), MAP_MB), "1024");
-    assert_eq!(advise(&job, &shelf()).value(MAP_MB), None);
+    let advice = advise(&job, &sized(&[8192], 256));
+    assert_eq!(advice.value(MAP_MB), None);
+    assert!(advice.notes.concat().contains("fills its heap of 800 MB"), "{advice:?}");
 }
 
 #[test]
@@ -332,7 +323,15 @@ fn no_flag_joins_one_of_its_kind_or_options_that_cannot_be_seen() {
     assert!(!flags("yarn.nodemanager.admin-env._JAVA_OPTIONS", "-Xint").contains("Tier"));
     assert!(!flags(MAP_OPTIONS, "-Xshare:off").contains("archive"));
     assert!(!flags("mapreduce.job.user.classpath.first", "TRUE").contains("archive"));
-    assert_eq!(flags(MAP_OPTIONS, "@options.txt"), "");
+    for (key, value) in [
+        (MAP_OPTIONS, "@options.txt"),
+        ("yarn.nodemanager.env-whitelist", "JAVA_HOME,JAVA_TOOL_OPTIONS"),
+        ("mapreduce.map.env", "YARN_CONTAINER_RUNTIME_TYPE"),
+        ("mapreduce.map.env.YARN_CONTAINER_RUNTIME_TYPE", ""),
+        ("yarn.nodemanager.runtime.linux.type", "docker"),
+    ] {
+        assert_eq!(flags(key, value), "", "{key}");
+    }
 }
 
 #[test]
@@ -348,17 +347,6 @@ fn the_optimising_compiler_is_off_only_for_tasks_known_to_be_short() {
 }
 
 #[test]
-fn a_run_is_forgotten_after_a_failure_and_says_nothing_of_a_far_larger_input() {
-    let job = count(1, 2);
-    let mut measures = measured(&job, 20_000, MB);
-    assert!(measures.of("ann", &count(1, 20)).is_some());
-    assert!(measures.of("ann", &count(1, 40)).is_none());
-    let failed = Outcome { key: advise(&job, &shelf()).key.unwrap(), ..Outcome::default() };
-    measures.note("ann", &failed, &shelf());
-    assert_eq!(measures, Measures::default());
-}
-
-#[test]
 fn output_is_compressed_where_links_are_the_limit() {
     let compresses = |mbit| {
         let mut cluster = shelf();
@@ -368,29 +356,6 @@ fn output_is_compressed_where_links_are_the_limit() {
         advise(&small(sort(1, 64)), &cluster).value("mapreduce.map.output.compress").is_some()
     };
     assert_eq!([Some(100), Some(1000), None].map(compresses), [true, false, false]);
-}
-
-#[test]
-fn a_job_runs_in_its_master_only_if_it_is_known_to_be_tiny_and_would_not_notice() {
-    let tiny = |job| Job { reducers: 1, ..job };
-    let advice = advise(&tiny(sort(2, 1)), &shelf());
-    assert_eq!(text(&advice, UBER), "true");
-    assert_eq!(advice.value(MASTER_MB), None, "it needs a task's heap besides its own");
-
-    let unknown = tiny(count(2, 1));
-    assert_eq!(advise(&unknown, &shelf()).value(UBER), None);
-    let last = measured(&unknown, 3000, MB);
-    assert_eq!(text(&tune(&unknown, &shelf(), last.of("ann", &unknown)).unwrap(), UBER), "true");
-
-    for setting in [
-        (MAP_OPTIONS, "-Dmode=x"),
-        ("mapreduce.map.env", "A=b"),
-        (UBER, "false"),
-        ("mapreduce.job.ubertask.maxmaps", "1"),
-        ("mapreduce.job.ubertask.maxreduces", "0"),
-    ] {
-        assert_eq!(advise(&with(tiny(sort(2, 1)), OWN, &[setting]), &shelf()).value(UBER), None);
-    }
 }
 
 #[test]
@@ -412,17 +377,6 @@ fn requests_are_read_as_hadoop_reads_them() {
     assert_eq!([master.memory_mb, master.heap_mb], [1536, 1024]);
     assert_eq!((map.memory_mb, map.heap_key.as_deref()), (500, Some(settings[1].0)));
     assert_eq!((reducer.memory_mb, &*reducer.memory_key), (2048, settings[0].0));
-}
-
-#[test]
-fn a_stored_file_is_read_back_and_any_other_is_refused_with_its_cause() {
-    let stored = Stored::new(Default::default(), measured(&count(1, 2), 9000, MB));
-    let text = serde_json::to_string_pretty(&stored).unwrap();
-    let saved_by_an_editor = format!("\u{feff}{}\r\n", text.replace('\n', "\r\n"));
-    assert!(Stored::read(&saved_by_an_editor).unwrap().jobs.of("ann", &count(1, 2)).is_some());
-    let refusal = |text: &str| Stored::read(text).unwrap_err().to_string();
-    assert!(refusal(&text[..text.len() / 2]).contains("EOF"));
-    assert!(refusal(r#"{"version": 2, "other": 1}"#).contains("version 2"));
 }
 
 const PREFETCH_MB: &str = "mapreduce.frugal.prefetch.mb";
@@ -452,10 +406,11 @@ fn nothing_is_prefetched_where_that_is_unsafe_or_cannot_help() {
     let short = Split { length: MB, ..everywhere.clone() };
     let cases = [
         (Job { reads_hdfs: false, ..in_hdfs() }, shelf()),
-        (Job { has_archives: true, ..in_hdfs() }, shelf()),
+        (Job { archives: 1, ..in_hdfs() }, shelf()),
+        (with(in_hdfs(), SITE, &[(MAP_OPTIONS, "-Xmx2g")]), shelf()),
         (Job { input_format: "Parquet".into(), ..in_hdfs() }, shelf()),
         (with(in_hdfs(), SITE, &[("io.skip.checksum.errors", "true")]), shelf()),
-        (with(in_hdfs(), OWN, &[("mapreduce.frugal.disable", "prefetch")]), shelf()),
+        (with(in_hdfs(), OWN, &[(DISABLE, "prefetch")]), shelf()),
         (reading(in_hdfs(), vec![short]), shelf()),
         (reading(in_hdfs(), vec![everywhere]), sized(&[4096], 256)),
     ];
@@ -463,6 +418,13 @@ fn nothing_is_prefetched_where_that_is_unsafe_or_cannot_help() {
         let advice = advise(job, cluster);
         assert!(!advice.prefetches && advice.value(PREFETCH_MB).is_none(), "case {nth}");
     }
+}
+
+#[test]
+fn the_frameworks_archive_is_not_one_of_the_jobs_own() {
+    let job = with(in_hdfs(), SITE, &[("mapreduce.application.framework.path", "/mr.tgz#mr")]);
+    let prefetches = |archives| advise(&Job { archives, ..job.clone() }, &shelf()).prefetches;
+    assert_eq!([1, 2].map(prefetches), [true, false]);
 }
 
 #[test]
@@ -476,7 +438,7 @@ fn a_node_that_holds_all_of_the_input_maps_less_of_it() {
 
 #[test]
 fn a_combiner_that_leaves_little_gets_short_sorts() {
-    let job = Job { combiner: Some(code("Sum", State::None)), ..small(count(1, 30)) };
+    let job = Job { combiner: Some(count(1, 1).reducer), ..small(count(1, 30)) };
     let sort_mb = |shuffle_per_mb| {
         let last = Measured { buffer_per_mb: 3.0, shuffle_per_mb, ..Measured::default() };
         tune(&job, &shelf(), Some(&last)).unwrap().value(SORT_MB)
