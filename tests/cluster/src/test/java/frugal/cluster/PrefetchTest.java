@@ -32,7 +32,7 @@ class PrefetchTest {
       cluster.finishJob(copy(cluster, latch, "prefetch", "/off"));
       assertEquals(List.of(), logged(cluster, "Frugal prefetch"));
 
-      Child client = copy(cluster, latch, "single-container", "/on");
+      Child client = copy(cluster, latch, "", "/on");
       cluster.await(client, "fill every map's budget", () -> latch.waiting().size() == MAPS);
       cluster.kill(doomed);
       latch.open();
