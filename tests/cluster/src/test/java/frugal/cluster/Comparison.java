@@ -114,7 +114,7 @@ record Comparison(Cluster cluster) implements Closeable {
   Round run(String folder, String... settings) throws IOException {
     List<String> shared = List.of(settings);
     Child traps = submit(Probe.JAR, TrapClient.class.getName(), shared, folder);
-    String third = TrapClient.SUBMITTING + Trap.values()[2];
+    String third = TrapClient.SUBMITTING + Trap.TASK_NUMBERS;
     cluster.await(traps, "submit the jobs that need idle nodes", () -> traps.log().contains(third));
 
     var clients = new HashMap<String, Child>();

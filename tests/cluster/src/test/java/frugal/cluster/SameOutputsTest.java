@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Each job on real daemons: without the hook, with it, and with it again after that run. */
+/** Each job on real daemons: with the hook, with it again after that run, and without it. */
 class SameOutputsTest {
   private static final String HOOK = "mapreduce.framework.name=frugal";
 
@@ -30,9 +30,10 @@ class SameOutputsTest {
   @BeforeAll
   static void runEveryJob() throws IOException {
     comparison = Comparison.start();
-    untuned = comparison.run("/untuned");
+    // First, while the nodes are rated by their facts alone and not by this machine's load.
     cold = comparison.run("/cold", HOOK);
     warm = comparison.run("/warm", HOOK);
+    untuned = comparison.run("/untuned");
   }
 
   @AfterAll
