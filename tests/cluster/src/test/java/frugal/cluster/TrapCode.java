@@ -96,7 +96,10 @@ public final class TrapCode {
   /** Counts its values where it should add them, so it is right only if it runs once. */
   public static final class CountsValues extends Reducer<Text, LongWritable, Text, LongWritable> {
     @Override
-    protected void reduce(Text key, Iterable<LongWritable> values, Context context)
+    protected void reduce(
+        Text key,
+        Iterable<LongWritable> values,
+        Reducer<Text, LongWritable, Text, LongWritable>.Context context)
         throws IOException, InterruptedException {
       long count = 0;
       for (var each = values.iterator(); each.hasNext(); each.next()) {
