@@ -89,11 +89,12 @@ record Comparison(Cluster cluster) implements Closeable {
     site.put("yarn.app.mapreduce.am.command-opts", "-Xmx1024m " + options);
     site.put("yarn.app.mapreduce.am.scheduler.heartbeat.interval-ms", "250");
     site.put("mapreduce.task.io.sort.mb", "100");
+    site.put("mapreduce.admin.map.child.java.opts", "-D" + TrapCode.BySiteOption.OPTION + "=set");
     // With one attempt, a killed container fails its job.
     site.put("mapreduce.am.max-attempts", "1");
     for (String task : List.of("mapreduce.map.", "mapreduce.reduce.")) {
       site.put(task + "memory.mb", "1024");
-      site.put(task + "java.opts", options + " -D" + TrapCode.BySiteOption.OPTION + "=set");
+      site.put(task + "java.opts", options);
       site.put(task + "maxattempts", "1");
     }
   }

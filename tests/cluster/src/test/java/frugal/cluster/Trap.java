@@ -34,15 +34,14 @@ enum Trap {
       Comparison.ON_ONE_CORE,
       "mapreduce.frugal.split-independent=true",
       "mapreduce.map.failures.maxpercent=25"),
-  /** The limit holds one split's output and not two. The reducer writes none. */
+  /** The limit holds what a map writes for one split, and not for two. */
   WRITE_LIMIT(
       FOUR_SPLITS,
-      TrapCode.ByOneLongName.class,
+      TrapCode.WritesScratch.class,
       Comparison.ON_ONE_CORE,
       "mapreduce.frugal.split-independent=true",
       "mapreduce.task.local-fs.write-limit.bytes=2000000",
-      "mapreduce.task.progress-report.interval=20",
-      "mapreduce.reduce.input.buffer.percent=0.5"),
+      "mapreduce.task.progress-report.interval=50"),
   TOOL_OPTIONS(
       TINY,
       TrapCode.Hungry.class,

@@ -2,6 +2,7 @@ package frugal.cluster;
 
 import java.io.IOException;
 import java.lang.ref.Reference;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.io.LongWritable;
 import org.apache.hadoop.io.Text;
@@ -75,6 +76,25 @@ public final class TrapCode {
     }
   }
 
+  /** Writes as much to its local disk as it read, and lingers until Hadoop has checked that. */
+  public static final class WritesScratch extends Counter {
+    @Override
+    String name(long offset, Text line, Context context) {
+      return "line";
+    }
+
+    @Override
+    protected void cleanup(Context context) throws IOException, InterruptedException {
+      try (var out = FileSystem.getLocal(context.getConfiguration()).create(new Path("scratch"))) {
+        out.write(new byte[(int) context.getInputSplit().getLength()]);
+      }
+      for (int report = 0; report < 5; report++) {
+        context.progress();
+        Thread.sleep(100);
+      }
+    }
+  }
+
   public static final class BySiteOption extends Counter {
     static final String OPTION = "site.option";
 
@@ -118,8 +138,11 @@ public final class TrapCode {
         @Override
         public void commitJob(JobContext job) throws IOException {
           byte[][] held = fillHeap();
-          super.commitJob(job);
-          Reference.reachabilityFence(held);
+          try {
+            super.commitJob(job);
+          } finally {
+            Reference.reachabilityFence(held);
+          }
         }
       };
     }
