@@ -1,5 +1,7 @@
 //! What each queue is promised of a partition, and what it may never pass.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 
 use super::{Config, Format, Queue};
@@ -109,7 +111,7 @@ impl Config {
     }
 
     /// The bounds as shares of a partition, as far as percentages and weights tell.
-    pub(super) fn nominal_bounds(&self, label: &str) -> Vec<Range> {
+    fn nominal_bounds(&self, label: &str) -> Vec<Range> {
         let terms = self.queues.iter().map(|queue| Terms::of(queue, label, 0).nominal());
         self.solve(&Vec::from_iter(terms), 1.0, |amount| amount)
     }
@@ -120,6 +122,15 @@ impl Config {
             (queue.guarantee, queue.ceiling) = (range.guarantee, range.ceiling);
             if let Some(Amount::Weight(weight)) = queue.shares.get("").map(|it| it.claim[0]) {
                 queue.weight = Some(weight);
+            }
+        }
+        let shares = || self.queues.iter().flat_map(|queue| &queue.shares);
+        self.has_sizes =
+            shares().flat_map(|(_, it)| it.claim).any(|it| matches!(it, Amount::Size(_)));
+        for label in BTreeSet::from_iter(shares().map(|(label, _)| label.clone())) {
+            let ranges = self.nominal_bounds(&label);
+            for (queue, range) in self.queues.iter_mut().zip(ranges) {
+                queue.largest_guarantee = queue.largest_guarantee.max(range.guarantee);
             }
         }
     }

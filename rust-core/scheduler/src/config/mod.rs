@@ -11,6 +11,7 @@ mod facts;
 mod fair;
 mod format;
 mod frugal;
+mod intake;
 mod notices;
 mod placement;
 mod portions;
@@ -28,6 +29,7 @@ pub use self::bounds::Bounds;
 pub use self::facts::{ConfigError, Effect, Facts, File, Notice, ResourceType, Setting};
 pub use self::format::Format;
 pub use self::frugal::{FetchThreshold, Method};
+pub use self::intake::ApplicationLimits;
 pub use self::placement::Applicant;
 use self::placement::Placement;
 pub use self::portions::Portions;
@@ -78,6 +80,11 @@ pub struct Config {
     pub container_log: Option<String>,
     /// How queues take back what is due to them, if the operator turned that on.
     pub preemption: Option<Preemption>,
+    /// Whether the ResourceManager must not start if a stored application's queue is gone.
+    pub fails_fast: bool,
+    /// Whether any queue's capacity is an absolute size.
+    #[serde(skip)]
+    has_sizes: bool,
     /// Outside its legacy mode, Capacity rounds a weight's share to the nearest unit.
     #[serde(skip)]
     rounds_weights: bool,
@@ -140,6 +147,8 @@ impl Config {
             node_classes: frugal::node_classes(&settings)?,
             container_log: frugal::container_log(&settings)?,
             preemption: None,
+            fails_fast: false,
+            has_sizes: false,
             rounds_weights: false,
             placement: Placement::Mappings(Default::default()),
             max_running: UserLimits::default(),

@@ -26,7 +26,6 @@ const REASONS: &[(&str, &str)] = &[
     ("workflow-priority", "an application keeps the priority that it was submitted with"),
     ("sizebasedweight", "Frugal weighs an application only by its frugal.weight tag"),
     ("size-based-weight", "Frugal weighs an application only by its frugal.weight tag"),
-    ("fail-fast", "a recovered application whose queue is gone is killed, and the others go on"),
     ("<include>", "the Fair Scheduler reads no included file either"),
 ];
 

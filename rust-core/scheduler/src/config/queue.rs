@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::Access;
 use super::bounds::Share;
 use super::creation::Creation;
+use super::intake::Intake;
 use crate::{Millis, QueueId, Resources};
 
 pub(super) const ROOT: &str = "root";
@@ -48,10 +49,6 @@ pub struct Queue {
     pub policy: Option<Policy>,
     /// Under the Fair Scheduler's settings, whether its share of vcores bounds the headroom.
     pub shares_vcores: bool,
-    /// The most applications that it holds at once.
-    pub max_applications: usize,
-    /// The most of those that one user has.
-    pub max_applications_of_user: usize,
     /// The largest container.
     pub maximum_allocation: Resources,
     /// How long its applications may last.
@@ -78,6 +75,11 @@ pub struct Queue {
     pub claims: Vec<Claim>,
     /// How the applications of this leaf preempt each other, if they do and it is `preemptable`.
     pub intra_queue_preemption: Option<IntraQueuePreemption>,
+    #[serde(skip)]
+    pub(super) applications: Intake,
+    /// Like `guarantee`, but the largest over all labels.
+    #[serde(skip)]
+    pub(super) largest_guarantee: f64,
     /// By label, with the empty one for nodes that have none.
     #[serde(skip)]
     pub(super) shares: BTreeMap<String, Share>,
@@ -104,8 +106,6 @@ impl Queue {
             master_share: MasterShare { share: 1.0, is_ceiling: true },
             policy: None,
             shares_vcores: false,
-            max_applications: UNLIMITED,
-            max_applications_of_user: UNLIMITED,
             maximum_allocation: largest,
             lifetime: Lifetime::default(),
             stopped: false,
@@ -119,6 +119,8 @@ impl Queue {
             preemptable: true,
             claims: Vec::new(),
             intra_queue_preemption: None,
+            applications: Intake::OPEN,
+            largest_guarantee: 0.0,
             shares: BTreeMap::new(),
             creation: None,
         }

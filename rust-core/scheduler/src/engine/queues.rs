@@ -3,7 +3,7 @@
 use std::iter;
 
 use super::Engine;
-use crate::config::{Format, Queue};
+use crate::config::{ApplicationLimits, Format, Queue};
 use crate::ledger::App;
 use crate::stages::limits;
 use crate::stages::order::Line;
@@ -14,7 +14,7 @@ impl Engine {
     pub(super) fn queue_for(&self, job: &Submission, recovered: bool) -> Result<QueueId, Refusal> {
         let Submission { queue: name, user, .. } = job;
         let id = find_leaf(&self.config, name)?;
-        let most = self.config.queues[0].max_applications;
+        let most = self.application_limits(QueueId(0)).all;
         if recovered {
             Ok(id)
         } else if self.ledger.apps().len() >= most {
@@ -26,18 +26,24 @@ impl Engine {
         }
     }
 
+    pub(crate) fn application_limits(&self, queue: QueueId) -> ApplicationLimits {
+        let view = self.view();
+        let partitions = view.cluster().partitions();
+        let standing = partitions.map(|(id, it)| (&*it.name, it.capacity, view.bounds(queue, id)));
+        self.config.application_limits(queue, standing)
+    }
+
     /// Whether a leaf takes one more of this user's applications.
     fn check_entry(&self, leaf: QueueId, user: &str) -> Result<(), String> {
         let view = self.view();
-        let Queue {
-            path, stopped, max_applications: most, max_applications_of_user: of_user, ..
-        } = &self.config.queues[leaf.0];
+        let Queue { path, stopped, .. } = &self.config.queues[leaf.0];
+        let ApplicationLimits { all: most, of_user } = self.application_limits(leaf);
         let account = view.account(leaf);
         if *stopped {
             Err(format!("Queue {path} is stopped, and takes no new applications."))
-        } else if account.apps >= *most {
+        } else if account.apps >= most {
             Err(format!("Queue {path} already has its {most} applications (maximum-applications)."))
-        } else if account.users.get(user).map_or(0, |&it| view.account(it).apps) >= *of_user {
+        } else if account.users.get(user).map_or(0, |&it| view.account(it).apps) >= of_user {
             Err(format!(
                 "User {user:?} already has the {of_user} applications that one user may have in queue \
                  {path} (maximum-applications, minimum-user-limit-percent, user-limit-factor)."

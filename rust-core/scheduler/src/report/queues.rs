@@ -51,14 +51,14 @@ impl Engine {
     /// Every queue, in the order of the settings.
     pub fn queues(&self) -> impl Serialize {
         let view = self.view();
-        let queues = view.config.queues.iter();
+        let queues = view.config.queues.iter().zip((0..).map(QueueId));
         let mut reports: Vec<_> = queues
-            .map(|queue| QueueReport {
+            .map(|(queue, id)| QueueReport {
                 path: &queue.path,
                 parent: queue.parent,
                 priority: queue.priority,
                 default_priority: queue.default_priority,
-                max_applications: queue.max_applications,
+                max_applications: self.application_limits(id).all,
                 max_running: queue.max_running,
                 user_limit_factor: queue.user_limit_factor,
                 minimum_user_share: queue.minimum_user_share,

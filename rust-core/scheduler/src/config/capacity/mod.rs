@@ -54,6 +54,7 @@ pub(super) fn read(
 ) -> Result<(), ConfigError> {
     config.counts_vcores = counts_vcores(settings)?;
     config.rounds_weights = !shares::is_strict(settings);
+    config.fails_fast = settings.is_on(&global_key("application.fail-fast"));
     let monitor = Monitor::read(settings)?;
     config.preemption = monitor.map(|monitor| monitor.terms);
     tree::read(settings, monitor, &facts.created_queues, config)?;

@@ -8,7 +8,8 @@ use super::scope::{FLEXIBLE, Scope};
 use super::{limits, shares};
 use crate::config::bounds::{ALL, Amount};
 use crate::config::creation::{self, Creation};
-use crate::config::queue::{EVERY_LABEL, MAX_DEPTH, ROOT, UNLIMITED};
+use crate::config::intake::Intake;
+use crate::config::queue::{EVERY_LABEL, MAX_DEPTH, ROOT};
 use crate::config::settings::{Settings, global_key, queue_key};
 use crate::config::{Access, Config, ConfigError, Effect, MasterShare, Queue, Setting, access};
 use crate::{Millis, QueueId};
@@ -240,36 +241,22 @@ impl<'a> Tree<'a> {
         let count = |property| self.settings.count(&global_key(property));
         let cluster = count("maximum-applications")?.unwrap_or(SHIPPED_MAX_APPLICATIONS);
         let each = count("global-queue-max-application")?.filter(|&each| each > 0);
-        let queues = &self.config.queues;
-        let labels = BTreeSet::from_iter(queues.iter().flat_map(|queue| queue.shares.keys()));
-        let bounds = Vec::from_iter(labels.iter().map(|label| self.config.nominal_bounds(label)));
-        // The margin keeps 29% of 100 from coming to 28.
-        let scaled = |most: usize, part: f64| (most as f64 * part + 1e-6) as usize;
-
-        let mut limits = Vec::new();
-        for (at, queue) in queues.iter().enumerate() {
-            let mut line = iter::successors(Some(queue), |it| Some(&queues[it.parent?.0]));
-            // The part that an absolute size comes to changes with every node.
-            let part =
-                match line.any(|it| it.shares.values().any(|it| shares::is_size(it.claim[0]))) {
-                    true => 1.0,
-                    false => bounds.iter().map(|all| all[at].guarantee).fold(0.0, f64::max),
-                };
-            let is_managed = |id: QueueId| queues[id.0].creation.is_some_and(|it| it.is_managed);
-            limits.push(if !queue.is_leaf {
-                (cluster, UNLIMITED)
-            } else if queue.parent.is_some_and(is_managed) {
-                (UNLIMITED, UNLIMITED)
-            } else {
-                let own = self.scopes[at].count("maximum-applications")?;
-                let most =
-                    own.or(each.map(|each| each.min(cluster))).unwrap_or(scaled(cluster, part));
+        let queues = &mut self.config.queues;
+        for (at, scope) in self.scopes.iter().enumerate() {
+            let creation = queues[at].parent.and_then(|parent| queues[parent.0].creation);
+            let queue = &mut queues[at];
+            if !queue.is_leaf {
+                queue.applications.most = cluster;
+            } else if !creation.is_some_and(|it| it.is_managed) {
+                let own = scope.count("maximum-applications")?;
+                let given = own.or(each.map(|each| each.min(cluster)));
                 let of_user = queue.user_limit_factor.map(|it| it * queue.minimum_user_share);
-                (most, scaled(most, of_user.unwrap_or(1.0).min(1.0)))
-            });
-        }
-        for (queue, limits) in self.config.queues.iter_mut().zip(limits) {
-            (queue.max_applications, queue.max_applications_of_user) = limits;
+                queue.applications = Intake {
+                    most: given.unwrap_or(cluster),
+                    follows_guarantee: given.is_none(),
+                    of_user: of_user.unwrap_or(1.0).min(1.0),
+                };
+            }
         }
         Ok(())
     }

@@ -40,6 +40,13 @@ fn bounds_mb(config: &Config, label: &str, name: &str) -> (i64, i64) {
     (guarantee.memory_mb(), ceiling.memory_mb())
 }
 
+/// On unlabelled nodes with so much memory in all, and a vcore for each gigabyte.
+fn application_limits(config: &Config, name: &str, memory_mb: i64) -> ApplicationLimits {
+    let (id, capacity) =
+        (config.find_queue(name).unwrap(), Resources::new(memory_mb, memory_mb / 1024));
+    config.application_limits(id, [("", capacity, config.bounds("", capacity)[id.0])])
+}
+
 fn queue_of(config: &Config, name: &str) -> Queue {
     config.queues[config.find_queue(name).unwrap().0].clone()
 }
@@ -130,7 +137,7 @@ fn a_scaled_heartbeat_counts_at_its_longest() {
 #[test]
 fn a_final_value_stands_against_a_later_one() {
     let mut facts = facts(&["maximum-applications=5", "maximum-applications=6"]);
-    let limit = |facts: &Facts| Config::read(facts).unwrap().0.queues[0].max_applications;
+    let limit = |facts: &Facts| application_limits(&Config::read(facts).unwrap().0, "root", 0).all;
     assert_eq!(limit(&facts), 6);
     facts.settings[0].is_final = true;
     assert_eq!(limit(&facts), 5);

@@ -65,14 +65,30 @@ fn a_leaf_overrides_the_clusters_user_limits() {
 
 #[test]
 fn the_application_limit_follows_the_guarantee_unless_it_is_set() {
-    let limit = |more: &[&str]| queue(&two_queues(more), "a").max_applications;
+    let limits = |more: &[&str]| application_limits(&read(&two_queues(more)), "a", 0);
+    let limit = |more: &[&str]| limits(more).all;
     assert_eq!(limit(&["maximum-applications=100"]), 29);
     assert_eq!(limit(&["global-queue-max-application=7"]), 7);
     assert_eq!(limit(&["root.a.maximum-applications=0x10"]), 16);
     assert_eq!(limit(&["root.a.maximum-applications=-1"]), 2900);
     assert_eq!(limit(&["root.a.accessible-node-labels.gpu.capacity=100"]), 10_000);
-    let halved = queue(&two_queues(&["minimum-user-limit-percent=50"]), "a");
-    assert_eq!(halved.max_applications_of_user, 1450);
+    assert_eq!(limits(&["minimum-user-limit-percent=50"]).of_user, 1450);
+}
+
+#[test]
+fn beside_an_absolute_size_the_application_limit_follows_the_nodes() {
+    let config = read(&[
+        "legacy-queue-mode.enabled=false",
+        "root.queues=weighted,sized,part",
+        "root.weighted.capacity=1w",
+        "root.sized.capacity=[memory=16384,vcores=16]",
+        "root.part.capacity=75",
+    ]);
+    let limits =
+        |mb| ["weighted", "sized", "part"].map(|it| application_limits(&config, it, mb).all);
+    assert_eq!(limits(32_768), [1250, 5000, 3750]);
+    assert_eq!(limits(16_384), [0, 10_000, 0]);
+    assert_eq!(limits(0), [10_000; 3]);
 }
 
 #[test]

@@ -35,6 +35,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.Capacity
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FairScheduler;
 import org.apache.hadoop.yarn.util.resource.Resources;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -93,6 +94,22 @@ class DifferentialTest extends QueueRig {
     GeneratedFair generated = new GeneratedFair(seed);
     fairFile(generated.xml);
     compare(FairScheduler.class, generated, seed);
+  }
+
+  @Test
+  void frugalAgreesWithCapacityOnAWeightBesideAnAbsoluteSize() throws Exception {
+    Generated written = new Generated(0) {};
+    written.leaves.addAll(Arrays.asList("root.default", "root.sized", "root.part"));
+    written.queues.addAll(written.leaves);
+    written.site.put(GeneratedCapacity.LEGACY_MODE, "false");
+    capacityFile(
+        "maximum-applications=20",
+        "root.queues=default,sized,part",
+        "root.default.capacity=1w",
+        "root.sized.capacity=[memory=8192,vcores=8]",
+        "root.part.capacity=75");
+    compare(CapacityScheduler.class, written, 0);
+    assertTrue(sights.stream().anyMatch(it -> it.value.equals("root.default")), sights::toString);
   }
 
   private void compare(Class<?> stock, Generated generated, long seed) throws Exception {

@@ -15,6 +15,9 @@ final class GeneratedCapacity extends Generated {
     MIXED
   }
 
+  /** Part of Capacity misses this in a file that is not on the class path, so it is the site's. */
+  static final String LEGACY_MODE = "yarn.scheduler.capacity.legacy-queue-mode.enabled";
+
   /** As {@code key=value}, without the keys' common start. */
   final List<String> lines = new ArrayList<>();
 
@@ -30,7 +33,7 @@ final class GeneratedCapacity extends Generated {
     if (countsVcores) {
       lines.add("resource-calculator=" + DominantResourceCalculator.class.getName());
     }
-    lines.add("legacy-queue-mode.enabled=" + (form != Form.MIXED));
+    site.put(LEGACY_MODE, String.valueOf(form != Form.MIXED));
     sometimes(0.3, "maximum-applications", pick(8, 20));
     acls("root.", "root", 0.8);
     // Absolute sizes may come to more than the cluster has.
@@ -121,9 +124,7 @@ final class GeneratedCapacity extends Generated {
         prefix + "acl_application_max_priority",
         "[user=* max_priority=1 default_priority=0][user=amy group=ops max_priority=4"
             + " default_priority=2]");
-    // Where capacities depend on the cluster's size, Frugal does not scale the limit by them.
-    boolean isScaled = form == Form.PERCENTAGES || form == Form.WEIGHTS;
-    sometimes(isScaled ? 0.2 : 1, prefix + "maximum-applications", pick(2, 4, 8));
+    sometimes(0.2, prefix + "maximum-applications", pick(2, 4, 8));
   }
 
   private void createsQueues(String prefix) {
