@@ -2,11 +2,15 @@ package frugal.yarn;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
-import static java.nio.file.StandardOpenOption.APPEND;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
 import static java.nio.file.attribute.PosixFilePermissions.asFileAttribute;
 import static java.nio.file.attribute.PosixFilePermissions.fromString;
 
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.channels.SeekableByteChannel;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -66,9 +70,31 @@ final class ContainerLog {
         // It names every user's jobs.
         Files.createFile(file, asFileAttribute(fromString("rw-r-----")));
       }
-      Files.write(file, line, APPEND);
+      try (FileChannel channel = FileChannel.open(file, READ, WRITE)) {
+        appendWhole(channel, line);
+      }
     } catch (IOException | InvalidPathException e) {
       complain(e.toString());
+    }
+  }
+
+  /** Leaves all of the line or none of it, and begins it anew after one that a crash cut short. */
+  static void appendWhole(SeekableByteChannel file, byte[] line) throws IOException {
+    long size = file.size();
+    ByteBuffer bytes = ByteBuffer.allocate(1 + line.length);
+    ByteBuffer last = ByteBuffer.allocate(1);
+    if (size > 0 && file.position(size - 1).read(last) == 1 && last.get(0) != '\n') {
+      bytes.put((byte) '\n');
+    }
+    ByteBuffer text = ByteBuffer.wrap(bytes.put(line).array(), 0, bytes.position());
+    try {
+      file.position(size);
+      while (text.hasRemaining()) {
+        file.write(text);
+      }
+    } catch (IOException full) {
+      file.truncate(size);
+      throw full;
     }
   }
 

@@ -86,7 +86,7 @@ final class Dashboards {
         gauges.publish(report);
       }
       metrics.renew(scheduler.driver());
-    } catch (RuntimeException | LinkageError e) {
+    } catch (RuntimeException | Error e) {
       LOG.error("Frugal could not update its metrics", e);
     }
   }

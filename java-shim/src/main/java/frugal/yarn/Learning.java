@@ -131,7 +131,8 @@ final class Learning {
         file.write(Native.store(learned, measures));
       }
       warned = false;
-    } catch (IOException | EngineException | RuntimeException e) {
+    } catch (IOException | EngineException | RuntimeException | Error e) {
+      // Hadoop reports a full local disk as an Error, and a task that throws is never run again.
       if (!warned) {
         LOG.warn(
             "Frugal cannot keep what it learns in {}, and keeps trying. {}", file, e.toString());

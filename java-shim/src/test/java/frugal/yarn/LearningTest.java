@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.apache.hadoop.fs.FillingDisk;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -86,6 +87,19 @@ class LearningTest extends Rig {
     rm.stop();
     scheduler = null;
     assertEquals(1, logged("cannot keep what it learns"));
+  }
+
+  @Test
+  void savingGoesOnOnceAFullDiskHasRoomAgain() throws Exception {
+    conf.set("fs.AbstractFileSystem." + FillingDisk.SCHEME + ".impl", FillingDisk.class.getName());
+    conf.set(LearnedFile.SETTING, FillingDisk.SCHEME + "://" + file);
+    FillingDisk.FAILURES.set(2);
+    heartbeatEvery(5);
+    start();
+    await(() -> Files.exists(file));
+    assertEquals(1, logged("No space left on device"));
+    assertContains(new String(Files.readAllBytes(file), UTF_8), "\"engine\"");
+    assertEquals(1, folder.toFile().list().length, "no draft is left");
   }
 
   @Test
