@@ -2,6 +2,7 @@
 
 mod document;
 mod plan;
+mod restart;
 mod settings;
 
 use std::collections::BTreeSet;
@@ -98,13 +99,17 @@ impl Install {
             (true, _) => "ResourceManager and worker",
             _ => "ResourceManager",
         };
-        let workers = if agent == "on" { ", and then the NodeManagers" } else { "" };
+        let mut restarts =
+            format!("3. Restart the ResourceManagers.\n   {}\n", restart::of_managers(&manager));
+        if agent == "on" {
+            restarts += &format!("4. Restart the NodeManagers.\n   {}\n", restart::of_nodes(&node));
+        }
         Ok(format!(
             "\n{}\nNext:\n\
              1. Run this on every other {hosts}.\n   \
                 Do not copy only the settings: a host that has them without the jar will not start.\n\
              2. Run: frugal check {}\n\
-             3. Restart the ResourceManagers{workers}.\n",
+             {restarts}",
             terminal::table(layers.map(|row| row.map(String::from))),
             terminal::plain(&layout.conf.display().to_string()),
         ))
@@ -184,12 +189,13 @@ impl Uninstall {
         edits.add_to(&mut plan);
         own_files(&layout).for_each(|it| plan.put(it, None, Vec::new()));
         Ok(match self.target.carry_out(&layout, &plan, [])? && !plan.is_empty() {
-            true => {
-                "\nNext: run this on every other host that has Frugal, and restart the daemons.\n"
-            }
-            false => "",
-        }
-        .into())
+            true => format!(
+                "\nNext: run this on every other host that has Frugal, and restart the daemons.\n{}\n{}\n",
+                restart::of_managers(&manager),
+                restart::of_nodes(&node)
+            ),
+            false => String::new(),
+        })
     }
 }
 

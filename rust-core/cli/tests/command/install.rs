@@ -164,6 +164,27 @@ fn both_layouts_get_the_files_and_settings_once_and_are_then_as_before() {
 }
 
 #[test]
+fn it_says_what_the_restart_does_to_running_jobs() {
+    let recovery = "yarn.resourcemanager.recovery.enabled=true";
+    let forgetful = "yarn.resourcemanager.store.class=org.apache.hadoop.yarn.server.\
+                     resourcemanager.recovery.MemoryRMStateStore";
+    let anew = "yarn.resourcemanager.work-preserving-recovery.enabled=false";
+    let [node, supervised] =
+        ["enabled", "supervised"].map(|it| format!("yarn.nodemanager.recovery.{it}=true"));
+    let cases: [(&[&str], [&str; 2]); 4] = [
+        (&[], ["ENDS EVERY RUNNING JOB, as yarn.resourcemanager.recovery", "ends its containers"]),
+        (&[recovery, forgetful, &node], ["ENDS EVERY RUNNING JOB", "supervised is off"]),
+        (&[recovery, anew], ["RESTARTS EVERY RUNNING JOB", "ends its containers"]),
+        (&[recovery, &node, &supervised], ["Jobs outlast", "Containers outlast"]),
+    ];
+    for (settings, words) in cases {
+        let machine = Machine::apache(&site(settings));
+        assert_says(&machine.install(&[]), &words);
+        assert_says(&machine.uninstall(), &words);
+    }
+}
+
+#[test]
 fn a_file_comes_back_byte_for_byte_however_it_was_saved() {
     for text in [
         format!("\u{feff}<?xml version=\"1.0\"?>\n{}", usual()).replace('\n', "\r\n"),
