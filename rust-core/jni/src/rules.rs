@@ -2,6 +2,7 @@
 
 use std::array;
 
+use frugal_node::size;
 use frugal_scheduler::config::Facts;
 use frugal_scheduler::{Config, Resources};
 use serde_json::json;
@@ -27,6 +28,7 @@ pub fn ask(facts: &str, topic: &str, request: &str) -> Result<String, Failure> {
             facts.created_queues = vec![path.clone()];
             json!(read(&facts)?.queues.iter().find(|queue| queue.path == path))
         }
+        "offers" => json!(size::offers(&serde_json::from_str(request)?, &read(&facts)?)),
         "bounds" => {
             let (label, amounts): (String, Vec<i64>) = serde_json::from_str(request)?;
             let capacity = Resources(array::from_fn(|at| amounts.get(at).copied().unwrap_or(0)));

@@ -1,7 +1,12 @@
 //! What a node should offer: what its machine has, less what the system and the daemons use.
+//!
+//! Hadoop refuses a request that is larger than every node, and that must not befall one which the
+//! machine could run. So vcores, which tasks can share, are never lowered, and the memory that is
+//! kept back is given up for a container that fits nowhere else.
 
-use frugal_scheduler::{Allowance, Hardware};
-use serde::Deserialize;
+use frugal_scheduler::config::Method;
+use frugal_scheduler::{Allowance, Config, Hardware};
+use serde::{Deserialize, Serialize};
 
 /// The system, a NodeManager and a DataNode get this much, and this part of the machine,
 const LEAST_RESERVE_MB: u64 = 512;
@@ -42,7 +47,7 @@ impl Stated {
     }
 }
 
-/// What the node should offer, unless its memory is unknown.
+/// What the machine backs, unless its memory is unknown.
 pub fn allowance(hardware: &Hardware, configured: &Configured) -> Option<Allowance> {
     let total_mb = hardware.memory_mb?;
     let usual_mb = (LEAST_RESERVE_MB + total_mb / RESERVED_PART).min(MOST_RESERVE_MB);
@@ -59,6 +64,60 @@ pub fn allowance(hardware: &Hardware, configured: &Configured) -> Option<Allowan
     let (configured_mb, configured_vcores) =
         (configured.memory_mb.amount(), configured.vcores.amount());
     Some(Allowance { memory_mb, vcores, configured_mb, configured_vcores })
+}
+
+/// A node's memory and vcores.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct Size {
+    /// Its memory.
+    pub memory_mb: u64,
+    /// Its vcores.
+    pub vcores: u64,
+}
+
+/// One way to size a node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct Offer {
+    /// What the scheduler hands out.
+    pub scheduled: Size,
+    /// What the NodeManager is told. It registers again with that, and is shut down if it is less
+    /// than the smallest container.
+    pub told: Size,
+}
+
+/// The sizes that the ResourceManager gives a node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct Offers {
+    /// As a rule.
+    pub usual: Offer,
+    /// While a job needs a container that only this can hold.
+    pub whole: Offer,
+    /// A node that registers with any other size has it from the operator.
+    pub replaceable: [Size; 3],
+}
+
+/// What becomes of a post, if it has an allowance.
+pub fn offers(hardware: &Hardware, config: &Config) -> Option<Offers> {
+    let allowance = hardware.allowance?;
+    let Allowance { memory_mb: usual_mb, configured_mb, configured_vcores, .. } = allowance;
+    let least = config.minimum_allocation;
+    let offer = |memory_mb: u64| {
+        let vcores = allowance.vcores.max(configured_vcores);
+        let told = Size {
+            memory_mb: memory_mb.max(least.memory_mb().unsigned_abs()),
+            vcores: vcores.max(least.vcores().unsigned_abs()),
+        };
+        Offer { scheduled: Size { memory_mb, vcores }, told }
+    };
+    let whole_mb = hardware.memory_mb.unwrap_or(0).min(configured_mb).max(usual_mb);
+    let (usual, whole) = (offer(usual_mb), offer(whole_mb));
+    let configured = Size { memory_mb: configured_mb, vcores: configured_vcores };
+    let replaceable = [configured, usual.told, whole.told];
+    if config.disabled.contains(&Method::Agent) {
+        let unchanged = Offer { scheduled: configured, told: configured };
+        return Some(Offers { usual: unchanged, whole: unchanged, replaceable });
+    }
+    Some(Offers { usual, whole, replaceable })
 }
 
 /// How many tasks can have a CPU each.

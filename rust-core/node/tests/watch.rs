@@ -2,9 +2,9 @@
 
 use std::fs;
 
-use frugal_node::size::{Configured, Stated, allowance};
+use frugal_node::size::{Configured, Stated, allowance, offers};
 use frugal_node::watch::{HOLD_PROBES, Situation, Watch};
-use frugal_scheduler::{Cause, Hardware, Strain};
+use frugal_scheduler::{Cause, Config, Cores, Hardware, Strain};
 use tempfile::TempDir;
 
 const UNSET: Configured =
@@ -66,9 +66,23 @@ fn offer(total_mb: u64, configured: Configured) -> u64 {
 fn a_node_without_a_size_offers_what_its_machine_has() {
     let found = Board::new().probe(0).allowance.unwrap();
     assert_eq!([found.memory_mb, found.vcores, found.configured_mb], [384, 4, 8192]);
-    let offers = [512, 2048, 4096, 8192, 262_144].map(|mb| offer(mb, UNSET));
-    assert_eq!(offers, [128, 1280, 3072, 6656, 245_760]);
+    let usual = [512, 2048, 4096, 8192, 262_144].map(|mb| offer(mb, UNSET));
+    assert_eq!(usual, [128, 1280, 3072, 6656, 245_760]);
     assert_eq!(offer(8192, Configured { used_mb: 3968, ..UNSET }), 4096, "it is a master too");
+}
+
+#[test]
+fn a_node_can_hold_any_container_that_its_settings_and_its_machine_allow() {
+    let sizes = |total_mb, threads| {
+        let cores = vec![Cores { count: threads, threads, design: None, max_mhz: None }];
+        let mut hardware = Hardware { memory_mb: Some(total_mb), cores, ..Hardware::default() };
+        hardware.allowance = allowance(&hardware, &UNSET);
+        let found = offers(&hardware, &Config::default()).unwrap();
+        [found.usual, found.whole].map(|it| (it.scheduled.memory_mb, it.scheduled.vcores))
+    };
+    assert_eq!(sizes(2048, 2), [(1280, 8), (2048, 8)]);
+    assert_eq!(sizes(9216, 4), [(7552, 8), (8192, 8)]);
+    assert_eq!(sizes(262_144, 64), [(245_760, 64); 2]);
 }
 
 #[test]

@@ -36,7 +36,7 @@ pub struct Hardware {
 pub struct Allowance {
     /// The memory to offer.
     pub memory_mb: u64,
-    /// The vcores to offer.
+    /// The vcores that it has CPUs for, or those that the operator set.
     pub vcores: u64,
     /// The memory in the settings.
     pub configured_mb: u64,

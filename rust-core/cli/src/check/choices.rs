@@ -62,7 +62,12 @@ impl Choices {
                     it.configured_mb,
                     "what the machine has, less what the system needs",
                 ),
-                (VCORES_KEY, it.vcores, it.configured_vcores, "the CPUs that it may use"),
+                (
+                    VCORES_KEY,
+                    it.vcores.max(it.configured_vcores),
+                    it.configured_vcores,
+                    "the CPUs that it may use",
+                ),
             ]
         });
         let changes =

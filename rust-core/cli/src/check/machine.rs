@@ -1,7 +1,8 @@
 //! What a node offers, against what this machine has.
 
 use frugal_node::size::{self, Configured, Stated};
-use frugal_scheduler::Allowance;
+use frugal_scheduler::config::Method;
+use frugal_scheduler::{Allowance, Hardware};
 
 use super::Cluster;
 use crate::finding::{Finding, Level, Outcome};
@@ -40,13 +41,22 @@ impl Cluster {
 
     pub(super) fn agent_sizes_node(&self) -> bool {
         let disabled = self.node.list("yarn.nodemanager.frugal.disable");
-        self.has_agent() && !disabled.iter().any(|it| it.eq_ignore_ascii_case("size"))
+        self.has_agent()
+            && !self.config.disabled.contains(&Method::Agent)
+            && !disabled.iter().any(|it| it.eq_ignore_ascii_case("size"))
     }
 
     /// What this node ends up offering.
     fn offer_mb(&self) -> Option<i64> {
         let allowance = self.allowance().filter(|_| self.agent_sizes_node());
         allowance.map_or_else(|| self.advertised_mb(), |it| it.memory_mb.try_into().ok())
+    }
+
+    /// What this node offers while a job needs a container that fits nowhere else.
+    pub(super) fn whole_mb(&self) -> Option<i64> {
+        let allowance = self.allowance().filter(|_| self.agent_sizes_node());
+        let offers = size::offers(&Hardware { allowance, ..self.machine.clone() }, &self.config)?;
+        offers.whole.scheduled.memory_mb.try_into().ok()
     }
 
     /// The memory that each node offers. Without a list of them, each worker is like this one.

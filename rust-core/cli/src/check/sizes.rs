@@ -136,7 +136,11 @@ fn limits(cluster: &Cluster, container: &Container) -> Option<Finding> {
         let fix = format!("{}; or raise {MAXIMUM_KEY}", lower(maximum_mb));
         return Some(place.error(Outcome::Fails, problem).fix(fix));
     }
-    let node_mb = cluster.largest_node_mb()?;
+    let whole_mb = cluster.whole_mb().filter(|_| cluster.nodes.is_none());
+    if whole_mb.is_some_and(|mb| container.asked_mb <= mb) {
+        return None;
+    }
+    let node_mb = whole_mb.or(cluster.largest_node_mb())?;
     let fits_mb = node_mb / cluster.step_mb() * cluster.step_mb();
     (container.granted_mb.min(maximum_mb) > node_mb && fits_mb > 0).then(|| {
         let problem = format!(
@@ -186,7 +190,10 @@ fn single_node(cluster: &Cluster, master: &Container, tasks: [&Container; 2]) ->
         return None;
     };
     let task = tasks.into_iter().rev().max_by_key(|it| it.granted_mb)?;
-    let fit_alone = master.granted_mb.max(task.granted_mb) <= node_mb;
+    let larger_mb = master.granted_mb.max(task.granted_mb);
+    let whole_mb = cluster.whole_mb().filter(|_| cluster.nodes.is_none() && larger_mb > node_mb);
+    let node_mb = whole_mb.unwrap_or(node_mb);
+    let fit_alone = whole_mb.map_or(larger_mb, |_| master.asked_mb.max(task.asked_mb)) <= node_mb;
     (fit_alone && master.granted_mb + task.granted_mb > node_mb).then(|| {
         let problem = format!(
             "The only node offers {node_mb} MB. Beside an application master of {}, no {} of {} can start",

@@ -120,8 +120,11 @@ fn the_agent_and_the_hooks_put_a_small_boards_sizes_right_and_say_how() {
         &format!("{SERVICES}.frugal.class=frugal.yarn.NodeAgent"),
         &format!("{MINIMUM}=128"),
     ];
-    Host::new(1900, &agent, &["mapreduce.framework.name=yarn"])
-        .assert_finds(&format!("error hangs mapred-site.xml:null {MASTER}"), &["over 1024 MB"]);
+    let untuned = |mb| Host::new(mb, &agent, &["mapreduce.framework.name=yarn"]);
+    untuned(1400)
+        .assert_finds(&format!("error hangs mapred-site.xml:null {MASTER}"), &["over 1400 MB"]);
+    let (code, report) = untuned(1900).run("etc/hadoop", &[]);
+    assert_eq!(code, 0, "a master of 1536 MB fits the machine: {report}");
     let (code, report) =
         Host::new(1900, &agent, &["mapreduce.framework.name=frugal"]).run("etc/hadoop", &[]);
     let choices = [

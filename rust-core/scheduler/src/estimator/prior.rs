@@ -38,6 +38,7 @@ pub(super) fn rating(capacity: Resources, cpu_use: &CpuUse, hardware: Option<&Ha
     };
     let disk = hardware.and_then(|hardware| hardware.disk).map(disk_speed);
     let link_mbit = hardware.and_then(|hardware| hardware.link_mbit).filter(|&mbit| mbit > 0);
+    let backed = hardware.and_then(|it| it.allowance).map(|it| it.vcores.cast_signed());
     Rating {
         cpu,
         cpu_source,
@@ -46,6 +47,7 @@ pub(super) fn rating(capacity: Resources, cpu_use: &CpuUse, hardware: Option<&Ha
         disk_source: disk.map_or(Source::Assumed, |_| Source::Agent),
         network: link_mbit.map(|mbit| f64::from(mbit) / REFERENCE_MBIT),
         most_tasks: hardware.and_then(|it| it.strain).map_or(u32::MAX, |it| it.most_tasks.max(1)),
+        unbacked_vcores: backed.map_or(0, |backed| (capacity.vcores() - backed).max(0)),
     }
 }
 
@@ -104,6 +106,7 @@ fn disk_speed(disk: Disk) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Allowance;
 
     fn board(groups: &[(u32, &str, u32)]) -> Hardware {
         let cores = groups.iter().map(|&(count, design, mhz)| Cores {
@@ -113,6 +116,15 @@ mod tests {
             max_mhz: Some(mhz),
         });
         Hardware { cores: cores.collect(), ..Hardware::default() }
+    }
+
+    #[test]
+    fn vcores_beyond_a_machines_threads_do_not_count_as_cores() {
+        let allowance =
+            Allowance { memory_mb: 1280, vcores: 2, configured_mb: 8192, configured_vcores: 8 };
+        let hardware = Hardware { allowance: Some(allowance), ..board(&[(2, "Cortex-A72", 1500)]) };
+        let found = rating(Resources::new(1280, 8), &CpuUse::default(), Some(&hardware));
+        assert_eq!((found.cpu.cores(), found.unbacked_vcores), (2.0, 6));
     }
 
     #[test]

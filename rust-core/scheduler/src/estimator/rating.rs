@@ -55,6 +55,8 @@ pub(crate) struct Rating {
     pub network: Option<f64>,
     /// It takes a container only while it has fewer tasks, which is never none.
     pub most_tasks: u32,
+    /// The vcores that it offers beyond those that its agent finds CPUs for.
+    pub unbacked_vcores: i64,
 }
 
 impl Rating {

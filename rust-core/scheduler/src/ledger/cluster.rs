@@ -15,6 +15,7 @@ pub(crate) struct Cluster {
     nodes: FxHashMap<NodeId, (Node, Listing)>,
     partitions: BTreeMap<PartitionId, Partition>,
     by_place: FxHashMap<Place, Vec<NodeId>>,
+    unbacked_vcores: i64,
 }
 
 impl Default for Cluster {
@@ -23,6 +24,7 @@ impl Default for Cluster {
             nodes: FxHashMap::default(),
             partitions: BTreeMap::from([(PartitionId::DEFAULT, Partition::default())]),
             by_place: FxHashMap::default(),
+            unbacked_vcores: 0,
         }
     }
 }
@@ -105,6 +107,11 @@ impl Cluster {
         parts.fold(Resources::ZERO, |sum, part| sum + part)
     }
 
+    /// The capacity, without the vcores for which agents find no CPU.
+    pub fn backed(&self) -> Resources {
+        self.capacity() - Resources::new(0, self.unbacked_vcores)
+    }
+
     pub fn node_count(&self) -> usize {
         self.nodes.len()
     }
@@ -112,7 +119,7 @@ impl Cluster {
     /// The part of the whole cluster that one container takes. A task takes a core even where
     /// vcores are not counted.
     pub fn share_of_one(&self, size: Resources) -> f64 {
-        size.max(Resources::new(0, 1)).dominant_share(self.capacity())
+        size.max(Resources::new(0, 1)).dominant_share(self.backed())
     }
 
     pub(super) fn declare(&mut self, id: PartitionId, name: String, exclusive: bool) {
@@ -124,6 +131,7 @@ impl Cluster {
     pub(super) fn insert(&mut self, node: Node) {
         let partition = self.partitions.entry(node.partition).or_default();
         partition.insert(&node);
+        self.unbacked_vcores += node.rating.unbacked_vcores;
         for place in [node.host, node.rack] {
             self.by_place.entry(place).or_default().push(node.id);
         }
@@ -135,6 +143,7 @@ impl Cluster {
         let (node, _) = self.nodes.remove(&id).expect("the node is known");
         let partition = self.partitions.entry(node.partition).or_default();
         partition.remove(&node);
+        self.unbacked_vcores -= node.rating.unbacked_vcores;
         for place in [node.host, node.rack] {
             let others = self.by_place.entry(place).or_default();
             others.retain(|&other| other != id);
@@ -156,7 +165,9 @@ impl Cluster {
         let (node, listing) = self.nodes.get_mut(&id).expect("the node is known");
         let speeds = |node: &Node| (node.rating.cpu.one_task, node.rating.disk.one_task);
         let before = speeds(node);
+        self.unbacked_vcores -= node.rating.unbacked_vcores;
         change(node);
+        self.unbacked_vcores += node.rating.unbacked_vcores;
         let new = if speeds(node) == before { listing.renewed(node) } else { Listing::of(node) };
         let partition = self.partitions.get_mut(&node.partition).expect("the partition is known");
         partition.relist(id, mem::replace(listing, new), new);

@@ -79,7 +79,7 @@ pub(super) fn check<'a>(
             return Err(Wait::NearData(home.node.id));
         }
     }
-    let limit = SPILLS_FOR_A_VCORE * cluster.capacity().vcores().max(1) as f64;
+    let limit = SPILLS_FOR_A_VCORE * cluster.backed().vcores().max(1) as f64;
     if view.ledger.remote_readers() as f64 >= limit { Err(Wait::SpillLimit) } else { Ok(best) }
 }
 

@@ -7,6 +7,8 @@ import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
 import org.apache.hadoop.yarn.api.records.SchedulingRequest;
+import org.apache.hadoop.yarn.exceptions.YarnException;
+import org.apache.hadoop.yarn.exceptions.YarnRuntimeException;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.Allocation;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ContainerUpdates;
 import org.slf4j.Logger;
@@ -40,7 +42,7 @@ final class Allocations {
       LOG.warn("{} called allocate, but is not a current attempt", id);
       return Optional.empty();
     }
-    driver.change(
+    Runnable hear =
         () -> {
           if (attempt.isStopped()) {
             return;
@@ -56,8 +58,16 @@ final class Allocations {
             cluster.resizes.take(attempt, updates);
           }
           emptyIfNull(schedulingRequests).forEach(it -> cluster.asks.update(attempt, it));
-        },
-        attempt);
+        };
+    try {
+      driver.changeOrThrow(hear, attempt);
+    } catch (YarnException fault) {
+      // A master sends a failed call's asks again. The call for its own container comes from
+      // Hadoop's dispatcher, which nothing may be thrown at.
+      if (!attempt.isWaitingForAMContainer()) {
+        throw new YarnRuntimeException(fault.getMessage(), fault);
+      }
+    }
     // Hadoop discards the answer to the call that asks for the master's container, and calls again.
     boolean discarded = attempt.isWaitingForAMContainer() && !emptyIfNull(asks).isEmpty();
     return discarded || attempt.isStopped() ? Optional.empty() : Optional.of(attempt.collect());

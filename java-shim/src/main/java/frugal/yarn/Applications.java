@@ -25,6 +25,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttemptS
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerEventType;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerState;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.QueueInvalidException;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerUtils;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.AppAddedSchedulerEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.AppAttemptAddedSchedulerEvent;
@@ -81,6 +82,13 @@ final class Applications {
     try {
       app.submittedTo = scheduler.keeper().leafFor(app, event.getPlacementContext());
     } catch (YarnException | IOException refusal) {
+      if (app.recovered && scheduler.settings().config.failsFast) {
+        throw new QueueInvalidException(
+            String.format(
+                "%s cannot be recovered. %s Restore its queue, or turn"
+                    + " yarn.scheduler.capacity.application.fail-fast off to have it killed.",
+                app.id, refusal.getMessage()));
+      }
       reject(app, refusal.getMessage());
       return;
     }

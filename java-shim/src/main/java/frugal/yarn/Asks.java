@@ -36,13 +36,15 @@ final class Asks {
   private final FrugalScheduler scheduler;
   private final RMContext context;
   private final Queues queues;
+  private final NodeSizes sizes;
   private final Events events;
   private final List<Runnable> disputed = new ArrayList<>();
 
   /** Whether a scheduling request adds to its ask, as under Hadoop's placement processor. */
   private final boolean requestsAddUp;
 
-  Asks(FrugalScheduler scheduler, RMContext context, Queues queues, Events events) {
+  Asks(
+      FrugalScheduler scheduler, RMContext context, Queues queues, NodeSizes sizes, Events events) {
     // That processor would choose nodes itself, so the requests are sent on to the scheduler.
     Configuration conf = scheduler.getConfig();
     String handler = YarnConfiguration.RM_PLACEMENT_CONSTRAINTS_HANDLER;
@@ -56,6 +58,7 @@ final class Asks {
     this.scheduler = scheduler;
     this.context = context;
     this.queues = queues;
+    this.sizes = sizes;
     this.events = events;
   }
 
@@ -206,7 +209,11 @@ final class Asks {
       row.setAllocationRequestId(key.getAllocationRequestId());
     }
     if (isAny(row)) {
-      events.asked(attempt, row, queues.partition(row.getNodeLabelExpression()));
+      Partition partition = queues.partition(row.getNodeLabelExpression());
+      events.asked(attempt, row, partition);
+      if (row.getNumContainers() > 0) {
+        sizes.asked(attempt.app, partition, row.getCapability());
+      }
       SchedulingRequest constrained = attempt.schedulingRequest(key);
       if (constrained != null) {
         events.constrained(attempt.app, key, terms(attempt, constrained));

@@ -14,15 +14,17 @@ final class Cluster implements Answer.Decisions {
   final Containers containers;
   final Resizes resizes;
   final Nodes nodes;
+  final NodeSizes sizes;
   final Ailments ailments;
   final Applications applications;
 
-  Cluster(FrugalScheduler scheduler, RMContext context, Settings settings) {
+  Cluster(FrugalScheduler scheduler, RMContext context, Settings settings, OperatorSizes operator) {
     queues = new Queues(scheduler.getConfig(), context, events, settings);
-    asks = new Asks(scheduler, context, queues, events);
+    sizes = new NodeSizes(context, this, operator);
+    asks = new Asks(scheduler, context, queues, sizes, events);
     resizes = new Resizes(scheduler, context, this);
     containers = new Containers(scheduler, queues, asks, resizes, events);
-    nodes = new Nodes(scheduler, context, queues, containers, events);
+    nodes = new Nodes(scheduler, context, queues, containers, sizes, events);
     ailments = new Ailments(context, events);
     applications = new Applications(scheduler, context, events);
   }

@@ -63,6 +63,7 @@ final class Dispatch {
             cluster.events.appSucceeded(cluster.applications.get(id), atMs);
           }
           cluster.applications.remove(id, event.getFinalState());
+          cluster.sizes.applicationEnded();
         });
   }
 
@@ -106,14 +107,19 @@ final class Dispatch {
     }
   }
 
+  private void expire(ContainerExpiredSchedulerEvent event) {
+    RMContainer container = scheduler.getRMContainer(event.getContainerId());
+    if (!event.isIncrease()) {
+      scheduler.abort(container, SchedulerUtils.EXPIRED_CONTAINER, RMContainerEventType.EXPIRE);
+    } else if (container != null) {
+      cluster.resizes.rollBack(container);
+    }
+  }
+
   private void dispatchToContainer(SchedulerEvent event) {
     switch (event.getType()) {
       case CONTAINER_EXPIRED:
-        ContainerId expired = ((ContainerExpiredSchedulerEvent) event).getContainerId();
-        scheduler.abort(
-            scheduler.getRMContainer(expired),
-            SchedulerUtils.EXPIRED_CONTAINER,
-            RMContainerEventType.EXPIRE);
+        expire((ContainerExpiredSchedulerEvent) event);
         break;
       case RELEASE_CONTAINER:
         RMContainer released = ((ReleaseContainerEvent) event).getContainer();

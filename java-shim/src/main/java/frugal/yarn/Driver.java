@@ -6,7 +6,9 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantReadWriteLock.WriteLock;
+import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.QueueInvalidException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -81,29 +83,49 @@ final class Driver {
     cluster.log.close();
   }
 
+  /** For Hadoop's events, which must not throw, since that would end the ResourceManager. */
   void change(Runnable change) {
-    change(change, null);
+    apply(change, null);
+  }
+
+  /** For a caller that must hear if its change was not finished. */
+  void changeOrThrow(Runnable change) throws YarnException {
+    changeOrThrow(change, null);
+  }
+
+  /** The same, and gives the attempt its headroom. */
+  void changeOrThrow(Runnable change, FrugalAttempt asker) throws YarnException {
+    Throwable fault = apply(change, asker);
+    if (fault != null) {
+      throw new YarnException("Frugal could not finish this change: " + fault, fault);
+    }
   }
 
   /**
    * Changes Hadoop's objects, tells the engine, and applies its decisions. A change made within
-   * another shares its crossing. Nothing is thrown, since that would end the ResourceManager.
+   * another shares its crossing.
    *
    * @param asker the attempt whose headroom is wanted, or null
+   * @return what the change threw, or null
    */
-  void change(Runnable change, FrugalAttempt asker) {
+  private Throwable apply(Runnable change, FrugalAttempt asker) {
+    Throwable fault = null;
     lock.lock();
     try {
       try {
         change.run();
-      } catch (Throwable fault) {
+      } catch (QueueInvalidException failFast) {
+        throw failFast; // The operator wants this to stop the recovery.
+      } catch (Throwable thrown) {
         // The engine may have been told only half of what happened.
-        LOG.error("Frugal could not finish a change, and will rebuild its engine", fault);
+        LOG.error("Frugal could not finish a change, and will rebuild its engine", thrown);
         discardEngine();
+        fault = thrown;
       }
       if (lock.getHoldCount() == 1) {
         settle(asker);
       }
+      return fault;
     } finally {
       lock.unlock();
     }
@@ -127,13 +149,17 @@ final class Driver {
    * Goes on under settings that differ only in their queues, with the same engine. It may be called
    * within a change.
    */
-  void requeue(Settings next) {
-    change(
-        () -> {
-          cluster.queues.configure(next);
-          settings = next;
-          events.requeued(next);
-        });
+  void requeue(Settings next) throws IOException {
+    try {
+      changeOrThrow(
+          () -> {
+            cluster.queues.configure(next);
+            settings = next;
+            events.requeued(next);
+          });
+    } catch (YarnException fault) {
+      throw new IOException(fault.getMessage(), fault);
+    }
   }
 
   List<String> audit() {
@@ -230,6 +256,7 @@ final class Driver {
       events.recovery(false);
     }
     cluster.ailments.review(settings.config.heartbeat);
+    cluster.sizes.review(settings.config.heartbeat);
     boolean wantsHeadroom = asker != null && !asker.isStopped() && !asker.app.isBarred();
     long start = System.nanoTime();
     Answer answer = engine.step(events, wantsHeadroom ? asker.app.number : Native.NONE);

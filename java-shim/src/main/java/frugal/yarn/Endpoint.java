@@ -23,6 +23,7 @@ import org.apache.hadoop.thirdparty.com.google.common.io.ByteStreams;
 import org.apache.hadoop.util.Time;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.NodeId;
+import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
 import org.apache.hadoop.yarn.server.resourcemanager.ResourceManager;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
@@ -54,7 +55,6 @@ public final class Endpoint extends HttpServlet {
   private static final Logger LOG = LoggerFactory.getLogger(Endpoint.class);
   private static final String MANAGER = Endpoint.class.getName();
 
-  private final transient NodeSizes sizes = new NodeSizes();
   private final transient CallLimit limit = new CallLimit();
 
   /** Adds the endpoint, unless an earlier scheduler in this process has. It never throws. */
@@ -178,10 +178,13 @@ public final class Endpoint extends HttpServlet {
       throws IOException, Refusal, EngineException {
     FrugalScheduler scheduler = scheduler();
     String facts = Native.readPost(postOf(node, request));
-    if (!scheduler.probed(node, facts)) {
-      throw notRegistered(node);
+    try {
+      if (!scheduler.probed(node, facts)) {
+        throw notRegistered(node);
+      }
+    } catch (YarnException fault) {
+      throw new Refusal(SC_SERVICE_UNAVAILABLE, fault.getMessage());
     }
-    sizes.apply(context(), node, facts);
     return "{}";
   }
 

@@ -1,6 +1,9 @@
 package frugal.yarn;
 
 import java.util.Collections;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.Set;
 import org.apache.commons.lang3.StringUtils;
@@ -27,6 +30,9 @@ final class FrugalApp {
   final String type;
   final Set<String> tags;
   final boolean recovered;
+
+  /** The memory of the containers that it has asked for. */
+  final Map<Partition, NavigableSet<Long>> askedMb = new HashMap<>();
 
   /** The queue that it is to go to, until it is accepted. */
   String submittedTo;

@@ -13,7 +13,6 @@ import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.ContainerStatus;
-import org.apache.hadoop.yarn.api.records.ContainerUpdateType;
 import org.apache.hadoop.yarn.api.records.Priority;
 import org.apache.hadoop.yarn.api.records.RejectedSchedulingRequest;
 import org.apache.hadoop.yarn.api.records.RejectionReason;
@@ -294,29 +293,35 @@ final class FrugalAttempt extends SchedulerApplicationAttempt {
     addToUpdateContainerErrors(UpdateContainerError.newInstance("Frugal " + why, request));
   }
 
-  /** Gives a container its next version, of another size, for the master to collect. */
-  Container resize(RMContainer container, FrugalNode node, UpdateContainerRequest request) {
+  /** Changes nothing. Signing throws if the node's name does not resolve. */
+  Container nextVersion(RMContainer container, Resource size) {
     Container old = container.getContainer();
     Container resized =
         BuilderUtils.newContainer(
             old.getId(),
             old.getNodeId(),
             old.getNodeHttpAddress(),
-            request.getCapability(),
+            size,
             old.getPriority(),
             null,
             old.getAllocationRequestId());
     resized.setVersion(old.getVersion() + 1);
     resized.setAllocationTags(old.getAllocationTags());
     resized.setContainerToken(token(container, resized));
+    return resized;
+  }
+
+  /** Gives a container its next version, for the master to collect. */
+  void resize(RMContainer container, FrugalNode node, Container resized, boolean grows) {
     writeLock.lock();
     try {
       release(container, node.getPartition());
       ((RMContainerImpl) container).setContainer(resized);
       charge(container, node.getPartition());
-      boolean grows = request.getContainerUpdateType() == ContainerUpdateType.INCREASE_RESOURCE;
+      // Only the latest version holds.
+      increased.removeIf(it -> it.getId().equals(resized.getId()));
+      decreased.removeIf(it -> it.getId().equals(resized.getId()));
       (grows ? increased : decreased).add(resized);
-      return resized;
     } finally {
       writeLock.unlock();
     }

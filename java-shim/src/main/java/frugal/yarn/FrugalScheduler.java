@@ -73,7 +73,7 @@ public class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, Frugal
     NativeLibrary.load();
     adopt(new Settings(new Facts(rmContext, conf, conf), Collections.emptySet()));
     applications = new ConcurrentHashMap<>();
-    cluster = new Cluster(this, rmContext, settings);
+    cluster = new Cluster(this, rmContext, settings, OperatorSizes.follow(rmContext, conf));
     driver = new Driver(writeLock, rmContext, cluster, new Learning(conf), settings);
     allocations = new Allocations(this, cluster, driver);
     dispatch = new Dispatch(this, rmContext, cluster, driver);
@@ -241,7 +241,7 @@ public class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, Frugal
     state.setApplicationTimeouts(app.getApplicationTimeouts());
     state.setLaunchTime(app.getLaunchTime());
     rmContext.getStateStore().updateApplicationStateSynchronously(state, false, stored);
-    driver.change(() -> cluster.applications.prioritise(id, priority));
+    driver.changeOrThrow(() -> cluster.applications.prioritise(id, priority));
     return priority;
   }
 
@@ -302,6 +302,18 @@ public class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, Frugal
     return keeper.move(id, queue);
   }
 
+  /** Hadoop goes by the largest node's present size, but a node with an agent can offer more. */
+  @Override
+  public Resource getMaximumResourceCapability() {
+    Resource largest = super.getMaximumResourceCapability();
+    long mb = Math.min(cluster.sizes.largestMb(), settings.config.maximumAllocation[0]);
+    if (mb > largest.getMemorySize()) {
+      largest = Resource.newInstance(largest);
+      largest.setMemorySize(mb);
+    }
+    return largest;
+  }
+
   @Override
   public Resource getMaximumResourceCapability(String queueName) {
     FrugalQueue queue = cluster.queues.find(queueName);
@@ -360,9 +372,10 @@ public class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, Frugal
   }
 
   /** Takes a node's checked facts, from any thread. False if the node is not known here. */
-  boolean probed(NodeId id, String hardware) {
+  boolean probed(NodeId id, String hardware) throws YarnException {
+    NodeSizes.Offers offers = Rules.offers(settings, hardware);
     boolean known = nodeTracker.exists(id);
-    driver.change(() -> cluster.nodes.probed(id, hardware));
+    driver.changeOrThrow(() -> cluster.nodes.probed(id, hardware, offers));
     return known;
   }
 

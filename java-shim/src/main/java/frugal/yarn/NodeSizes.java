@@ -1,10 +1,12 @@
 package frugal.yarn;
 
-import com.google.gson.JsonObject;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.NavigableSet;
+import java.util.TreeSet;
 import java.util.WeakHashMap;
 import org.apache.hadoop.thirdparty.com.google.common.primitives.Ints;
-import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.api.records.NodeState;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceOption;
@@ -12,68 +14,194 @@ import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
 import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNode;
 import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNodeImpl;
 import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNodeResourceUpdateEvent;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeResourceUpdateSchedulerEvent;
-import org.apache.hadoop.yarn.util.resource.Resources;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Gives nodes the sizes that their agents post, by Hadoop's own events. Nothing is killed. */
+/**
+ * Gives nodes the sizes that their agents' posts come to, by Hadoop's own events. Nothing is
+ * killed. A node has its usual size, or its whole one while an application that has asked for a
+ * container which only that holds is alive.
+ */
 final class NodeSizes {
   private static final Logger LOG = LoggerFactory.getLogger(NodeSizes.class);
 
-  /** Rust's {@code Allowance}. */
-  static final class Allowance {
-    long memoryMb;
-    long vcores;
-    long configuredMb;
-    long configuredVcores;
+  /** Rust's {@code Offers}. */
+  static final class Offers {
+    Offer usual;
+    Offer whole;
+    Size[] replaceable;
   }
 
-  /** What each NodeManager was last told. */
-  private final Map<RMNode, Resource> told = new WeakHashMap<>();
+  static final class Offer {
+    Size scheduled;
+    Size told;
+  }
 
-  synchronized void apply(RMContext context, NodeId id, String facts) {
-    JsonObject hardware = Settings.JSON.fromJson(facts, JsonObject.class);
-    Allowance allowance = Settings.JSON.fromJson(hardware.get("allowance"), Allowance.class);
-    RMNode node = context.getRMNodes().get(id);
-    SchedulerNode scheduled = context.getScheduler().getSchedulerNode(id);
-    if (allowance == null || node == null || scheduled == null) {
+  static final class Size {
+    long memoryMb;
+    long vcores;
+
+    Resource with(Resource otherTypes) {
+      Resource size = Resource.newInstance(otherTypes);
+      size.setMemorySize(memoryMb);
+      size.setVirtualCores(Ints.saturatedCast(vcores));
+      return size;
+    }
+  }
+
+  private static final class Sizing {
+    Offers offers;
+    boolean isWhole;
+
+    /** What its NodeManager was last told. */
+    Resource told;
+  }
+
+  private final RMContext context;
+  private final Cluster cluster;
+  private final OperatorSizes operator;
+
+  /** A node that is unhealthy for a while leaves the scheduler, but keeps its sizing. */
+  private final Map<RMNode, Sizing> sizings = new WeakHashMap<>();
+
+  /** The largest usual size in each partition, as of the last review. */
+  private final Map<Partition, Long> usualMb = new HashMap<>();
+
+  private volatile long largestMb;
+  private boolean anyIsWhole;
+  private boolean isStale;
+  private long nextReviewMs = Long.MIN_VALUE;
+
+  NodeSizes(RMContext context, Cluster cluster, OperatorSizes operator) {
+    this.context = context;
+    this.cluster = cluster;
+    this.operator = operator;
+  }
+
+  /** The most memory that a node with an agent would offer if asked. Needs no lock. */
+  long largestMb() {
+    return largestMb;
+  }
+
+  void posted(FrugalNode node, Offers offers) {
+    if (offers == null) {
+      isStale |= sizings.remove(node.getRMNode()) != null;
       return;
     }
-    Resource present = node.getTotalCapability();
-    Resource offer = sized(present, allowance.memoryMb, allowance.vcores);
-    // A NodeManager registers again with what it was last told, and is shut down if that is too
-    // small.
-    Resource least = context.getScheduler().getMinimumResourceCapability();
-    Resource nominal =
-        Resources.componentwiseMax(
-            offer, sized(present, least.getMemorySize(), least.getVirtualCores()));
-    Resource configured = sized(present, allowance.configuredMb, allowance.configuredVcores);
-    // Any other size is from rmadmin or dynamic-resources.xml, and stands.
-    boolean isOurs =
-        present.equals(configured) || present.equals(nominal) || present.equals(told.get(node));
-    if (!isOurs || node.getState() != NodeState.RUNNING) {
+    Sizing sizing = sizings.computeIfAbsent(node.getRMNode(), first -> new Sizing());
+    sizing.offers = offers;
+    isStale = true;
+    if (isOurs(node)) {
+      largestMb = Math.max(largestMb, offers.whole.scheduled.memoryMb);
+      resize(node, sizing);
+    }
+  }
+
+  void nodesChanged() {
+    isStale = true;
+  }
+
+  void asked(FrugalApp app, Partition partition, Resource size) {
+    long mb = size.getMemorySize();
+    boolean isNew = app.askedMb.computeIfAbsent(partition, first -> new TreeSet<>()).add(mb);
+    if (isNew && (isStale || mb > usualMb.getOrDefault(partition, 0L))) {
+      hurry();
+    }
+  }
+
+  void applicationEnded() {
+    if (anyIsWhole) {
+      hurry();
+    }
+  }
+
+  private void hurry() {
+    isStale = true;
+    nextReviewMs = Long.MIN_VALUE;
+  }
+
+  /** It looks at every node, so changes of nodes lead to it only once in each interval. */
+  void review(long intervalMs) {
+    boolean hasNoAgent = sizings.isEmpty() && largestMb == 0;
+    if (!isStale || hasNoAgent || cluster.events.now() < nextReviewMs) {
       return;
     }
-    told.put(node, nominal);
-    if (!present.equals(nominal)) {
-      ((RMNodeImpl) node).handle(new RMNodeResourceUpdateEvent(id, withoutKilling(nominal)));
+    isStale = false;
+    nextReviewMs = cluster.events.now() + intervalMs;
+    usualMb.clear();
+    cluster.nodes.all().forEach(node -> usualMb.merge(node.partition, usualMb(node), Math::max));
+    Map<Partition, Long> unmetMb = smallestUnmetMb();
+    long largest = 0;
+    anyIsWhole = false;
+    for (FrugalNode node : cluster.nodes.all()) {
+      if (isOurs(node)) {
+        Sizing sizing = sizings.get(node.getRMNode());
+        long wholeMb = sizing.offers.whole.scheduled.memoryMb;
+        sizing.isWhole = unmetMb.getOrDefault(node.partition, Long.MAX_VALUE) <= wholeMb;
+        anyIsWhole |= sizing.isWhole;
+        largest = Math.max(largest, wholeMb);
+        resize(node, sizing);
+      }
     }
-    if (!present.equals(nominal) || !scheduled.getTotalResource().equals(offer)) {
-      LOG.info("{} offers {}, by its agent's measure of the machine", id, offer);
+    largestMb = largest;
+  }
+
+  private long usualMb(FrugalNode node) {
+    return isOurs(node)
+        ? sizings.get(node.getRMNode()).offers.usual.scheduled.memoryMb
+        : node.getTotalResource().getMemorySize();
+  }
+
+  /** For each partition, the smallest container asked for that no node's usual size holds. */
+  private Map<Partition, Long> smallestUnmetMb() {
+    Map<Partition, Long> unmet = new HashMap<>();
+    for (FrugalApp app : cluster.applications.all()) {
+      for (Map.Entry<Partition, NavigableSet<Long>> asked : app.askedMb.entrySet()) {
+        Long mb = asked.getValue().higher(usualMb.getOrDefault(asked.getKey(), 0L));
+        if (mb != null) {
+          unmet.merge(asked.getKey(), mb, Math::min);
+        }
+      }
+    }
+    return unmet;
+  }
+
+  private boolean isOurs(FrugalNode node) {
+    RMNode record = node.getRMNode();
+    Sizing sizing = sizings.get(record);
+    if (sizing == null
+        || record.getState() != NodeState.RUNNING
+        || operator.hasSized(node.getNodeID())) {
+      return false;
+    }
+    Resource present = record.getTotalCapability();
+    return present.equals(sizing.told)
+        || Arrays.stream(sizing.offers.replaceable)
+            .anyMatch(it -> it.with(present).equals(present));
+  }
+
+  private void resize(FrugalNode node, Sizing sizing) {
+    RMNodeImpl record = (RMNodeImpl) node.getRMNode();
+    Resource present = record.getTotalCapability();
+    Offer offer = sizing.isWhole ? sizing.offers.whole : sizing.offers.usual;
+    Resource scheduled = offer.scheduled.with(present);
+    sizing.told = offer.told.with(present);
+    boolean isNews = !present.equals(sizing.told);
+    if (isNews) {
+      record.handle(new RMNodeResourceUpdateEvent(node.getNodeID(), withoutKilling(sizing.told)));
+    }
+    if (isNews || !node.getTotalResource().equals(scheduled)) {
+      String why =
+          sizing.isWhole
+              ? "for a container that fits nowhere else"
+              : "by its agent's measure of the machine";
+      LOG.info("{} offers {}, {}", node.getNodeID(), scheduled, why);
       context
           .getDispatcher()
           .getEventHandler()
-          .handle(new NodeResourceUpdateSchedulerEvent(node, withoutKilling(offer)));
+          .handle(new NodeResourceUpdateSchedulerEvent(record, withoutKilling(scheduled)));
     }
-  }
-
-  private static Resource sized(Resource others, long memoryMb, long vcores) {
-    Resource size = Resource.newInstance(others);
-    size.setMemorySize(memoryMb);
-    size.setVirtualCores(Ints.saturatedCast(vcores));
-    return size;
   }
 
   private static ResourceOption withoutKilling(Resource size) {

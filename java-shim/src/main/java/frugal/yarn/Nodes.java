@@ -35,6 +35,7 @@ final class Nodes {
   private final RMContext context;
   private final Queues queues;
   private final Containers containers;
+  private final NodeSizes sizes;
   private final Events events;
   private final boolean portInName;
   private final Map<Integer, FrugalNode> byNumber = new HashMap<>();
@@ -45,12 +46,14 @@ final class Nodes {
       RMContext context,
       Queues queues,
       Containers containers,
+      NodeSizes sizes,
       Events events) {
     this.scheduler = scheduler;
     this.tracker = scheduler.tracker();
     this.context = context;
     this.queues = queues;
     this.containers = containers;
+    this.sizes = sizes;
     this.events = events;
     this.portInName =
         scheduler
@@ -76,6 +79,7 @@ final class Nodes {
     byNumber.put(node.number, node);
     tracker.addNode(node);
     queues.join(node);
+    sizes.nodesChanged();
     events.nodeAdded(node);
 
     context.getNodeLabelManager().activateNode(id, node.getTotalResource());
@@ -98,6 +102,7 @@ final class Nodes {
     byNumber.remove(node.number);
     tracker.removeNode(id);
     queues.leave(node);
+    sizes.nodesChanged();
     events.nodeRemoved(node);
     context.getNodeLabelManager().deactivateNode(id);
     LOG.info("Removed node {}", id);
@@ -110,11 +115,15 @@ final class Nodes {
     }
   }
 
-  void probed(NodeId id, String hardware) {
+  /** The offers are null from an agent that leaves its node's size alone. */
+  void probed(NodeId id, String hardware, NodeSizes.Offers offers) {
     FrugalNode node = tracker.getNode(id);
     if (node != null && !hardware.equals(node.hardware)) {
       node.hardware = hardware;
       events.nodeProbed(node);
+    }
+    if (node != null) {
+      sizes.posted(node, offers);
     }
   }
 
@@ -147,6 +156,7 @@ final class Nodes {
       queues.leave(node);
       scheduler.updateNodeResource(rmNode, size);
       queues.join(node);
+      sizes.nodesChanged();
       events.nodeChanged(node);
     }
   }
@@ -168,6 +178,7 @@ final class Nodes {
         booking.app.attempt().moveUsage(booking.container, before.name, node.partition.name);
       }
     }
+    sizes.nodesChanged();
     events.nodeChanged(node);
   }
 

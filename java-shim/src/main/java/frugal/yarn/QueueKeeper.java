@@ -139,7 +139,7 @@ final class QueueKeeper {
         }
       }
       lastFault = null;
-    } catch (IOException | RuntimeException fault) {
+    } catch (IOException | RuntimeException | Error fault) {
       if (!fault.toString().equals(lastFault) && !timer.isShutdown()) {
         LOG.error("Frugal keeps the queues that it has: {}", fault.getMessage());
       }
@@ -199,7 +199,7 @@ final class QueueKeeper {
     try {
       checkMove(id, name);
       FrugalQueue target = scheduler.queues().find(name);
-      scheduler.driver().change(() -> applications.move(applications.get(id), target));
+      scheduler.driver().changeOrThrow(() -> applications.move(applications.get(id), target));
       return target.getQueueName();
     } finally {
       unlock();

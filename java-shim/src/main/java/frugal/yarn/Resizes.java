@@ -15,11 +15,17 @@ import org.apache.hadoop.yarn.api.records.ResourceRequest;
 import org.apache.hadoop.yarn.api.records.UpdateContainerRequest;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.AllocationExpirationInfo;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerNMDoneChangeResourceEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerState;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerUpdatesAcquiredEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNodeUpdateContainerEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ContainerUpdates;
 import org.apache.hadoop.yarn.server.scheduler.SchedulerRequestKey;
 import org.apache.hadoop.yarn.util.resource.Resources;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Masters' requests to resize their containers. A decrease applies at once. An increase becomes an
@@ -27,6 +33,8 @@ import org.apache.hadoop.yarn.util.resource.Resources;
  * wait like any other. The engine then hears that the container ended, and that a larger one runs.
  */
 final class Resizes {
+  private static final Logger LOG = LoggerFactory.getLogger(Resizes.class);
+
   /** An increase that waits, and the rows that ask for it. */
   static final class Increase {
     final UpdateContainerRequest request;
@@ -75,6 +83,7 @@ final class Resizes {
       apply(attempt, node, request);
       return;
     }
+    cluster.sizes.asked(attempt.app, node.partition, request.getCapability());
     Resource more = Resources.subtract(request.getCapability(), container.getResource());
     List<ResourceRequest> rows = new ArrayList<>();
     lastId++;
@@ -111,14 +120,16 @@ final class Resizes {
     return true;
   }
 
-  /** Drops the increase that a container waits for, if it does. */
-  void withdraw(FrugalAttempt attempt, ContainerId id) {
+  /** Drops and returns the increase that a container waits for, or else null. */
+  Increase withdraw(FrugalAttempt attempt, ContainerId id) {
     for (Map.Entry<Long, Increase> entry : attempt.increases.entrySet()) {
       if (entry.getValue().request.getContainerId().equals(id)) {
-        cluster.asks.update(attempt, copies(attempt.increases.remove(entry.getKey()).rows, 0));
-        return;
+        Increase increase = attempt.increases.remove(entry.getKey());
+        cluster.asks.update(attempt, copies(increase.rows, 0));
+        return increase;
       }
     }
+    return null;
   }
 
   /** Hadoop keeps and changes the rows that it is given. */
@@ -129,20 +140,56 @@ final class Resizes {
     return copies;
   }
 
-  private void apply(FrugalAttempt attempt, FrugalNode node, UpdateContainerRequest request) {
+  /** Takes back an increase that its node has not reported in time. */
+  void rollBack(RMContainer container) {
+    ContainerId id = container.getContainerId();
+    FrugalNode node = scheduler.tracker().getNode(container.getNodeId());
+    Booking booking = node == null ? null : node.bookings.get(id);
+    Resource granted = container.getAllocatedResource();
+    Resource confirmed = Resources.componentwiseMin(container.getLastConfirmedResource(), granted);
+    if (booking == null || booking.ended || confirmed.equals(granted)) {
+      return;
+    }
+    FrugalAttempt attempt = booking.app.attempt();
+    // One that waits has asked for the difference from the size that now goes.
+    Increase waiting = withdraw(attempt, id);
+    int version = container.getContainer().getVersion();
+    ContainerUpdateType type = ContainerUpdateType.DECREASE_RESOURCE;
+    if (apply(
+        attempt, node, UpdateContainerRequest.newInstance(version, id, type, confirmed, null))) {
+      LOG.info("Rolled {} back to {}, as its increase never reached its node", id, confirmed);
+    } else {
+      context.getContainerAllocationExpirer().register(new AllocationExpirationInfo(id, true));
+    }
+    if (waiting != null) {
+      take(attempt, waiting.request);
+    }
+  }
+
+  /** False if the container stays as it is, which its master is then told. */
+  private boolean apply(FrugalAttempt attempt, FrugalNode node, UpdateContainerRequest request) {
     ContainerId id = request.getContainerId();
     Booking booking = node.bookings.get(id);
+    Container resized;
+    try {
+      resized = attempt.nextVersion(booking.container, request.getCapability());
+    } catch (IllegalArgumentException unresolved) {
+      LOG.warn("Cannot sign a token to resize {}: {}", id, unresolved.getMessage());
+      attempt.refuse(request, "cannot sign the container's token: " + unresolved.getMessage());
+      return false;
+    }
+    ContainerUpdateType type = request.getContainerUpdateType();
+    boolean grows = type == ContainerUpdateType.INCREASE_RESOURCE;
+    boolean runs = booking.container.getState() == RMContainerState.RUNNING;
     node.releaseContainer(id, true);
-    Container resized = attempt.resize(booking.container, node, request);
+    attempt.resize(booking.container, node, resized, grows);
     node.allocateContainer(booking.container);
-    if (booking.container.getState() == RMContainerState.RUNNING) {
+    if (runs) {
       node.containerStarted(id);
     }
     cluster.containers.book(node, booking);
 
-    ContainerUpdateType type = request.getContainerUpdateType();
-    // Otherwise the master takes the new token to the node itself.
-    if (type == ContainerUpdateType.DECREASE_RESOURCE
+    if (!grows
         || scheduler.getConfig().getBoolean(YarnConfiguration.RM_AUTO_UPDATE_CONTAINERS, false)) {
       context
           .getDispatcher()
@@ -150,6 +197,15 @@ final class Resizes {
           .handle(
               new RMNodeUpdateContainerEvent(
                   node.getNodeID(), Collections.singletonMap(resized, type)));
+      if (runs) {
+        // A node does not report a decrease, and a later increase must roll back to this size.
+        booking.container.handle(
+            new RMContainerNMDoneChangeResourceEvent(id, resized.getResource()));
+      }
+    } else if (runs) {
+      // The master takes the token to the node itself, and this starts the time that it has.
+      booking.container.handle(new RMContainerUpdatesAcquiredEvent(id, true));
     }
+    return true;
   }
 }

@@ -58,6 +58,12 @@ final class Rules {
     return ask(settings, "bounds", Arrays.asList(partition.name, capacity), Bounds[].class);
   }
 
+  /** The sizes that a node's post comes to; null if it has no allowance. */
+  static NodeSizes.Offers offers(Settings settings, String hardware) {
+    JsonObject post = Settings.JSON.fromJson(hardware, JsonObject.class);
+    return post.has("allowance") ? ask(settings, "offers", post, NodeSizes.Offers.class) : null;
+  }
+
   private static <T> T ask(Settings settings, String topic, Object request, Class<T> answer) {
     try {
       return Settings.JSON.fromJson(

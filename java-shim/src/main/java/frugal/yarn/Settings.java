@@ -31,7 +31,7 @@ final class Settings {
 
   /** What an engine can take up without being rebuilt. */
   private static final List<String> ABOUT_QUEUES =
-      Arrays.asList("queues", "places_by_group", "preemption");
+      Arrays.asList("queues", "places_by_group", "preemption", "fails_fast");
 
   enum Format {
     @SerializedName("Capacity")
@@ -51,6 +51,7 @@ final class Settings {
     boolean guardsSubmission;
     boolean guardsAdministration;
     boolean placesByGroup;
+    boolean failsFast;
     String containerLog;
     JsonElement preemption;
 

@@ -117,6 +117,25 @@ class RestartTest extends Rig {
   }
 
   @Test
+  void underFailFastAMissingQueueStopsTheStartAndItsApplicationIsKept() throws Exception {
+    start();
+    MockNM node = node("one", 4 * GB);
+    MockAM master = run();
+    Container own = masterContainer(master);
+
+    capacityFile("root.queues=other", "root.other.capacity=100", "application.fail-fast=true");
+    rm.stop();
+    assertContains(refusal(), "cannot be recovered", "root.default", "fail-fast");
+
+    capacityFile("root.queues=default", "root.default.capacity=100", "application.fail-fast=true");
+    restart();
+    reconnect(node, report(own, ContainerState.RUNNING));
+    reconnect(master);
+    awaitState(app(master), RMAppState.RUNNING);
+    assertEquals(GB, usedMb(node));
+  }
+
+  @Test
   void aJobSurvivesARoundTripThroughStandby() throws Exception {
     conf.setBoolean(YarnConfiguration.RM_HA_ENABLED, true);
     conf.setBoolean(YarnConfiguration.AUTO_FAILOVER_ENABLED, false);

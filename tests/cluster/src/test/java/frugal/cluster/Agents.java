@@ -32,6 +32,31 @@ final class Agents {
     setup.agentJars.putAll(Map.of("large", jar, "medium", bare));
   }
 
+  /** Gives every node the agent, on a machine of two threads and this much memory. */
+  static void installOnSmallMachines(Setup setup, int memoryMb) throws IOException {
+    Path root = Resources.PROJECT.resolve("tests/cluster/target/machine-" + setup.name);
+    Path proc = Files.createDirectories(root.resolve("proc"));
+    Files.writeString(proc.resolve("cpuinfo"), "processor\t: 0\n\nprocessor\t: 1\n\n");
+    Files.writeString(proc.resolve("meminfo"), "MemTotal: %d kB\n".formatted(memoryMb * 1024));
+    setup.yarnSite.put("yarn.nodemanager.frugal.root", root.toString());
+    // Until this has passed, Hadoop does not hold a request against the nodes' sizes.
+    setup.yarnSite.put("yarn.resourcemanager.work-preserving-recovery.scheduling-wait-ms", "0");
+    Path jar = Resources.PROJECT.resolve("dist/frugal-yarn.jar");
+    setup.nodes.forEach(node -> setup.agentJars.put(node.host(), jar));
+  }
+
+  /** Waits until a node's agent has reported its two threads, and the node offers this memory. */
+  static void awaitSmallMachine(Cluster cluster, String host, int offerMb) throws IOException {
+    cluster.await(
+        cluster.resourceManager(),
+        "size " + host,
+        () -> {
+          Map<String, JsonObject> nodes = nodes(cluster);
+          return hardware(nodes, host).toString().contains("\"threads\":2")
+              && nodes.get(host).get("memory_mb").getAsInt() == offerMb;
+        });
+  }
+
   /** Waits until {@code frugal nodes} shows the facts of large's agent. */
   static void awaitFacts(Cluster cluster) throws IOException {
     cluster.await(

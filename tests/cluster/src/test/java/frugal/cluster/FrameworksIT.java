@@ -30,7 +30,8 @@ class FrameworksIT {
   @BeforeAll
   static void startCluster() throws IOException {
     Setup setup = Probe.setup("frameworks", Hadoop.V3_4_2);
-    setup.nodes = List.of(new Node("localhost", "127.0.0.1", 7168, 16));
+    setup.nodes = List.of(new Node("localhost", "127.0.0.1", 7168, Node.UNSET));
+    Agents.installOnSmallMachines(setup, 8192);
     // Flink, Spark and a master are just within the user's limit, or no reducer could start.
     setup.capacityScheduler.putAll(Queues.shares("default=65", "other=35"));
     setup.capacityScheduler.put(Queues.MASTER_SHARE, "1");
@@ -38,6 +39,7 @@ class FrameworksIT {
     setup.environment.putAll(
         Map.of("FLINK_CONF_DIR", SOURCES.toString(), "SPARK_LOCAL_IP", "127.0.0.1"));
     cluster = Peers.startCluster(setup);
+    Agents.awaitSmallMachine(cluster, "localhost", 7168);
     probe = new Probe(cluster);
     fetched =
         Files.createSymbolicLink(
