@@ -5,7 +5,7 @@
 //! kept back is given up for a container that fits nowhere else.
 
 use frugal_scheduler::config::Method;
-use frugal_scheduler::{Allowance, Config, Hardware};
+use frugal_scheduler::{Allowance, Config, Hardware, Resources};
 use serde::{Deserialize, Serialize};
 
 /// The system, a NodeManager and a DataNode get this much, and this part of the machine,
@@ -109,7 +109,9 @@ pub fn offers(hardware: &Hardware, config: &Config) -> Option<Offers> {
         };
         Offer { scheduled: Size { memory_mb, vcores }, told }
     };
-    let whole_mb = hardware.memory_mb.unwrap_or(0).min(configured_mb).max(usual_mb);
+    // A request that the machine can hold is rounded up before it is placed.
+    let machine = config.rounded(Resources::new(hardware.memory_mb.unwrap_or(0).cast_signed(), 0));
+    let whole_mb = machine.memory_mb().unsigned_abs().min(configured_mb).max(usual_mb);
     let (usual, whole) = (offer(usual_mb), offer(whole_mb));
     let configured = Size { memory_mb: configured_mb, vcores: configured_vcores };
     let replaceable = [configured, usual.told, whole.told];

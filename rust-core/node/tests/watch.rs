@@ -81,6 +81,7 @@ fn a_node_can_hold_any_container_that_its_settings_and_its_machine_allow() {
         [found.usual, found.whole].map(|it| (it.scheduled.memory_mb, it.scheduled.vcores))
     };
     assert_eq!(sizes(2048, 2), [(1280, 8), (2048, 8)]);
+    assert_eq!(sizes(1900, 4), [(1024, 8), (2048, 8)], "1536 MB is rounded up to that");
     assert_eq!(sizes(9216, 4), [(7552, 8), (8192, 8)]);
     assert_eq!(sizes(262_144, 64), [(245_760, 64); 2]);
 }

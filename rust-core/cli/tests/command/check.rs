@@ -122,7 +122,7 @@ fn the_agent_and_the_hooks_put_a_small_boards_sizes_right_and_say_how() {
     ];
     let untuned = |mb| Host::new(mb, &agent, &["mapreduce.framework.name=yarn"]);
     untuned(1400)
-        .assert_finds(&format!("error hangs mapred-site.xml:null {MASTER}"), &["over 1400 MB"]);
+        .assert_finds(&format!("error hangs mapred-site.xml:null {MASTER}"), &["over 1408 MB"]);
     let (code, report) = untuned(1900).run("etc/hadoop", &[]);
     assert_eq!(code, 0, "a master of 1536 MB fits the machine: {report}");
     let (code, report) =

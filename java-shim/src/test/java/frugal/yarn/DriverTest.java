@@ -14,10 +14,9 @@ import org.junit.jupiter.api.Test;
 
 /** Who hears of a change that could not be finished. */
 class DriverTest extends Rig {
-  private static final Runnable FAULTY =
-      () -> {
-        throw new IllegalStateException("a fault");
-      };
+  private static void fail() {
+    throw new IllegalStateException("a fault");
+  }
 
   @Test
   void aCallerDoesAndHadoopsDispatcherDoesNot() throws Exception {
@@ -25,9 +24,9 @@ class DriverTest extends Rig {
     node("one", 4 * GB);
     MockAM master = run();
 
-    scheduler.driver().change(FAULTY);
+    scheduler.driver().change(DriverTest::fail);
     YarnException told =
-        assertThrows(YarnException.class, () -> scheduler.driver().changeOrThrow(FAULTY));
+        assertThrows(YarnException.class, () -> scheduler.driver().changeOrThrow(DriverTest::fail));
     assertContains(told.getMessage(), "a fault");
 
     List<ResourceRequest> unreadable =

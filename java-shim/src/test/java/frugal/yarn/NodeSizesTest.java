@@ -22,7 +22,7 @@ import org.junit.jupiter.api.Test;
 class NodeSizesTest extends QueueRig {
   private static final Resource SHIPPED = Resource.newInstance(8 * GB, 8);
   private static final Resource USUAL = Resource.newInstance(2 * GB, 8);
-  private static final Resource WHOLE = Resource.newInstance(3000, 8);
+  private static final Resource WHOLE = Resource.newInstance(3 * GB, 8);
   private static final String POST =
       "{'memory_mb': 3000, 'cores': [{'count': 2, 'threads': 2}], 'allowance': {'memory_mb': 2048,"
           + " 'vcores': 2, 'configured_mb': 8192, 'configured_vcores': 8}}";
@@ -63,12 +63,12 @@ class NodeSizesTest extends QueueRig {
     MockNM one = board("one");
     MockNM two = board("two");
     MockAM master = run();
-    assertThrows(InvalidResourceRequestException.class, () -> ask(master, anywhere(3001, 1)));
+    assertThrows(InvalidResourceRequestException.class, () -> ask(master, anywhere(3 * GB + 1, 1)));
     assertEquals(USUAL, size(two));
 
     assertEquals(0, ask(master, anywhere(2500, 1)).size());
     assertEquals(WHOLE, size(two));
-    assertEquals(3000, ask(master).get(0).getResource().getMemorySize());
+    assertEquals(3 * GB, ask(master).get(0).getResource().getMemorySize());
     post(two);
     assertEquals(WHOLE, size(two));
 
