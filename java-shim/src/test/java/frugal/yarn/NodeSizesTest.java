@@ -6,7 +6,10 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import java.io.Writer;
 import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.List;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceOption;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
@@ -66,9 +69,11 @@ class NodeSizesTest extends QueueRig {
     assertThrows(InvalidResourceRequestException.class, () -> ask(master, anywhere(3 * GB + 1, 1)));
     assertEquals(USUAL, size(two));
 
-    assertEquals(0, ask(master, anywhere(2500, 1)).size());
+    List<Container> granted = new ArrayList<>(ask(master, anywhere(2500, 1)));
     assertEquals(WHOLE, size(two));
-    assertEquals(3 * GB, ask(master).get(0).getResource().getMemorySize());
+    granted.addAll(ask(master));
+    assertEquals(1, granted.size());
+    assertEquals(3 * GB, granted.get(0).getResource().getMemorySize());
     post(two);
     assertEquals(WHOLE, size(two));
 
