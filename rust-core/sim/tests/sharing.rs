@@ -56,7 +56,7 @@ fn reserved_room_is_used_and_the_large_tasks_start_no_later() {
 fn two_users_streams_of_gangs_get_equal_shares_on_evenly_loaded_nodes() {
     // Only one gang fits at a time. The first user submits first, and its gangs are longer.
     let report = play(
-        "set yarn.scheduler.capacity.maximum-am-resource-percent=0.25
+        "set yarn.scheduler.capacity.maximum-am-resource-percent=0.4
          set yarn.scheduler.capacity.root.default.minimum-user-limit-percent=50
          node n count=4 memory=4G
          job long count=15 user=one tags=frugal.gang=8

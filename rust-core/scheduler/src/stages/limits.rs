@@ -4,6 +4,7 @@
 
 use std::cmp::{self, Ordering};
 
+use super::progress::{Horizon, Need};
 use super::{Request, View};
 use crate::config::Method;
 use crate::ledger::{AccountId, App};
@@ -186,15 +187,24 @@ pub(crate) fn users_with_a_wish(view: View, app: &App, partition: PartitionId) -
     users_that(view, app, partition, counts).0
 }
 
-/// To an admitted application, a user does not count whose applications all run on loan.
+/// To an admitted application, a user does not count whose applications all run on loan. To one
+/// that is stuck, nor does a user who can have nothing until applications end.
 fn is_asking(view: View, app: &App, user: AccountId) -> bool {
-    let loans = view.ledger.lasting_loans().iter().map(|id| &view.ledger.containers()[id]);
-    let masters = loans.filter(|it| it.is_master()).filter_map(|it| it.tenant);
-    let borrowers = masters
-        .map(|tenant| &view.ledger.apps()[&tenant.app])
-        .filter(|other| other.user_account == user && other.asking && !other.admission.is_admitted);
     let asking = view.account(user).asking;
-    asking > 0 && (!app.admission.is_admitted || asking > borrowers.count())
+    let is_theirs = |other: &&App| other.user_account == user && other.asking;
+    let borrowers = || {
+        let loans = view.ledger.lasting_loans().iter().map(|id| &view.ledger.containers()[id]);
+        let masters = loans.filter(|it| it.is_master()).filter_map(|it| it.tenant);
+        let apps = masters.map(|tenant| &view.ledger.apps()[&tenant.app]);
+        apps.filter(is_theirs).filter(|other| !other.admission.is_admitted).count()
+    };
+    let could_go_on = || {
+        let mut needs = view.ledger.active().filter(is_theirs).flat_map(|it| Need::all(view, it));
+        needs.any(|need| need.is_met_at(Horizon::Executors))
+    };
+    asking > 0
+        && (!app.admission.is_admitted || asking > borrowers())
+        && (!(app.may_be_gathering() && view.is_quiet(app)) || could_go_on())
 }
 
 fn users_that(

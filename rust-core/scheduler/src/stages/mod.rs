@@ -127,7 +127,7 @@ fn propose(request: Request, so_far: Option<Wait>) -> Result<Placement, Wait> {
         key: request.key,
         node: offer.node.id,
         locality: offer.locality,
-        loan: permit.is_loan || lend::is_loan(request, offer.node),
+        loan: permit.is_loan_on(offer.node) || lend::is_loan(request, offer.node),
     })
 }
 

@@ -64,13 +64,18 @@ impl Recalls {
                 self.containers.push(id);
                 continue;
             }
-            // One that has executors may only be asking for more, so a job that can go on is left to.
             let is_stuck =
                 || blocking_needs(view, borrower).any(|it| !it.is_met_at(Horizon::Tasks));
+            // One that has executors may only be asking for more, so it can wait for a job that goes on.
             let is_urgent = need.app.running_tasks() == 0;
-            self.draining.extend(is_urgent.then_some(borrower.id));
-            if is_idle(view, borrower) && (is_urgent || is_stuck()) {
-                self.containers.push(id);
+            let is_due = match borrower.admission.is_admitted {
+                true if need.role() == Some(Role::Master) => false,
+                true => is_stuck() && (is_urgent || !Need::whole(view, need.app).is_empty()),
+                false => is_urgent || is_stuck(),
+            };
+            if is_due {
+                self.draining.push(borrower.id);
+                self.containers.extend(is_idle(view, borrower).then_some(id));
             }
         }
     }

@@ -52,6 +52,10 @@ pub(crate) fn obstacle(request: Request, permit: &Permit) -> Wait {
     ];
     let size = request.size();
     let beside_masters = Room::at(request.view, request.app, Horizon::Executors);
+    // A map that yields to an older application may still borrow what is reserved for that.
+    let matters = |objection, node| {
+        objection != Wait::OlderFirst || request.role() != Role::Map || request.has_room_on(node)
+    };
     let mut nearest = Wait::NoOpenNode;
     for node in request.view.cluster().open(request.partition) {
         let wait = if !node.is_open(request.view.now) || !size.fits_in(node.capacity) {
@@ -60,7 +64,7 @@ pub(crate) fn obstacle(request: Request, permit: &Permit) -> Wait {
             Wait::NoAllowedNode
         } else if !size.fits_in(beside_masters.on(node)) {
             Wait::MastersInTheWay
-        } else if let Some(objection) = permit.objection(node) {
+        } else if let Some(objection) = permit.objection(node).filter(|&it| matters(it, node)) {
             objection
         } else {
             return Wait::NoRoom;

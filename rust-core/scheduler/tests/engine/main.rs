@@ -4,6 +4,7 @@ mod copies;
 mod index;
 mod pace;
 mod packing;
+mod progress;
 mod reports;
 mod tuned;
 

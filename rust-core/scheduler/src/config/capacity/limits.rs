@@ -55,8 +55,8 @@ fn read_shares<'a>(
         let factor = setting.number(allowed, |factor| factor >= 0.0 || factor == -1.0)?;
         queue.user_limit_factor = (factor >= 0.0).then_some(factor);
         if factor == 1.0 && config.uses(Method::Lending) {
-            let reason = "MapReduce maps borrow idle room beyond it, until that is needed. Add \
-                          lending to yarn.scheduler.frugal.disable to make it firm";
+            let reason = "MapReduce maps may borrow idle room beyond it. Add lending \
+                          to yarn.scheduler.frugal.disable to make it firm";
             settings.note(setting, Effect::Differs, reason);
         }
     }

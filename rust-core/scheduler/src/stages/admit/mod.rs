@@ -14,12 +14,14 @@ pub(crate) mod share;
 
 pub(crate) use self::claims::spares_some_job;
 pub(crate) use self::permit::Permit;
-use super::{Request, View, lend};
+use super::{Request, View, lend, limits};
 use crate::Resources;
 use crate::config::Method;
 use crate::ledger::App;
 use crate::wait::{Stall, Wait, Waiting};
 use crate::workload::Role;
+
+const ROOMY_SHARE: f64 = 1.0 / 3.0;
 
 pub(crate) fn check(request: Request) -> Result<Permit, Wait> {
     let Request { view, app, .. } = request;
@@ -41,8 +43,9 @@ pub(crate) fn check(request: Request) -> Result<Permit, Wait> {
     if share.is_ceiling && !(is_admitted && share::has_room_now(request)) {
         return Err(Wait::MasterShare);
     }
-    let permit = Permit::new(request, false);
+    let mut permit = Permit::new(request, false);
     if is_admitted && !permit.has_elders() {
+        permit.is_loan = can_move(request) && is_tight(request);
         return Ok(permit);
     }
     let loan = match may_borrow(view, app) && app.submission.is_restartable {
@@ -54,6 +57,20 @@ pub(crate) fn check(request: Request) -> Result<Permit, Wait> {
         Err(_) if is_admitted => Ok(permit),
         Err(wait) => Err(wait),
     }
+}
+
+/// Whether the request's ApplicationMaster could be recalled, and start again with no work repeated.
+fn can_move(Request { view, app, .. }: Request) -> bool {
+    may_borrow(view, app) && app.submission.is_restartable && app.workload.resumes_its_work()
+}
+
+/// Whether ApplicationMasters would take so much of its queue that they could come to block each
+/// other. Whether they do depends on their places and moments, which are Frugal's choice.
+fn is_tight(request: Request) -> bool {
+    let Request { view, app, partition, .. } = request;
+    let masters = view.account(app.queue).usage(partition).masters;
+    let roomy = limits::ceiling(view, app.queue, partition).scaled(ROOMY_SHARE);
+    masters != Resources::ZERO && !(masters + request.size()).fits_in(roomy)
 }
 
 /// Whether its lasting containers may be loans. Once one has been recalled, or an attempt has ended,

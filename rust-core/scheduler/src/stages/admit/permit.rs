@@ -2,13 +2,15 @@
 
 use std::cell::OnceCell;
 
+use super::can_move;
 use super::claims::{Claim, likely_task};
 use super::elders::Elder;
-use crate::Source;
 use crate::config::Method;
 use crate::ledger::Node;
 use crate::stages::{Request, lend};
 use crate::wait::Wait;
+use crate::workload::Role;
+use crate::{Resources, Source};
 
 /// Leave to start, on the nodes that it [allows](Self::allows).
 pub(crate) struct Permit<'a> {
@@ -61,16 +63,33 @@ impl<'a> Permit<'a> {
         self.elders.get_or_init(|| Elder::all_of(self.request, self.is_loan))
     }
 
+    /// Whether the container would be a loan on `node`. So is a master that risks being in the way of
+    /// its own tasks there.
+    pub fn is_loan_on(&self, node: &Node) -> bool {
+        self.is_loan || (self.may_gamble(node) && !self.spares(self.largest_task(), node))
+    }
+
     /// Whether a master on `node` is out of the way of its own job's tasks, whose size is not yet
-    /// known: as much of one as fits there now would still fit there, or on another node as large.
-    /// While the node's speed is a guess from its size, that is said of the largest possible task.
-    /// A node that is known to be fast is given up only for one that is likely.
+    /// known. That is said of the largest possible task, or only of a likely one if it may gamble.
     pub fn spares_its_tasks(&self, node: &Node) -> bool {
+        let likely = || likely_task(self.request.view, self.request.size());
+        self.spares(if self.may_gamble(node) { likely() } else { self.largest_task() }, node)
+    }
+
+    /// A node that is known to be fast is worth that to a master which could be recalled from it.
+    fn may_gamble(&self, node: &Node) -> bool {
+        self.request.role() == Role::Master
+            && node.rating.cpu_source != Source::Size
+            && can_move(self.request)
+    }
+
+    fn largest_task(&self) -> Resources {
+        self.request.view.config.largest_charge()
+    }
+
+    /// As much of a task as fits on `node` now would still fit there, or on another node as large.
+    fn spares(&self, wanted: Resources, node: &Node) -> bool {
         let Request { view, partition, .. } = self.request;
-        let wanted = match node.rating.cpu_source {
-            Source::Size => view.config.largest_charge(),
-            _ => likely_task(view, self.request.size()),
-        };
         let room = |node: &Node| node.capacity - node.usage.masters;
         let (possible, least) = (wanted.min(room(node)), wanted.min(node.capacity));
         possible.fits_in(room(node) - self.request.size())
