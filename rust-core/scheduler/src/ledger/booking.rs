@@ -87,6 +87,7 @@ impl Ledger {
 
         self.remote_readers -= usize::from(tenant.distance > 0.0);
         self.charge_time(now, &before, &tenant);
+        self.last_end = now;
         let was_lent = self.loans.remove(&id);
         self.lasting_loans.remove(&id);
         let app = self.app_mut(tenant.app);

@@ -84,6 +84,7 @@ pub(crate) struct Ledger {
     /// Counts submissions, to order them.
     sequence: u64,
     grants: i64,
+    last_end: Millis,
 }
 
 impl Ledger {
@@ -104,6 +105,7 @@ impl Ledger {
             recent_sizes: VecDeque::new(),
             reservers: BTreeSet::new(),
             gangs: BTreeSet::new(),
+            last_end: Millis(0),
             recurring: BTreeSet::new(),
             supply: 0.0,
             loans: BTreeSet::new(),
@@ -182,6 +184,11 @@ impl Ledger {
 
     pub fn reservers(&self) -> &BTreeSet<AppId> {
         &self.reservers
+    }
+
+    /// When a container last ended.
+    pub fn last_end(&self) -> Millis {
+        self.last_end
     }
 
     pub fn gangs(&self) -> impl Iterator<Item = &App> {

@@ -188,7 +188,7 @@ pub(crate) fn users_with_a_wish(view: View, app: &App, partition: PartitionId) -
 }
 
 /// To an admitted application, a user does not count whose applications all run on loan. To one
-/// that is stuck, nor does a user who can have nothing until applications end.
+/// that is stuck, nor does a user who cannot go on until it or others have ended.
 fn is_asking(view: View, app: &App, user: AccountId) -> bool {
     let asking = view.account(user).asking;
     let is_theirs = |other: &&App| other.user_account == user && other.asking;
@@ -199,8 +199,15 @@ fn is_asking(view: View, app: &App, user: AccountId) -> bool {
         apps.filter(is_theirs).filter(|other| !other.admission.is_admitted).count()
     };
     let could_go_on = || {
-        let mut needs = view.ledger.active().filter(is_theirs).flat_map(|it| Need::all(view, it));
-        needs.any(|need| need.is_met_at(Horizon::Executors))
+        let mut needs = view.ledger.active().filter(is_theirs).flat_map(|other| {
+            let whole = Need::whole(view, other);
+            if whole.is_empty() { Need::all(view, other) } else { whole }
+        });
+        needs.any(|need| {
+            let mut room = need.room(Horizon::Executors);
+            room.keep_executors_of(app);
+            need.is_met_in(&room)
+        })
     };
     asking > 0
         && (!app.admission.is_admitted || asking > borrowers())

@@ -63,6 +63,13 @@ impl<'a> Need<'a> {
         asks.map(need).collect()
     }
 
+    /// The same, without reducers while their job has maps to run.
+    pub fn blocking(view: View<'a>, app: &'a App) -> impl Iterator<Item = Self> {
+        let is_early =
+            |need: &Self| need.role() == Some(Role::Reducer) && app.has_unfinished_maps();
+        Self::all(view, app).into_iter().filter(move |need| !is_early(need))
+    }
+
     /// One container, in the request's partition.
     pub fn of(request: Request<'a>) -> Self {
         let Request { view, app, partition, .. } = request;
@@ -277,9 +284,17 @@ impl<'a> Room<'a> {
     }
 }
 
+/// Whether it has no task, and no task's end would give it one.
+pub(crate) fn is_stuck(view: View, app: &App) -> bool {
+    app.asking
+        && app.running_tasks() == 0
+        && Need::blocking(view, app).any(|need| !need.is_met_at(Horizon::Tasks))
+}
+
 /// The lasting loans that may end for the sake of `app`. A stock scheduler would have served it
 /// before any application that is not admitted, or that is younger. An older one gives way only
-/// when it has no task and can get none, which may be because of `app`.
+/// when it has no task and can get none, which may be because of `app`. So does any admitted
+/// MapReduce job, since it would otherwise end by itself.
 pub(crate) fn recallable_loans<'a>(
     view: View<'a>,
     app: &'a App,
@@ -290,11 +305,9 @@ pub(crate) fn recallable_loans<'a>(
             let borrower = &view.ledger.apps()[&tenant.app];
             match borrower.id == app.id {
                 true => tenant.role == Role::Master && app.running_tasks() == 0,
-                false => {
-                    !borrower.admission.is_admitted
-                        || app.seniority() < borrower.seniority()
-                        || view.is_starved(borrower)
-                }
+                false if !borrower.admission.is_admitted => true,
+                false if borrower.workload.resumes_its_work() && !is_stuck(view, borrower) => false,
+                false => app.seniority() < borrower.seniority() || view.is_starved(borrower),
             }
         })
     })

@@ -7,7 +7,7 @@
 use std::cmp::Reverse;
 
 use super::View;
-use super::progress::{Horizon, Need, Room, recallable_loans};
+use super::progress::{Horizon, Need, Room, is_stuck, recallable_loans};
 use crate::ledger::App;
 use crate::workload::Role;
 use crate::{AppId, ContainerId};
@@ -38,7 +38,7 @@ pub(crate) fn plan(view: View) -> Recalls {
     let mut apps = Vec::from_iter(view.ledger.active().filter(has_waited));
     apps.sort_by_key(|app| app.seniority());
     let mut all = Recalls::default();
-    for need in apps.into_iter().flat_map(|app| blocking_needs(view, app)) {
+    for need in apps.into_iter().flat_map(|app| Need::blocking(view, app)) {
         if need.horizon() == Some(Horizon::Loans) {
             all.add(view, &need);
         }
@@ -47,12 +47,6 @@ pub(crate) fn plan(view: View) -> Recalls {
         }
     }
     all
-}
-
-/// Reducers block nothing while their job has maps to run.
-fn blocking_needs<'a>(view: View<'a>, app: &'a App) -> impl Iterator<Item = Need<'a>> {
-    let is_early = |need: &Need| need.role() == Some(Role::Reducer) && app.has_unfinished_maps();
-    Need::all(view, app).into_iter().filter(move |need| !is_early(need))
 }
 
 impl Recalls {
@@ -64,14 +58,12 @@ impl Recalls {
                 self.containers.push(id);
                 continue;
             }
-            let is_stuck =
-                || blocking_needs(view, borrower).any(|it| !it.is_met_at(Horizon::Tasks));
             // One that has executors may only be asking for more, so it can wait for a job that goes on.
             let is_urgent = need.app.running_tasks() == 0;
             let is_due = match borrower.admission.is_admitted {
                 true if need.role() == Some(Role::Master) => false,
-                true => is_stuck() && (is_urgent || !Need::whole(view, need.app).is_empty()),
-                false => is_urgent || is_stuck(),
+                true => is_urgent || !Need::whole(view, need.app).is_empty(),
+                false => is_urgent || is_stuck(view, borrower),
             };
             if is_due {
                 self.draining.push(borrower.id);

@@ -117,8 +117,7 @@ pub(crate) fn plan(request: Request, turn: Turn) -> Vec<(NodeId, Resources)> {
     let mut room = Room::at(view, app, if starved { Horizon::Executors } else { Horizon::Loans });
     // Those of a job that is gathering will not end while the room for its last ones is reserved.
     for other in starved.then(|| view.ledger.active()).into_iter().flatten() {
-        let whole = Need::whole(view, other);
-        if !whole.is_empty() && whole.iter().all(|need| need.is_met_at(Horizon::Loans)) {
+        if !Need::whole(view, other).is_empty() {
             room.keep_executors_of(other);
         }
     }

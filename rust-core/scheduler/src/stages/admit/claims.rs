@@ -5,7 +5,8 @@
 //! that no job can end. The expectations are guesses, so it makes recalls rare and does not replace
 //! them.
 
-use crate::ledger::{App, Node};
+use super::can_move;
+use crate::ledger::{AccountId, App, Node};
 use crate::stages::progress::{Horizon, Need, Room};
 use crate::stages::{Request, View, limits};
 use crate::workload::{Role, Workload};
@@ -16,6 +17,10 @@ const LIKELY_TASK_IN_MASTERS: f64 = 4.0;
 
 /// A job that has had no task for this long may never have one, and claims nothing.
 const STANDSTILL_HEARTBEATS: u64 = 600;
+/// Spark gives a driver 100 s to start its session.
+const LATE_HEARTBEATS: u64 = 100;
+/// Room that frees is taken within so many heartbeats, by any job that can use it.
+const SETTLING_HEARTBEATS: u64 = 30;
 
 /// A need, in the nearest room that meets it.
 pub(super) struct Claim<'a> {
@@ -37,8 +42,6 @@ impl<'a> Claim<'a> {
         let counts = |other: &&App| {
             other.id != app.id
                 && (other.admission.is_admitted || !app.admission.is_admitted)
-                && (other.running_tasks() > 0 && !other.may_be_gathering()
-                    || !view.has_been(STANDSTILL_HEARTBEATS, other.seen.active_at))
                 && (is_master
                     || match other.seniority() < app.seniority() {
                         true => !(can_finish && must_end_first(app, &Need::whole(view, other))),
@@ -47,11 +50,16 @@ impl<'a> Claim<'a> {
         };
         let needs = view.ledger.active().filter(counts).flat_map(|other| {
             let whole = if can_finish { Vec::new() } else { Need::whole(view, other) };
-            needs(request, other).into_iter().chain(whole)
+            // One that must end first needs room for a task, even if it is slow to ask for that.
+            let least = view.config.charge(view.config.minimum_allocation);
+            let first = (!is_master && !can_finish && is_silent(&other))
+                .then(|| Need::expected(view, other, partition, least));
+            needs(request, other).into_iter().chain(whole).chain(first)
         });
         let mut claims = Vec::from_iter(needs.filter_map(Self::of));
         // By the time that other applications have ended, a task of one of them has too.
         claims.retain(|claim| is_master || claim.room.horizon < Horizon::Applications);
+        claims.retain(|claim| !claim.has_lapsed(view));
         // A former attempt has shown what this one will need.
         let own = Some(app.seen.largest_task).filter(|&size| is_master && size != Resources::ZERO);
         let own = own.and_then(|size| Self::of(Need::expected(view, app, partition, size)));
@@ -65,6 +73,15 @@ impl<'a> Claim<'a> {
     fn of(need: Need<'a>) -> Option<Self> {
         let room = need.room(need.horizon()?);
         Some(Self { nodes: need.nodes_in(&room)?, need, room })
+    }
+
+    /// Whether its job has long stood still, and no room has just freed for it.
+    fn has_lapsed(&self, view: View) -> bool {
+        let app = self.need.app;
+        (app.running_tasks() == 0 || app.may_be_gathering())
+            && view.has_been(STANDSTILL_HEARTBEATS, app.seen.active_at)
+            && (self.room.horizon > Horizon::Loans
+                || view.has_been(SETTLING_HEARTBEATS, view.ledger.last_end()))
     }
 
     pub fn allows(&self, request: Request, node: &Node) -> bool {
@@ -117,7 +134,7 @@ fn expected_task(request: Request, app: &App) -> Option<Resources> {
     let known = app.seen.largest_task;
     let guess = if app.hints.gang.is_some() && !app.has_begun && !app.asking {
         view.config.charge(view.config.minimum_allocation)
-    } else if view.is_starting(app) {
+    } else if view.is_starting(app) || may_ask_late(request, app) {
         match app.admission.master {
             Some((_, master)) if app.queue == request.app.queue => likely_task(view, master),
             // A share is one queue's, so it is no bound on the masters of several together.
@@ -135,6 +152,24 @@ fn expected_task(request: Request, app: &App) -> Option<Resources> {
         known
     };
     as_far_as_possible(view, app, request.partition, guess)
+}
+
+/// Whether a job that has asked for nothing yet is still waited for. That is worth the delay only
+/// where the request would leave half of the nodes' room to ApplicationMasters that stay. Several
+/// such jobs are rather services or launchers.
+fn may_ask_late(request: Request, app: &App) -> bool {
+    let Request { view, partition, .. } = request;
+    let masters = view.account(AccountId::ROOT).usage(partition).masters + request.size();
+    request.role() == Role::Master
+        && is_silent(&app)
+        && !can_move(request)
+        && !view.has_been(LATE_HEARTBEATS, app.seen.active_at)
+        && 2 * masters.memory_mb() >= view.cluster()[partition].capacity.memory_mb()
+        && view.ledger.active().filter(is_silent).count() == 1
+}
+
+fn is_silent(app: &&App) -> bool {
+    app.master.is_some() && !app.has_begun && !app.asking
 }
 
 /// The largest task that is likely of a job that has shown only the size of its master.

@@ -17,11 +17,11 @@ pub(crate) use self::permit::Permit;
 use super::{Request, View, lend, limits};
 use crate::Resources;
 use crate::config::Method;
-use crate::ledger::App;
+use crate::ledger::{AccountId, App};
 use crate::wait::{Stall, Wait, Waiting};
 use crate::workload::Role;
 
-const ROOMY_SHARE: f64 = 1.0 / 3.0;
+const ROOMY_SHARE: f64 = 0.25;
 
 pub(crate) fn check(request: Request) -> Result<Permit, Wait> {
     let Request { view, app, .. } = request;
@@ -44,8 +44,9 @@ pub(crate) fn check(request: Request) -> Result<Permit, Wait> {
         return Err(Wait::MasterShare);
     }
     let mut permit = Permit::new(request, false);
-    if is_admitted && !permit.has_elders() {
-        permit.is_loan = can_move(request) && is_tight(request);
+    let has_elders = is_admitted && permit.has_elders();
+    permit.is_loan = is_admitted && can_move(request) && is_tight(request);
+    if is_admitted && !has_elders {
         return Ok(permit);
     }
     let loan = match may_borrow(view, app) && app.submission.is_restartable {
@@ -64,13 +65,15 @@ fn can_move(Request { view, app, .. }: Request) -> bool {
     may_borrow(view, app) && app.submission.is_restartable && app.workload.resumes_its_work()
 }
 
-/// Whether ApplicationMasters would take so much of its queue that they could come to block each
+/// Whether ApplicationMasters would take so much of a queue that they could come to block each
 /// other. Whether they do depends on their places and moments, which are Frugal's choice.
 fn is_tight(request: Request) -> bool {
     let Request { view, app, partition, .. } = request;
-    let masters = view.account(app.queue).usage(partition).masters;
-    let roomy = limits::ceiling(view, app.queue, partition).scaled(ROOMY_SHARE);
-    masters != Resources::ZERO && !(masters + request.size()).fits_in(roomy)
+    view.account(AccountId::ROOT).apps > 1
+        && view.queues_above(app).any(|queue| {
+            let masters = view.account(queue).usage(partition).masters + request.size();
+            !masters.fits_in(limits::ceiling(view, queue, partition).scaled(ROOMY_SHARE))
+        })
 }
 
 /// Whether its lasting containers may be loans. Once one has been recalled, or an attempt has ended,

@@ -123,12 +123,14 @@ pub(super) fn gather(view: View, app: &App, turn: Turn) -> Vec<(NodeId, Resource
     let is_free = |node: &Node| {
         is_own(node) || node.reservation.is_none_or(|held| reserve::displaces(request, node, held))
     };
-    // Another gang runs, so it will end. Any other lasting container may stay for days.
+    // Another gang runs, so it will end. Any other lasting container may stay for days, and one of a
+    // job that is gathering for as long as the room for the rest is reserved.
     let may_stay = |container: &Container| {
-        let is_lasting = container
-            .tenant
-            .is_some_and(|it| it.lasting && view.ledger.apps()[&it.app].hints.gang.is_none());
-        container.is_master() || (is_lasting && !view.is_starved(app))
+        let owner = container.tenant.filter(|it| it.lasting).map(|it| &view.ledger.apps()[&it.app]);
+        container.is_master()
+            || owner.is_some_and(|owner| {
+                owner.hints.gang.is_none() && (!view.is_starved(app) || owner.may_be_gathering())
+            })
     };
     let held = request.reserved_nodes().filter_map(|node| {
         let seat = Seat::future(view, node, may_stay);
