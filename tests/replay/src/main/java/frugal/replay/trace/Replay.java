@@ -41,7 +41,7 @@ public final class Replay implements Callable<Integer> {
       split = ",",
       paramLabel = "NAME",
       description = "The first is compared with the others.")
-  List<String> names = List.of("frugal", "capacity-tuned", "fair-tuned", "fifo");
+  List<String> names = List.of("frugal", "capacity", "capacity-tuned", "fair-tuned", "fifo");
 
   @Option(names = "--speedup", paramLabel = "N", description = "Cluster seconds in one second.")
   int speedup = 50;
