@@ -2,6 +2,7 @@ package frugal.yarn;
 
 import static frugal.replay.Job.FOREVER;
 import static frugal.replay.Run.Role.MAP;
+import static frugal.replay.Run.Role.MASTER;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import frugal.replay.Application;
@@ -9,6 +10,7 @@ import frugal.replay.Job;
 import frugal.replay.Job.Tasks;
 import frugal.replay.Node;
 import frugal.replay.NodeSpec;
+import frugal.replay.Run.Outcome;
 import frugal.replay.Setup;
 import java.util.List;
 import java.util.stream.Stream;
@@ -33,6 +35,36 @@ class AdmissionTest extends RmFixture {
   @Test
   void jobsBeyondTheShareLeaveRoomForLargeTasks() {
     awaitSuccess(twoJobsWithLargeMasters(FRUGAL, new Tasks(3, 3072, 5)));
+  }
+
+  @Test
+  void masterThatBlocksAnOlderJobIsRecalledAndGoesOnWhereItWas() {
+    start(setup(FRUGAL));
+    cluster.add(new NodeSpec("only", 4096));
+    Job job = Job.mapReduce("job", new Tasks(1, 1024, FOREVER), new Tasks(1, 3072, FOREVER));
+    Application first = cluster.submit(job);
+    awaitRunning(first, MAP, 1);
+    Application second = cluster.submit(job);
+    awaitRunning(second, MAP, 1);
+
+    letFinish(first, second);
+    assertEquals(1, first.runs(MASTER).size());
+    assertEquals(2, second.runs(MASTER).size());
+    assertEquals(1, second.runs(MASTER, Outcome.KILLED).size());
+    assertEquals(1, second.runs(MAP).size());
+  }
+
+  @Test
+  void jobWithOneAttemptStaysWithinTheShippedMasterShare() {
+    start(setup(FRUGAL));
+    cluster.add(new NodeSpec("only", 8192));
+    Job job = Job.mapReduce("job", new Tasks(1, 1024, FOREVER), Tasks.NONE).attempts(1, 4);
+    Application[] jobs = submit(2, job);
+    awaitRunning(jobs[0], MAP, 1);
+    awaitTold(jobs[1], "maximum-am-resource-percent");
+    awaitHeartbeats(jobs[0], 10);
+    assertEquals(List.of(), jobs[1].runs());
+    letFinish(jobs);
   }
 
   private Application[] twoJobsWithLargeMasters(String scheduler, Tasks maps) {
