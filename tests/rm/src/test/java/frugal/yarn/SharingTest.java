@@ -24,6 +24,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Loans, gangs and the record of what ran. */
 class SharingTest extends RmFixture {
+  private static final String BORROW = "frugal.borrow=yes";
+
   private void startWithNodes(Setup setup, int count) {
     start(setup);
     for (int at = 0; at < count; at++) {
@@ -40,7 +42,9 @@ class SharingTest extends RmFixture {
             .set(root + "other.capacity", 50),
         4);
     return cluster.submit(
-        Job.mapReduce("sort", new Tasks(20, 1024, FOREVER), Tasks.NONE).attempts(1, 1));
+        Job.mapReduce("sort", new Tasks(20, 1024, FOREVER), Tasks.NONE)
+            .tags(BORROW)
+            .attempts(1, 1));
   }
 
   @Test
@@ -76,6 +80,7 @@ class SharingTest extends RmFixture {
         cluster.submit(
             Job.mapReduce("small", new Tasks(2, 1024, FOREVER), Tasks.NONE)
                 .user("c")
+                .tags(BORROW)
                 .attempts(1, 1));
     awaitRunning(small, MAP, 1);
 
@@ -112,16 +117,21 @@ class SharingTest extends RmFixture {
   }
 
   @Test
-  void gangThatCanNeverFitAndSenselessTagAreRefusedWithTheReason() {
+  void senselessTagIsRefusedAndGangThatDoesNotFitWaitsWithTheReason() {
     startWithNodes(setup(FRUGAL), 2);
     Application misspelt = cluster.submit(Job.masterOnly("misspelt", 0).tags("frugal.gang=six"));
     awaitTold(misspelt, "frugal.gang=six", "whole number");
+    cluster.await("it ends", misspelt::hasEnded);
+    assertEquals(FinalApplicationStatus.FAILED, misspelt.status());
+
     Application vast =
         cluster.submit(Job.plain("vast", new Tasks(8, 1024, 1)).tags("frugal.gang=8"));
-    cluster.await("both end", () -> vast.hasEnded() && misspelt.hasEnded());
-    assertEquals(FinalApplicationStatus.KILLED, vast.status());
-    List<String> told = vast.diagnostics();
-    assertTrue(told.get(told.size() - 1).contains("at most 7"), told::toString);
+    awaitTold(vast, "at most 7");
+    awaitHeartbeats(vast, 5);
+    assertEquals(List.<Run>of(), vast.runs(TASK));
+
+    cluster.add(new NodeSpec("late", 4096, 8, 1, 0));
+    awaitSuccess(vast);
   }
 
   @Test
