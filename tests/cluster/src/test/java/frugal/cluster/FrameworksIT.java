@@ -9,6 +9,8 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -34,7 +36,8 @@ class FrameworksIT {
     Agents.installOnSmallMachines(setup, 8192);
     // Flink, Spark and a master are just within the user's limit, or no reducer could start.
     setup.capacityScheduler.putAll(Queues.shares("default=65", "other=35"));
-    setup.capacityScheduler.put(Queues.MASTER_SHARE, "1");
+    setup.capacityScheduler.put(Queues.ROOT + "default.maximum-am-resource-percent", "1");
+    setup.capacityScheduler.put(Queues.ROOT + "other.user-limit-factor", "3");
     setup.file("tez-site").putAll(SiteFile.standard("tez-site"));
     setup.environment.putAll(
         Map.of("FLINK_CONF_DIR", SOURCES.toString(), "SPARK_LOCAL_IP", "127.0.0.1"));
@@ -79,7 +82,7 @@ class FrameworksIT {
 
     first.check();
     second.check();
-    awaitSuccess("TEZ");
+    awaitSuccess("default", "TEZ");
   }
 
   @Test
@@ -96,7 +99,7 @@ class FrameworksIT {
     Set<String> theirs = probe.send("look").containers();
     assertEquals(5, theirs.size(), theirs::toString);
 
-    try (var words = new HeldJob(cluster, "words")) {
+    try (var words = new HeldJob(cluster, "words", HeldJob.MAPS, HeldJob.BORROWS)) {
       // The same user's maps borrow the rest of the cluster, so the other queue finds it full.
       cluster.await(spark, "see the cluster fill", () -> words.maps().size() == 5);
       new Peers(cluster, "other", 2, false, "-queue", "other").finish();
@@ -111,12 +114,43 @@ class FrameworksIT {
     cluster.await(
         spark,
         "give back its executors",
-        () -> onlyApplication("SPARK").get("runningContainers").getAsInt() == 1);
+        () -> onlyApplication("default", "SPARK").get("runningContainers").getAsInt() == 1);
     driver.open();
     stream.open();
     cluster.finish(spark);
-    awaitSuccess("SPARK");
-    awaitSuccess("Apache Flink");
+    awaitSuccess("default", "SPARK");
+    awaitSuccess("default", "Apache Flink");
+  }
+
+  @Test
+  void aTaggedSparkJobWhoseMasterIsRecalledComesBack() throws IOException {
+    Latch stage = Latch.closed(cluster, "recalled-stage");
+    Latch driver = Latch.closed(cluster, "recalled-driver");
+    // Its master fills the queue's share, and its reducer needs all the rest of the node.
+    String[] options = {"-Dmapreduce.job.queuename=other", "-Dmapreduce.reduce.memory.mb=6656"};
+    Child spark;
+    try (var older = new HeldJob(cluster, "older", 1, options)) {
+      spark =
+          startSpark(
+              stage,
+              driver,
+              "--queue=other",
+              "--conf=spark.yarn.tags=frugal.borrow=yes",
+              "--conf=spark.yarn.maxAppAttempts=2");
+      cluster.await(spark, "start its tasks", () -> stage.waiting().size() == 2);
+      older.finishWithNothingRunTwice();
+    }
+    String recall = "Recalled the loan " + Containers.masterOf(Collections.min(stage.waiting()));
+    assertTrue(cluster.resourceManager().log().stream().anyMatch(line -> line.endsWith(recall)));
+
+    cluster.await(spark, "start its tasks again", () -> stage.waiting().size() == 4);
+    stage.open();
+    cluster.await(spark, "end its stage", () -> !driver.waiting().isEmpty());
+    String master = driver.waiting().iterator().next();
+    assertTrue(master.endsWith("_02_000001"), master);
+    driver.open();
+    cluster.finish(spark);
+    awaitSuccess("other", "SPARK");
   }
 
   private static Child startFlink(Latch stream) throws IOException {
@@ -133,22 +167,26 @@ class FrameworksIT {
         stream.toString());
   }
 
-  private static Child startSpark(Latch stage, Latch driver) throws IOException {
+  private static Child startSpark(Latch stage, Latch driver, String... options) throws IOException {
     Path jars = fetched.resolve("pypi/pyspark/jars");
     String classPath;
     try (Stream<Path> all = Files.list(jars)) {
       classPath = all.map(Path::toString).collect(Collectors.joining(File.pathSeparator));
     }
+    var arguments = new ArrayList<>(List.of(options));
+    arguments.addAll(
+        List.of(
+            "--properties-file=" + SOURCES.resolve("spark.conf"),
+            "--conf=spark.yarn.jars=local:" + jars + "/*",
+            "--class=HeldStage",
+            compile("HeldStage", classPath).toString(),
+            stage.toString(),
+            driver.toString()));
     return cluster.java(
         "spark",
         List.of("--class-path=" + cluster.files().path("conf") + File.pathSeparator + jars + "/*"),
         "org.apache.spark.deploy.SparkSubmit",
-        "--properties-file=" + SOURCES.resolve("spark.conf"),
-        "--conf=spark.yarn.jars=local:" + jars + "/*",
-        "--class=HeldStage",
-        compile("HeldStage", classPath).toString(),
-        stage.toString(),
-        driver.toString());
+        arguments.toArray(String[]::new));
   }
 
   /** The build does not depend on the frameworks, so their jobs are compiled here. */
@@ -166,19 +204,19 @@ class FrameworksIT {
     return Path.of(classes + ".jar");
   }
 
-  private static void awaitSuccess(String type) throws IOException {
+  private static void awaitSuccess(String queue, String type) throws IOException {
     cluster.await(
         cluster.resourceManager(),
         "see " + type + " end",
-        () -> onlyApplication(type).get("finishedTime").getAsLong() > 0);
-    JsonObject application = onlyApplication(type);
+        () -> onlyApplication(queue, type).get("finishedTime").getAsLong() > 0);
+    JsonObject application = onlyApplication(queue, type);
     assertEquals("SUCCEEDED", application.get("finalStatus").getAsString(), application::toString);
   }
 
-  private static JsonObject onlyApplication(String type) throws IOException {
+  private static JsonObject onlyApplication(String queue, String type) throws IOException {
     List<JsonElement> found =
         cluster
-            .ask("apps?applicationTypes=" + type.replace(' ', '+'))
+            .ask("apps?queue=" + queue + "&applicationTypes=" + type.replace(' ', '+'))
             .getAsJsonObject("apps")
             .getAsJsonArray("app")
             .asList();

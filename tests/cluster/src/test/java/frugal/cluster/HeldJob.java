@@ -6,33 +6,42 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import frugal.cluster.Job.Role;
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** A {@link HeldWordCount} in mid-job: some maps run, and at least one map and the reducer wait. */
+/** A {@link HeldWordCount} in mid-job: some maps run, and any others and the reducer wait. */
 final class HeldJob implements Closeable {
   /** One more than the nodes can hold beside the application master. */
   static final int MAPS = 7;
 
+  static final String BORROWS = "-Dmapreduce.job.tags=frugal.borrow=yes";
+
   private final Cluster cluster;
+  private final int mapCount;
   private final Words words;
   private final Latch latch;
   private final Child client;
 
   HeldJob(Cluster cluster, String name) throws IOException {
+    this(cluster, name, MAPS);
+  }
+
+  HeldJob(Cluster cluster, String name, int mapCount, String... options) throws IOException {
     this.cluster = cluster;
-    words = new Words(cluster.hdfs(), name, MAPS, 100);
+    this.mapCount = mapCount;
+    words = new Words(cluster.hdfs(), name, mapCount, 100);
     latch = Latch.closed(cluster, name);
-    client =
-        cluster.submit(
-            name,
-            Probe.JAR,
-            HeldWordCount.class.getName(),
-            latch.toString(),
-            words.input(),
-            words.output());
-    cluster.await(client, "start two maps", () -> maps().size() >= 2 && Job.id(client).isPresent());
+    var arguments = new ArrayList<>(List.of(HeldWordCount.class.getName()));
+    arguments.addAll(List.of(options));
+    arguments.addAll(List.of(latch.toString(), words.input(), words.output()));
+    client = cluster.submit(name, Probe.JAR, arguments.toArray(String[]::new));
+    cluster.await(
+        client,
+        "start its first maps",
+        () -> maps().size() >= Math.min(2, mapCount) && Job.id(client).isPresent());
   }
 
   String application() throws IOException {
@@ -54,12 +63,16 @@ final class HeldJob implements Closeable {
     return Stream.concat(maps().stream(), Stream.of(master())).collect(Collectors.toSet());
   }
 
+  void release() throws IOException {
+    latch.open();
+  }
+
   /** Lets the job run to its end, and checks that no container was lost on the way. */
   Job finishWithNothingRunTwice() throws IOException {
     Set<String> held = containers();
     Job job = finish();
     assertEquals(1, job.runs(Role.MASTER).size(), job::toString);
-    assertEquals(MAPS, job.runs(Role.MAP).size(), job::toString);
+    assertEquals(mapCount, job.runs(Role.MAP).size(), job::toString);
     assertEquals(1, job.runs(Role.REDUCE).size(), job::toString);
     assertTrue(
         job.runs().stream().map(Job.Run::container).toList().containsAll(held), job::toString);
@@ -68,7 +81,7 @@ final class HeldJob implements Closeable {
 
   /** Lets the job run to its end, and checks its output. */
   Job finish() throws IOException {
-    close();
+    release();
     Job job = cluster.finishJob(client);
     words.check();
     return job;
@@ -77,6 +90,6 @@ final class HeldJob implements Closeable {
   /** Opens the latch, so that a failed test does not keep the cluster from the next. */
   @Override
   public void close() throws IOException {
-    latch.open();
+    release();
   }
 }

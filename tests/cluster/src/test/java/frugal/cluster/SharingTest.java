@@ -3,7 +3,6 @@ package frugal.cluster;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.google.gson.JsonElement;
-import frugal.cluster.Job.Role;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,36 +12,9 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Loans and gangs, on a cluster of 3,584 MB. */
+/** Gangs, on a cluster of 3,584 MB. */
 class SharingTest {
   private static final int GANG = 4;
-
-  @Test
-  void onlyBorrowedMapsAreRecalledWhenASecondQueueWakes() throws IOException {
-    Setup setup = Probe.setup("loans", Hadoop.V3_4_2);
-    setup.capacityScheduler.putAll(Queues.shares("default=50", "other=50"));
-    setup.capacityScheduler.put(Queues.MASTER_SHARE, "1");
-    try (Cluster cluster = Peers.startCluster(setup)) {
-      Peers shell = new Peers(cluster, "shell", 1, true);
-      shell.awaitAllArrived();
-      try (var words = new HeldJob(cluster, "words")) {
-        // Its user's limit covers the shell, this job's master and one map. Three more are lent.
-        cluster.await(shell.client, "see the cluster fill", () -> words.maps().size() == 4);
-
-        new Peers(cluster, "other", 2, false, "-queue", "other").finish();
-
-        shell.release();
-        shell.finish();
-        Job job = words.finish();
-        long recalls =
-            cluster.resourceManager().log().stream()
-                .filter(it -> it.contains("Recalled the loan"))
-                .count();
-        assertTrue(recalls >= 3 && job.runs(Role.MAP).size() > HeldJob.MAPS, job::toString);
-      }
-      new Probe(cluster).awaitIdle();
-    }
-  }
 
   @Test
   void twoGangsThatDeadlockUnderFairBothFinish(@TempDir Path folder) throws IOException {
