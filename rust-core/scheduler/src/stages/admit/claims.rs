@@ -54,7 +54,10 @@ impl<'a> Claim<'a> {
             let least = view.config.charge(view.config.minimum_allocation);
             let first = (!is_master && !can_finish && is_silent(&other))
                 .then(|| Need::expected(view, other, partition, least));
-            needs(request, other).into_iter().chain(whole).chain(first)
+            let mut needs = needs(request, other);
+            // A guess takes nothing from another queue's job that could finish.
+            needs.retain(|need| need.role().is_some() || !can_finish || other.queue == app.queue);
+            needs.into_iter().chain(whole).chain(first)
         });
         let mut claims = Vec::from_iter(needs.filter_map(Self::of));
         // By the time that other applications have ended, a task of one of them has too.
