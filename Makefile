@@ -25,7 +25,7 @@ export MAVEN_OPTS ?= -XX:+UseSerialGC -XX:TieredStopAtLevel=1
 # The jar is packed from this folder, whatever Cargo's own settings say.
 export CARGO_TARGET_DIR = $(CURDIR)/target
 
-.PHONY: dist launcher demo soak test bench bench-throughput bench-memory cluster cluster-down lint format clean tools test-tools
+.PHONY: dist launcher demo soak test test-all bench bench-throughput bench-memory cluster cluster-down lint format clean tools test-tools
 .NOTPARALLEL:
 
 dist: tools
@@ -45,9 +45,10 @@ demo: launcher
 soak: launcher
 	@$(LAUNCH) frugal.cluster.Soak $(MINUTES) $(SEED) $(HADOOP)
 
-test: test-tools dist
-	cargo test --locked --workspace
-	$(MVN) test
+# The first Java tests mostly wait, so the Rust tests build and run beside them.
+test: LEFT_OUT = -DexcludedGroups=long
+test test-all: test-tools dist
+	cargo test --locked --workspace & rust=$$!; $(MVN) test $(LEFT_OUT); java=$$?; wait $$rust && exit $$java
 
 bench: dist
 	docker/benchmark run --plan $(PLAN)

@@ -6,9 +6,11 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.IOException;
 import java.util.Set;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Two ResourceManagers with Frugal, and ZooKeeper to choose between them. */
+@Tag("long")
 class FailoverTest {
   @Test
   void aJobKeepsItsContainersThroughAFailoverAndBack() throws IOException {

@@ -12,9 +12,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Prefetch on real daemons, whose NodeManagers have nothing of Frugal's. */
+@Tag("long")
 class PrefetchTest {
   private static final int MB = 1 << 20;
   private static final int MAPS = 3;

@@ -12,9 +12,11 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Two-step scheduling and packing, on three equal nodes that hold four containers each. */
+@Tag("long")
 class ShortTasksTest {
   private Cluster cluster;
 

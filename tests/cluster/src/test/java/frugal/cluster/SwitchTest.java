@@ -12,12 +12,14 @@ import java.util.regex.Pattern;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FairScheduler;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
  * An operator changes the scheduler and restarts the ResourceManager, with jobs running. Each
  * scheduler recovers a job that the other one stored.
  */
+@Tag("long")
 class SwitchTest {
   private static final String SCHEDULER = "yarn.resourcemanager.scheduler.class";
   private static final Pattern CONTAINER = Pattern.compile("container_e?\\d[\\d_]+");
