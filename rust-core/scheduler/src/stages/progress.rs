@@ -159,8 +159,12 @@ impl<'a> Need<'a> {
         let of_user = room.taken_of(app.user_account, partition) + total - self.parts[0].size;
         // Below this cap the limit grows with the use of the queue.
         let limit = limits::user_cap(view, app, partition);
+        // The nodes are the only limit of any other queue, since one that shrank may hold too much.
+        let mut capped =
+            view.queues_above(app).filter(|&queue| limits::is_capped(view, queue, partition));
         limits::room_under(view, partition, of_user, limit).is_some()
-            && view.queues_above(app).all(|queue| {
+            && total.fits_in(view.cluster()[partition].capacity)
+            && capped.all(|queue| {
                 let ceiling = limits::ceiling(view, queue, partition);
                 total.fits_in(ceiling - room.taken_of(queue.into(), partition))
             })

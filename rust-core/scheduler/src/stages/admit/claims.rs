@@ -52,8 +52,9 @@ impl<'a> Claim<'a> {
             let whole = if can_finish { Vec::new() } else { Need::whole(view, other) };
             // One that must end first needs room for a task, even if it is slow to ask for that.
             let least = view.config.charge(view.config.minimum_allocation);
+            let size = other.admission.master.map_or(least, |(_, size)| size);
             let first = (!is_master && !can_finish && is_silent(&other))
-                .then(|| Need::expected(view, other, partition, least));
+                .then(|| Need::expected(view, other, partition, size));
             let mut needs = needs(request, other);
             // A guess takes nothing from another queue's job that could finish.
             needs.retain(|need| need.role().is_some() || !can_finish || other.queue == app.queue);
