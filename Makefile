@@ -1,6 +1,6 @@
 # `make demo HADOOP=3.3.6` picks the Hadoop release: 3.3.6, 3.4.2 or 3.5.0.
 HADOOP =
-# `make bench PLAN=full` picks the plan from docker/setups.yaml: quick, search or full.
+# `make bench PLAN=full` picks a plan from the kit's setups.yaml, or `search`.
 PLAN = quick
 # `make cluster CLUSTER=thirteen` picks the compose file in docker/.
 CLUSTER = compose
@@ -8,15 +8,12 @@ CLUSTER = compose
 MINUTES = 30
 SEED = 1
 
-JAVA = "$${JAVA_HOME:+$$JAVA_HOME/bin/}java" -XX:+UseSerialGC -XX:TieredStopAtLevel=1
-LAUNCH = exec $(JAVA) -cp 'tests/cluster/target/classes:tests/cluster/target/dependency/*'
+BENCH = exec tests/kit/bench
 MVN = mvn --batch-mode --no-transfer-progress
-SCRIPTS = .ci/run release/archive release/try rust-core/cli/keys/update \
-	tests/cluster/frameworks/fetch tests/cluster/frameworks/run tests/upstream/bin/java \
-	tests/cluster/require-tools tests/replay/build tests/replay/replay tests/replay/throughput \
-	tests/replay/short-tasks tests/cluster/src/main/resources/frugal/cluster/tether.sh \
-	tests/cluster/src/test/resources/frugal/cluster/barrier.sh \
-	docker/benchmark docker/engine docker/image/bin/hadoop docker/image/bin/machine
+SCRIPTS = .ci/run release/archive release/try rust-core/cli/keys/update docker/engine docker/image/bin/* \
+	tests/cluster/frameworks/fetch tests/cluster/frameworks/run tests/cluster/require-tools tests/kit/bench \
+	tests/upstream/bin/java tests/kit/src/main/resources/frugal/kit/tether.sh \
+	tests/cluster/src/test/resources/frugal/kit/local/barrier.sh
 COMPOSE = $$(docker compose version >/dev/null 2>&1 && echo docker compose || echo docker-compose) \
 	--file docker/$(CLUSTER).yaml
 
@@ -25,7 +22,7 @@ export MAVEN_OPTS ?= -XX:+UseSerialGC -XX:TieredStopAtLevel=1
 # The jar is packed from this folder, whatever Cargo's own settings say.
 export CARGO_TARGET_DIR = $(CURDIR)/target
 
-.PHONY: dist launcher demo soak test test-all bench bench-throughput bench-memory cluster cluster-down lint format clean tools test-tools
+.PHONY: dist demo soak test test-long test-all bench bench-throughput bench-memory cluster cluster-down lint format clean tools test-tools
 .NOTPARALLEL:
 
 dist: tools
@@ -36,28 +33,28 @@ dist: tools
 	@install target/release/frugal dist
 	@release/archive
 
-launcher: dist
-	@$(MVN) --quiet -pl tests/cluster --also-make compile
+demo: dist
+	@$(BENCH) demo $(HADOOP)
 
-demo: launcher
-	@$(LAUNCH) frugal.cluster.Demo $(HADOOP)
-
-soak: launcher
-	@$(LAUNCH) frugal.cluster.Soak $(MINUTES) $(SEED) $(HADOOP)
+soak: dist
+	@$(BENCH) soak $(MINUTES) $(SEED) $(HADOOP)
 
 # The first Java tests mostly wait, so the Rust tests build and run beside them.
 test: LEFT_OUT = -DexcludedGroups=long
-test test-all: test-tools dist
+test test-long: test-tools dist
 	cargo test --locked --workspace & rust=$$!; $(MVN) test $(LEFT_OUT); java=$$?; wait $$rust && exit $$java
 
-bench: dist
-	docker/benchmark run --plan $(PLAN)
+# Then the frameworks, the operators' commands and the release archive; then Hadoop's own tests.
+test-all: test-long
+	tests/cluster/frameworks/run
+	$(MVN) test -Pupstream -pl tests/upstream --also-make
 
-bench-throughput: test-tools dist
-	tests/replay/throughput
+bench:
+	docker compose run --build --rm bench $(if $(filter search,$(PLAN)),search,run --plan $(PLAN))
 
-bench-memory: launcher
-	@$(LAUNCH) frugal.cluster.Footprint
+bench-throughput bench-memory: bench-%: test-tools dist
+	rm -rf target/$*
+	@$(BENCH) run --plan $* --results target/$*
 
 cluster:
 	$(COMPOSE) up --build --detach --wait
@@ -71,7 +68,7 @@ lint: tools
 	shellcheck $(SCRIPTS)
 	$(MVN) --quiet spotless:check
 	@# Maven would skip, and so not check, whatever a plain build has compiled.
-	rm -rf docker/bench/target/*classes java-shim/target/*classes tests/*/target/*classes
+	rm -rf java-shim/target/*classes tests/*/target/*classes
 	$(MVN) -Plint test-compile
 
 format: tools
@@ -79,7 +76,7 @@ format: tools
 	$(MVN) --quiet spotless:apply
 
 clean:
-	rm -rf dist target docker/bench/target java-shim/target tests/*/target
+	rm -rf dist target java-shim/target tests/*/target
 
 tools:
 	@tests/cluster/require-tools

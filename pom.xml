@@ -8,9 +8,8 @@
   <packaging>pom</packaging>
 
   <modules>
-    <module>docker/bench</module>
     <module>java-shim</module>
-    <module>tests/replay</module>
+    <module>tests/kit</module>
     <module>tests/rm</module>
     <module>tests/cluster</module>
     <module>tests/upstream</module>

@@ -9,41 +9,21 @@
     <relativePath>../..</relativePath>
   </parent>
   <artifactId>frugal-cluster</artifactId>
-  <description>Real Hadoop daemons on one machine, for the demo and the end-to-end tests</description>
+  <description>End-to-end tests, on real Hadoop daemons</description>
 
   <dependencies>
     <dependency>
-      <groupId>com.google.code.gson</groupId>
-      <artifactId>gson</artifactId>
-      <version>2.13.2</version>
+      <groupId>frugal</groupId>
+      <artifactId>frugal-kit</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
     </dependency>
-
-    <!-- Only to compile the test classes that run inside the cluster. -->
     <dependency>
       <groupId>frugal</groupId>
       <artifactId>frugal-yarn</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
-    <dependency>
-      <groupId>org.apache.hadoop</groupId>
-      <artifactId>hadoop-common</artifactId>
-      <version>${hadoop.version}</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.hadoop</groupId>
-      <artifactId>hadoop-yarn-server-resourcemanager</artifactId>
-      <version>${hadoop.version}</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.hadoop</groupId>
-      <artifactId>hadoop-mapreduce-client-core</artifactId>
-      <version>${hadoop.version}</version>
-      <scope>test</scope>
-    </dependency>
-
     <dependency>
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-minikdc</artifactId>
@@ -55,25 +35,9 @@
   <build>
     <plugins>
       <plugin>
-        <artifactId>maven-dependency-plugin</artifactId>
-        <version>3.8.1</version>
-        <executions>
-          <execution>
-            <id>demo-class-path</id>
-            <phase>compile</phase>
-            <goals>
-              <goal>copy-dependencies</goal>
-            </goals>
-            <configuration>
-              <includeScope>runtime</includeScope>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
-      <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
+          <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Dlog4j.configuration=frugal/kit/log4j.properties</argLine>
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
           <systemPropertyVariables>
             <frugal.project>${project.basedir}/../..</frugal.project>

@@ -8,8 +8,8 @@
     <version>0.1.0</version>
     <relativePath>../../pom.xml</relativePath>
   </parent>
-  <artifactId>frugal-bench</artifactId>
-  <description>Times Terasort and wordcount on a cluster, under each scheduler</description>
+  <artifactId>frugal-kit</artifactId>
+  <description>The clusters and workloads that the tests, the demo and the benchmark share</description>
 
   <!-- Hadoop would bring parts of an older Jackson. -->
   <dependencyManagement>
@@ -17,7 +17,7 @@
       <dependency>
         <groupId>com.fasterxml.jackson</groupId>
         <artifactId>jackson-bom</artifactId>
-        <version>2.18.4</version>
+        <version>2.19.2</version>
         <type>pom</type>
         <scope>import</scope>
       </dependency>
@@ -37,7 +37,7 @@
     <dependency>
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-mapreduce-examples</artifactId>
-      <version>${hadoop.version}</version>
+      <version>3.4.2</version>
       <exclusions>
         <exclusion>
           <groupId>*</groupId>
@@ -46,24 +46,26 @@
       </exclusions>
     </dependency>
 
-    <!-- The client runs on the jars of the cluster that it measures. -->
+    <!-- Frugal is not among these: the kit knows every scheduler by its class name alone. -->
     <dependency>
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-common</artifactId>
       <version>${hadoop.version}</version>
-      <scope>provided</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.hadoop</groupId>
-      <artifactId>hadoop-hdfs-client</artifactId>
-      <version>${hadoop.version}</version>
-      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-mapreduce-client-core</artifactId>
       <version>${hadoop.version}</version>
-      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-yarn-server-resourcemanager</artifactId>
+      <version>${hadoop.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-yarn-server-timelineservice</artifactId>
+      <version>${hadoop.version}</version>
     </dependency>
     <dependency>
       <groupId>org.apache.spark</groupId>
@@ -98,12 +100,33 @@
               <goal>copy-dependencies</goal>
             </goals>
             <configuration>
-              <includeScope>runtime</includeScope>
+              <!-- The rest comes from the Hadoop of the cluster that is measured. -->
+              <includeArtifactIds>picocli,jackson-annotations,jackson-core,jackson-databind,jackson-dataformat-yaml,snakeyaml,hadoop-mapreduce-examples</includeArtifactIds>
               <outputDirectory>${project.build.directory}/lib</outputDirectory>
             </configuration>
           </execution>
         </executions>
       </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Dlog4j.configuration=frugal/kit/log4j.properties</argLine>
+          <redirectTestOutputToFile>true</redirectTestOutputToFile>
+        </configuration>
+      </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- Earlier Hadoop calls Subject.getSubject, which throws from JDK 23 on. -->
+    <profile>
+      <id>new-jdk</id>
+      <activation>
+        <jdk>[23,)</jdk>
+      </activation>
+      <properties>
+        <hadoop.version>3.5.0</hadoop.version>
+      </properties>
+    </profile>
+  </profiles>
 </project>

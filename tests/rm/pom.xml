@@ -13,7 +13,7 @@
   <dependencies>
     <dependency>
       <groupId>frugal</groupId>
-      <artifactId>frugal-replay</artifactId>
+      <artifactId>frugal-kit</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
@@ -30,7 +30,7 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <argLine>-Xcheck:jni -XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
+          <argLine>-Xcheck:jni -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Dlog4j.configuration=frugal/kit/log4j.properties</argLine>
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
         </configuration>
       </plugin>

@@ -1,13 +1,18 @@
 package frugal.cluster;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import com.google.gson.JsonElement;
-import com.google.gson.JsonObject;
-import com.google.gson.JsonParser;
+import com.fasterxml.jackson.databind.JsonNode;
+import frugal.kit.Child;
+import frugal.kit.Command;
+import frugal.kit.KitException;
+import frugal.kit.Resources;
+import frugal.kit.Web;
+import frugal.kit.local.Cluster;
+import frugal.kit.local.Setup;
+import frugal.kit.results.Json;
 import java.io.IOException;
 import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
@@ -23,7 +28,7 @@ final class Agents {
   private Agents() {}
 
   static void install(Setup setup) throws IOException {
-    Path jar = Resources.PROJECT.resolve("dist/frugal-yarn.jar");
+    Path jar = Resources.FRUGAL_JAR;
     Path bare = Resources.PROJECT.resolve("tests/cluster/target/without-library.jar");
     Files.copy(jar, bare, StandardCopyOption.REPLACE_EXISTING);
     try (FileSystem inside = FileSystems.newFileSystem(bare)) {
@@ -41,8 +46,7 @@ final class Agents {
     setup.yarnSite.put("yarn.nodemanager.frugal.root", root.toString());
     // Until this has passed, Hadoop does not hold a request against the nodes' sizes.
     setup.yarnSite.put("yarn.resourcemanager.work-preserving-recovery.scheduling-wait-ms", "0");
-    Path jar = Resources.PROJECT.resolve("dist/frugal-yarn.jar");
-    setup.nodes.forEach(node -> setup.agentJars.put(node.host(), jar));
+    setup.withAgents();
   }
 
   /** Waits until a node's agent has reported its two threads, and the node offers this memory. */
@@ -51,18 +55,16 @@ final class Agents {
         cluster.resourceManager(),
         "size " + host,
         () -> {
-          Map<String, JsonObject> nodes = nodes(cluster);
+          Map<String, JsonNode> nodes = nodes(cluster);
           return hardware(nodes, host).toString().contains("\"threads\":2")
-              && nodes.get(host).get("memory_mb").getAsInt() == offerMb;
+              && nodes.get(host).get("memory_mb").asInt() == offerMb;
         });
   }
 
   /** Waits until {@code frugal nodes} shows the facts of large's agent. */
   static void awaitFacts(Cluster cluster) throws IOException {
     cluster.await(
-        cluster.resourceManager(),
-        "get facts",
-        () -> hardware(nodes(cluster), "large").isJsonObject());
+        cluster.resourceManager(), "get facts", () -> hardware(nodes(cluster), "large").isObject());
   }
 
   /** Waits for large's facts and class, and checks that nobody else has given any facts. */
@@ -70,22 +72,21 @@ final class Agents {
     awaitFacts(cluster);
     cluster.await(cluster.resourceManager(), "publish a class", () -> hasClassAttribute(cluster));
 
-    Map<String, JsonObject> nodes = nodes(cluster);
-    for (JsonObject node : nodes.values()) {
+    Map<String, JsonNode> nodes = nodes(cluster);
+    for (JsonNode node : nodes.values()) {
       String path =
-          "/frugal/v1/nodes/%s?user.name=%s".formatted(node.get("name").getAsString(), Hdfs.USER);
+          "/frugal/v1/nodes/%s?user.name=%s".formatted(node.get("name").asText(), Probe.USER);
       String url = cluster.url(cluster.active(), path);
-      var refusal =
-          assertThrows(IOException.class, () -> Web.PLAIN.send("POST", url, "{}".getBytes(UTF_8)));
+      var refusal = assertThrows(IOException.class, () -> Web.PLAIN.send("POST", url, "{}"));
       assertTrue(refusal.getMessage().contains("403: The post is not signed"), refusal::toString);
     }
 
     nodes = nodes(cluster);
-    JsonObject here = frugal(cluster, "probe");
-    JsonObject posted = hardware(nodes, "large").getAsJsonObject();
+    JsonNode here = frugal(cluster, "probe");
+    JsonNode posted = hardware(nodes, "large");
     assertEquals(here.get("memory_mb"), posted.get("memory_mb"));
-    assertEquals(here.getAsJsonArray("cores").size(), posted.getAsJsonArray("cores").size());
-    assertTrue(hardware(nodes, "medium").isJsonNull() && hardware(nodes, "small").isJsonNull());
+    assertEquals(here.required("cores").size(), posted.required("cores").size());
+    assertTrue(hardware(nodes, "medium").isNull() && hardware(nodes, "small").isNull());
 
     Child bare = cluster.nodeManager("medium");
     cluster.await(bare, "miss its library", () -> !warnings(bare).isEmpty());
@@ -101,8 +102,7 @@ final class Agents {
     return nodeManager.log().stream().filter(line -> line.contains("Frugal's agent")).toList();
   }
 
-  private static JsonElement hardware(Map<String, JsonObject> nodes, String host)
-      throws IOException {
+  private static JsonNode hardware(Map<String, JsonNode> nodes, String host) throws IOException {
     if (!nodes.containsKey(host)) {
       throw new IOException("frugal nodes does not list " + host);
     }
@@ -110,24 +110,23 @@ final class Agents {
   }
 
   /** What {@code frugal nodes} says, by host. */
-  private static Map<String, JsonObject> nodes(Cluster cluster) throws IOException {
-    var byHost = new HashMap<String, JsonObject>();
-    for (JsonElement node : frugal(cluster, "nodes").getAsJsonArray("nodes")) {
-      String name = node.getAsJsonObject().get("name").getAsString();
-      byHost.put(name.substring(0, name.indexOf(':')), node.getAsJsonObject());
+  private static Map<String, JsonNode> nodes(Cluster cluster) throws IOException {
+    var byHost = new HashMap<String, JsonNode>();
+    for (JsonNode node : frugal(cluster, "nodes").required("nodes")) {
+      String name = node.get("name").asText();
+      byHost.put(name.substring(0, name.indexOf(':')), node);
     }
     return byHost;
   }
 
-  private static JsonObject frugal(Cluster cluster, String command) throws IOException {
-    var builder =
-        new ProcessBuilder(Resources.PROJECT.resolve("dist/frugal").toString(), command, "--json");
-    builder.environment().putAll(cluster.environment());
-    Process process = builder.redirectErrorStream(true).start();
-    String output = new String(process.getInputStream().readAllBytes(), UTF_8);
-    if (process.onExit().join().exitValue() != 0) {
-      throw new IOException(output);
+  private static JsonNode frugal(Cluster cluster, String command) throws IOException {
+    Child child =
+        cluster.start("frugal", Command.of(Resources.PROJECT + "/dist/frugal", command, "--json"));
+    try {
+      child.requireSuccess();
+    } catch (KitException e) {
+      throw new IOException(e);
     }
-    return JsonParser.parseString(output).getAsJsonObject();
+    return Json.MAPPER.readTree(String.join("\n", child.log()));
   }
 }

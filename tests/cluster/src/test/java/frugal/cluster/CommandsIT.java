@@ -4,6 +4,12 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import frugal.kit.Child;
+import frugal.kit.KitException;
+import frugal.kit.local.Cluster;
+import frugal.kit.local.Hadoop;
+import frugal.kit.local.Node;
+import frugal.kit.local.Setup;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -43,14 +49,13 @@ class CommandsIT {
     setup.yarnSite.put("yarn.resourcemanager.nodes.exclude-path", excluded.toString());
     setup.yarnSite.put("yarn.cluster.max-application-priority", "10");
     setup.yarnSite.put("yarn.acl.enable", "true");
-    setup.yarnSite.put("yarn.admin.acl", Hdfs.USER);
-    setup.capacityScheduler.putAll(
-        Queues.shares("default=25", "reports=50", "adhoc=25", "closed=0"));
+    setup.yarnSite.put("yarn.admin.acl", Probe.USER);
+    setup.withQueues("default=25", "reports=50", "adhoc=25", "closed=0");
     setup.capacityScheduler.put(Queues.MASTER_SHARE, "1");
     for (String right : List.of("acl_submit_applications", "acl_administer_queue")) {
       setup.capacityScheduler.put(Queues.ROOT + right, "nobody");
       for (String queue : List.of("default.", "reports.", "adhoc.")) {
-        setup.capacityScheduler.put(Queues.ROOT + queue + right, Hdfs.USER);
+        setup.capacityScheduler.put(Queues.ROOT + queue + right, Probe.USER);
       }
     }
     cluster = Peers.startCluster(setup);
@@ -102,15 +107,15 @@ class CommandsIT {
     String id = victim.application();
 
     run("yarn application -appId " + id + " -updatePriority 7");
-    assertEquals(7, victim.report().get("priority").getAsInt());
+    assertEquals(7, victim.report().get("priority").asInt());
 
     run("yarn application -movetoqueue " + id + " -queue adhoc");
-    assertEquals("root.adhoc", victim.report().get("queue").getAsString());
-    assertEquals(2, Queues.named(cluster, "adhoc").get("numContainers").getAsInt());
-    assertEquals(0, Queues.named(cluster, "default").get("numContainers").getAsInt());
+    assertEquals("root.adhoc", victim.report().get("queue").asText());
+    assertEquals(2, Queues.named(cluster, "adhoc").get("numContainers").asInt());
+    assertEquals(0, Queues.named(cluster, "default").get("numContainers").asInt());
 
     run("yarn application -kill " + id);
-    assertEquals("KILLED", victim.report().get("state").getAsString());
+    assertEquals("KILLED", victim.report().get("state").asText());
     assertEquals(job.containers(), new Probe(cluster).send("look").containers());
   }
 
@@ -119,14 +124,14 @@ class CommandsIT {
     setup.capacityScheduler.put(Queues.ROOT + "default.maximum-capacity", "60");
     cluster.files().writeSettings();
     run("yarn rmadmin -refreshQueues");
-    assertEquals(60, Queues.named(cluster, "default").get("maxCapacity").getAsDouble(), 0.01);
+    assertEquals(60, Queues.named(cluster, "default").get("maxCapacity").asDouble(), 0.01);
 
     setup.capacityScheduler.put(Queues.ROOT + "default.maximum-capacity", "70");
     setup.capacityScheduler.put(Queues.ROOT + "adhoc.capacity", "lots");
     cluster.files().writeSettings();
-    var refusal = assertThrows(ClusterException.class, () -> run("yarn rmadmin -refreshQueues"));
+    var refusal = assertThrows(KitException.class, () -> run("yarn rmadmin -refreshQueues"));
     assertShows(refusal.getMessage(), "root.adhoc.capacity", "lots");
-    assertEquals(60, Queues.named(cluster, "default").get("maxCapacity").getAsDouble(), 0.01);
+    assertEquals(60, Queues.named(cluster, "default").get("maxCapacity").asDouble(), 0.01);
   }
 
   @Test

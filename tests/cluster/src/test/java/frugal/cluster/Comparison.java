@@ -2,6 +2,12 @@ package frugal.cluster;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import frugal.kit.Child;
+import frugal.kit.Resources;
+import frugal.kit.local.Cluster;
+import frugal.kit.local.Hadoop;
+import frugal.kit.local.Node;
+import frugal.kit.local.Setup;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -22,7 +28,7 @@ record Comparison(Cluster cluster) implements Closeable {
   static final String TERASORT = "terasort";
   static final String WORDCOUNT = "wordcount";
 
-  private static final Path FRUGAL = Resources.PROJECT.resolve("dist/frugal-yarn.jar");
+  private static final Path FRUGAL = Resources.FRUGAL_JAR;
 
   /**
    * One run of every job.
@@ -67,8 +73,7 @@ record Comparison(Cluster cluster) implements Closeable {
   private static void allowLabels(Setup setup) {
     setup.yarnSite.put("yarn.node-labels.enabled", "true");
     setup.yarnSite.put("yarn.node-labels.fs-store.root-dir", "file://${hadoop.tmp.dir}/labels");
-    Map<String, String> queues = setup.capacityScheduler;
-    queues.putAll(Queues.shares("default=100"));
+    Map<String, String> queues = setup.withQueues("default=100").capacityScheduler;
     queues.put(Queues.MASTER_SHARE, "0.5");
     queues.put(Queues.ROOT + "default.accessible-node-labels", "*");
     queues.put(Queues.ROOT + "default.default-node-label-expression", "server");
@@ -107,7 +112,9 @@ record Comparison(Cluster cluster) implements Closeable {
       String main = "org.apache.hadoop.yarn.client.cli.RMAdminCLI";
       cluster.finish(cluster.java("rmadmin", List.of(), main, command.toArray(String[]::new)));
     }
-    cluster.hdfs().write("/framework.zip", Files.readAllBytes(Probe.JAR));
+    cluster
+        .hdfs()
+        .write(new org.apache.hadoop.fs.Path("/framework.zip"), Files.readAllBytes(Probe.JAR));
     Agents.awaitFacts(cluster);
   }
 
@@ -166,7 +173,7 @@ record Comparison(Cluster cluster) implements Closeable {
       throws IOException {
     var settings = new ArrayList<>(shared);
     settings.addAll(List.of(own));
-    Path jar = cluster.files().path("hadoop/examples.jar");
+    Path jar = cluster.files().examples();
     return submit(jar, name, settings, input.path(), folder + "/" + name);
   }
 
@@ -186,8 +193,8 @@ record Comparison(Cluster cluster) implements Closeable {
   Map<String, String> output(Round round, String job) throws IOException {
     String folder = round.folder() + "/" + job;
     var files = new TreeMap<String, String>();
-    for (String file : cluster.hdfs().list(folder)) {
-      String name = file.substring(folder.length() + 1);
+    for (var file : cluster.hdfs().list(new org.apache.hadoop.fs.Path(folder))) {
+      String name = file.getName();
       files.put(
           name, name.startsWith("part-") ? new String(cluster.hdfs().read(file), ISO_8859_1) : "");
     }

@@ -4,6 +4,12 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import frugal.kit.Child;
+import frugal.kit.Web;
+import frugal.kit.local.Cluster;
+import frugal.kit.local.Hadoop;
+import frugal.kit.local.Node;
+import frugal.kit.local.Setup;
 import java.io.IOException;
 import java.util.Set;
 import org.junit.jupiter.api.Tag;
@@ -32,7 +38,7 @@ class FailoverTest {
       cluster.await(stalled, "stand by", () -> !cluster.isActive(first));
       takesOver(cluster, second, running);
       String standby = cluster.url(first, "/ws/v1/cluster/scheduler");
-      var redirect = assertThrows(IOException.class, () -> Web.PLAIN.text("GET", standby));
+      var redirect = assertThrows(IOException.class, () -> Web.PLAIN.json(standby));
       assertTrue(redirect.getMessage().contains("answered 307"), redirect::toString);
 
       // The first process must now build a second scheduler.

@@ -3,7 +3,13 @@ package frugal.cluster;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import frugal.cluster.Job.Role;
+import frugal.kit.local.Cluster;
+import frugal.kit.local.Containers;
+import frugal.kit.local.Hadoop;
+import frugal.kit.local.Node;
+import frugal.kit.local.Setup;
+import frugal.kit.results.Execution;
+import frugal.kit.results.Execution.Role;
 import java.io.IOException;
 import java.util.Collections;
 import java.util.List;
@@ -46,9 +52,9 @@ class FaultsTest {
       cluster.restartResourceManager();
 
       probe.awaitRecovered(running);
-      Job job = held.finishWithNothingRunTwice();
+      Execution job = held.finishWithNothingRunTwice();
       // A restarted ResourceManager puts a new epoch in the containers that it grants.
-      assertTrue(containers(job, Role.REDUCE).get(0).startsWith("container_e"), job::toString);
+      assertTrue(job.ids(Role.REDUCE).get(0).startsWith("container_e"), job::toString);
       assertEquals(0, probe.send("look").rebuilds());
       Agents.check(cluster);
     }
@@ -88,15 +94,11 @@ class FaultsTest {
           cluster.resourceManager(),
           "drop the dead attempt's containers",
           () -> Collections.disjoint(maps, probe.send("look").containers()));
-      Job job = held.finish();
+      Execution job = held.finish();
       // A killed master may have flushed no history, so only the last one is sure to be in it.
-      List<String> masters = containers(job, Role.MASTER);
+      List<String> masters = job.ids(Role.AM);
       assertEquals(master.replaceFirst("01_000001$", "02_000001"), masters.get(masters.size() - 1));
       assertEquals(rebuilds, probe.send("look").rebuilds());
     }
-  }
-
-  private static List<String> containers(Job job, Role role) {
-    return job.runs(role).stream().map(Job.Run::container).toList();
   }
 }

@@ -3,8 +3,17 @@ package frugal.cluster;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import com.google.gson.JsonElement;
-import com.google.gson.JsonObject;
+import com.fasterxml.jackson.databind.JsonNode;
+import frugal.kit.Child;
+import frugal.kit.Resources;
+import frugal.kit.local.Cluster;
+import frugal.kit.local.Containers;
+import frugal.kit.local.Hadoop;
+import frugal.kit.local.Node;
+import frugal.kit.local.Setup;
+import frugal.kit.local.Words;
+import frugal.kit.results.Execution;
+import frugal.kit.results.Execution.Role;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -35,10 +44,10 @@ class FrameworksIT {
     setup.nodes = List.of(new Node("localhost", "127.0.0.1", 7168, Node.UNSET));
     Agents.installOnSmallMachines(setup, 8192);
     // Flink, Spark and a master are just within the user's limit, or no reducer could start.
-    setup.capacityScheduler.putAll(Queues.shares("default=65", "other=35"));
+    setup.withQueues("default=65", "other=35");
     setup.capacityScheduler.put(Queues.ROOT + "default.maximum-am-resource-percent", "1");
     setup.capacityScheduler.put(Queues.ROOT + "other.user-limit-factor", "3");
-    setup.file("tez-site").putAll(SiteFile.standard("tez-site"));
+    setup.file("tez-site").putAll(Setup.packed("tez-site"));
     setup.environment.putAll(
         Map.of("FLINK_CONF_DIR", SOURCES.toString(), "SPARK_LOCAL_IP", "127.0.0.1"));
     cluster = Peers.startCluster(setup);
@@ -64,8 +73,8 @@ class FrameworksIT {
 
   @Test
   void aTezSessionRunsTwoDags() throws IOException {
-    var first = new Words(cluster.hdfs(), "first", 2, 500);
-    var second = new Words(cluster.hdfs(), "second", 3, 300);
+    var first = Words.write(cluster.hdfs(), "first", 2, 500);
+    var second = Words.write(cluster.hdfs(), "second", 3, 300);
     String classPath =
         "--class-path="
             + fetched.resolve("tez/*")
@@ -105,8 +114,8 @@ class FrameworksIT {
       new Peers(cluster, "other", 2, false, "-queue", "other").finish();
 
       assertTrue(probe.send("look").containers().containsAll(theirs));
-      Job job = words.finish();
-      assertTrue(job.runs(Job.Role.MAP).size() >= HeldJob.MAPS + 3, job::toString);
+      Execution job = words.finish();
+      assertTrue(job.ids(Role.MAP).size() >= HeldJob.MAPS + 3, job::toString);
     }
     assertTrue(probe.send("look").containers().containsAll(theirs));
 
@@ -114,7 +123,7 @@ class FrameworksIT {
     cluster.await(
         spark,
         "give back its executors",
-        () -> onlyApplication("default", "SPARK").get("runningContainers").getAsInt() == 1);
+        () -> onlyApplication("default", "SPARK").get("runningContainers").asInt() == 1);
     driver.open();
     stream.open();
     cluster.finish(spark);
@@ -208,19 +217,18 @@ class FrameworksIT {
     cluster.await(
         cluster.resourceManager(),
         "see " + type + " end",
-        () -> onlyApplication(queue, type).get("finishedTime").getAsLong() > 0);
-    JsonObject application = onlyApplication(queue, type);
-    assertEquals("SUCCEEDED", application.get("finalStatus").getAsString(), application::toString);
+        () -> onlyApplication(queue, type).get("finishedTime").asLong() > 0);
+    JsonNode application = onlyApplication(queue, type);
+    assertEquals("SUCCEEDED", application.get("finalStatus").asText(), application::toString);
   }
 
-  private static JsonObject onlyApplication(String queue, String type) throws IOException {
-    List<JsonElement> found =
+  private static JsonNode onlyApplication(String queue, String type) throws IOException {
+    JsonNode found =
         cluster
             .ask("apps?queue=" + queue + "&applicationTypes=" + type.replace(' ', '+'))
-            .getAsJsonObject("apps")
-            .getAsJsonArray("app")
-            .asList();
+            .required("apps")
+            .required("app");
     assertEquals(1, found.size(), found::toString);
-    return found.get(0).getAsJsonObject();
+    return found.get(0);
   }
 }

@@ -3,7 +3,12 @@ package frugal.cluster;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import frugal.cluster.Job.Role;
+import frugal.kit.Child;
+import frugal.kit.local.Cluster;
+import frugal.kit.local.Containers;
+import frugal.kit.local.Words;
+import frugal.kit.results.Execution;
+import frugal.kit.results.Execution.Role;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -32,7 +37,7 @@ final class HeldJob implements Closeable {
   HeldJob(Cluster cluster, String name, int mapCount, String... options) throws IOException {
     this.cluster = cluster;
     this.mapCount = mapCount;
-    words = new Words(cluster.hdfs(), name, mapCount, 100);
+    words = Words.write(cluster.hdfs(), name, mapCount, 100);
     latch = Latch.closed(cluster, name);
     var arguments = new ArrayList<>(List.of(HeldWordCount.class.getName()));
     arguments.addAll(List.of(options));
@@ -41,11 +46,11 @@ final class HeldJob implements Closeable {
     cluster.await(
         client,
         "start its first maps",
-        () -> maps().size() >= Math.min(2, mapCount) && Job.id(client).isPresent());
+        () -> maps().size() >= Math.min(2, mapCount) && Cluster.application(client).isPresent());
   }
 
   String application() throws IOException {
-    return Job.id(client).orElseThrow().replace("job", "application");
+    return Cluster.application(client).orElseThrow();
   }
 
   /** The containers of the maps that have reached the latch. */
@@ -68,21 +73,22 @@ final class HeldJob implements Closeable {
   }
 
   /** Lets the job run to its end, and checks that no container was lost on the way. */
-  Job finishWithNothingRunTwice() throws IOException {
+  Execution finishWithNothingRunTwice() throws IOException {
     Set<String> held = containers();
-    Job job = finish();
-    assertEquals(1, job.runs(Role.MASTER).size(), job::toString);
-    assertEquals(mapCount, job.runs(Role.MAP).size(), job::toString);
-    assertEquals(1, job.runs(Role.REDUCE).size(), job::toString);
+    Execution job = finish();
+    assertEquals(1, job.ids(Role.AM).size(), job::toString);
+    assertEquals(mapCount, job.ids(Role.MAP).size(), job::toString);
+    assertEquals(1, job.ids(Role.REDUCE).size(), job::toString);
     assertTrue(
-        job.runs().stream().map(Job.Run::container).toList().containsAll(held), job::toString);
+        job.containers().stream().map(Execution.Container::id).toList().containsAll(held),
+        job::toString);
     return job;
   }
 
   /** Lets the job run to its end, and checks its output. */
-  Job finish() throws IOException {
+  Execution finish() throws IOException {
     release();
-    Job job = cluster.finishJob(client);
+    Execution job = cluster.finishJob(client);
     words.check();
     return job;
   }

@@ -4,6 +4,10 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import frugal.kit.local.Cluster;
+import frugal.kit.local.Hadoop;
+import frugal.kit.local.Node;
+import frugal.kit.local.Setup;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -42,7 +46,7 @@ class KerberosTest {
   @Test
   void aJobRuns() throws IOException {
     Path rows = cluster.files().path("data/rows");
-    Path examples = cluster.files().path("hadoop/examples.jar");
+    Path examples = cluster.files().examples();
     cluster.finish(
         cluster.submit(
             "teragen", examples, "teragen", "-Dmapreduce.job.maps=1", "1000", rows.toString()));
@@ -60,9 +64,10 @@ class KerberosTest {
   void everyReportDemandsTheLogin() throws IOException {
     for (String path : List.of("/frugal/v1/nodes", "/ws/v1/cluster/scheduler")) {
       assertTrue(cluster.read(path).startsWith("{"), path);
-      String url = cluster.url(cluster.active(), path + "?user.name=" + Hdfs.USER);
+      String url = cluster.url(cluster.active(), path + "?user.name=" + Probe.USER);
       for (String method : List.of("GET", "POST")) {
-        var refusal = assertThrows(IOException.class, () -> realm.anonymous().text(method, url));
+        var refusal =
+            assertThrows(IOException.class, () -> realm.anonymous().send(method, url, ""));
         assertTrue(refusal.getMessage().contains("answered 401"), refusal::toString);
       }
     }

@@ -1,5 +1,6 @@
 package frugal.cluster;
 
+import frugal.kit.local.Cluster;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -3,9 +3,15 @@ package frugal.cluster;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import com.google.gson.JsonElement;
-import com.google.gson.JsonObject;
-import frugal.cluster.Job.Role;
+import com.fasterxml.jackson.databind.JsonNode;
+import frugal.kit.Child;
+import frugal.kit.local.Cluster;
+import frugal.kit.local.Hadoop;
+import frugal.kit.local.Node;
+import frugal.kit.local.Setup;
+import frugal.kit.local.Words;
+import frugal.kit.results.Execution;
+import frugal.kit.results.Execution.Role;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,7 +35,7 @@ class LoansTest {
   static void startCluster() throws IOException {
     Setup setup = Probe.setup("loans", Hadoop.V3_4_2);
     setup.nodes = List.of(new Node("localhost", "127.0.0.1", 3584, 8));
-    setup.capacityScheduler.putAll(Queues.shares("default=50", "other=50"));
+    setup.withQueues("default=50", "other=50");
     // One queue keeps the shipped limit for a user, and the other the shipped share for masters.
     setup.capacityScheduler.put(Queues.ROOT + "default.maximum-am-resource-percent", "1");
     setup.capacityScheduler.put(Queues.ROOT + "other.user-limit-factor", "2");
@@ -62,7 +68,7 @@ class LoansTest {
             SideEffects.class.getName(),
             effects.toString(),
             latch.toString(),
-            new Words(cluster.hdfs(), "export", maps, 1).input());
+            Words.write(cluster.hdfs(), "export", maps, 1).input());
     Peers other;
     try {
       // Its user's limit covers its master and three maps.
@@ -73,7 +79,7 @@ class LoansTest {
       latch.open();
     }
     other.finish();
-    Job job = cluster.finishJob(export);
+    Execution job = cluster.finishJob(export);
 
     try (Stream<Path> files = Files.list(effects)) {
       assertEquals(
@@ -86,12 +92,12 @@ class LoansTest {
 
   /** For longer than the ten heartbeats after which any loan in its way would be recalled. */
   private static boolean hasLongWaitedForRoom() throws IOException {
-    JsonObject apps = cluster.ask("apps?queue=other&states=ACCEPTED").getAsJsonObject("apps");
+    JsonNode apps = cluster.ask("apps?queue=other&states=ACCEPTED").required("apps");
     return apps.has("app")
-        && apps.getAsJsonArray("app").asList().stream()
-            .map(JsonElement::getAsJsonObject)
-            .filter(app -> app.get("diagnostics").getAsString().contains("room"))
-            .anyMatch(app -> app.get("elapsedTime").getAsLong() > 12_000);
+        && apps.required("app")
+            .valueStream()
+            .filter(app -> app.get("diagnostics").asText().contains("room"))
+            .anyMatch(app -> app.get("elapsedTime").asLong() > 12_000);
   }
 
   @Test
@@ -107,9 +113,8 @@ class LoansTest {
 
       shell.release();
       shell.finish();
-      Job job = words.finish();
-      assertTrue(
-          recalls() >= before + 3 && job.runs(Role.MAP).size() > HeldJob.MAPS, job::toString);
+      Execution job = words.finish();
+      assertTrue(recalls() >= before + 3 && job.ids(Role.MAP).size() > HeldJob.MAPS, job::toString);
     }
   }
 
@@ -124,17 +129,13 @@ class LoansTest {
       List<String> map = List.copyOf(second.maps());
       second.release();
       first.finishWithNothingRunTwice();
-      Job job = second.finish();
+      Execution job = second.finish();
 
-      assertEquals(List.of(master, master.replace("_01_", "_02_")), containers(job, Role.MASTER));
-      assertEquals(map, containers(job, Role.MAP));
-      assertEquals(1, job.runs(Role.REDUCE).size(), job::toString);
+      assertEquals(List.of(master, master.replace("_01_", "_02_")), job.ids(Role.AM));
+      assertEquals(map, job.ids(Role.MAP));
+      assertEquals(1, job.ids(Role.REDUCE).size(), job::toString);
       assertEquals(before + 1, recalls());
     }
-  }
-
-  private static List<String> containers(Job job, Role role) {
-    return job.runs(role).stream().map(Job.Run::container).toList();
   }
 
   private static long recalls() throws IOException {

@@ -2,7 +2,12 @@ package frugal.cluster;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import com.google.gson.JsonObject;
+import com.fasterxml.jackson.databind.JsonNode;
+import frugal.kit.Child;
+import frugal.kit.Resources;
+import frugal.kit.local.Cluster;
+import frugal.kit.local.Containers;
+import frugal.kit.local.Setup;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -31,8 +36,9 @@ final class Peers {
     for (int step = 1; step <= STEPS; step++) {
       Files.createDirectories(meeting.resolve(String.valueOf(step)));
     }
-    Path jar = cluster.files().path("hadoop/shell.jar");
-    Path script = Files.writeString(meeting.resolve("barrier.sh"), Resources.text("barrier.sh"));
+    Path jar = cluster.files().path("hadoop/fetched/hadoop-yarn-applications-distributedshell.jar");
+    Path script =
+        Files.writeString(meeting.resolve("barrier.sh"), Resources.text("local/barrier.sh"));
     // With -shell_script, the master's threads race to rename the file, and one can fail.
     String line =
         "org.apache.hadoop.yarn.applications.distributedshell.Client -jar %s -appname %s"
@@ -82,8 +88,8 @@ final class Peers {
   }
 
   /** What the ResourceManager says of it. */
-  JsonObject report() throws IOException {
-    return cluster.ask("apps/" + application()).getAsJsonObject("app");
+  JsonNode report() throws IOException {
+    return cluster.ask("apps/" + application()).required("app");
   }
 
   void awaitAllArrived() throws IOException {

@@ -5,6 +5,12 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 
+import frugal.kit.Child;
+import frugal.kit.Resources;
+import frugal.kit.local.Cluster;
+import frugal.kit.local.Hadoop;
+import frugal.kit.local.Setup;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,7 +35,7 @@ class PrefetchTest {
     setup.file("hdfs-site").put("dfs.replication", "2");
     try (Cluster cluster = Cluster.start(setup)) {
       Child doomed = startDataNode(cluster);
-      cluster.hdfs().write("/lines/all", lines());
+      cluster.hdfs().write(new org.apache.hadoop.fs.Path("/lines/all"), lines());
       Latch latch = Latch.closed(cluster, "latch");
       cluster.finishJob(copy(cluster, latch, "prefetch", "/off"));
       assertEquals(List.of(), logged(cluster, "Frugal prefetch"));
@@ -43,7 +49,7 @@ class PrefetchTest {
       startDataNode(cluster);
       cluster.finishJob(client);
 
-      assertArrayEquals(cluster.hdfs().readOutput("/off"), cluster.hdfs().readOutput("/on"));
+      assertArrayEquals(output(cluster, "/off"), output(cluster, "/on"));
       assertEquals(1, logged(cluster, "stops prefetching").size(), "the interrupted map");
       assertFalse(logged(cluster, "Failed to connect").isEmpty(), "no map missed the DataNode");
       List<String> tallies = logged(cluster, "Frugal prefetch");
@@ -57,16 +63,25 @@ class PrefetchTest {
   private static Child startDataNode(Cluster cluster) throws IOException {
     Child dataNode =
         cluster.daemon(
-            "second-datanode",
-            List.of(),
-            "org.apache.hadoop.hdfs.server.datanode.DataNode",
-            "-Ddfs.datanode.data.dir=" + cluster.files().path("data/second"));
+            cluster.java(
+                "second-datanode",
+                List.of(),
+                "org.apache.hadoop.hdfs.server.datanode.DataNode",
+                "-Ddfs.datanode.data.dir=" + cluster.files().path("data/second")));
     cluster.await(
         dataNode,
         "report its blocks",
         () ->
             dataNode.log().stream().anyMatch(it -> it.contains("Successfully sent block report")));
     return dataNode;
+  }
+
+  private static byte[] output(Cluster cluster, String folder) throws IOException {
+    var all = new ByteArrayOutputStream();
+    for (var part : cluster.hdfs().parts(new org.apache.hadoop.fs.Path(folder))) {
+      all.writeBytes(cluster.hdfs().read(part));
+    }
+    return all.toByteArray();
   }
 
   /** Most are short, and some are longer than a block. */
@@ -84,7 +99,7 @@ class PrefetchTest {
       throws IOException {
     return cluster.java(
         "copy",
-        List.of(cluster.classPathWith(Resources.PROJECT.resolve("dist/frugal-yarn.jar"))),
+        List.of(cluster.classPathWith(Resources.FRUGAL_JAR)),
         "org.apache.hadoop.util.RunJar",
         Probe.JAR.toString(),
         TroubledCopy.class.getName(),
@@ -102,7 +117,7 @@ class PrefetchTest {
     var lines = new ArrayList<String>();
     try (Stream<Path> tree = Files.walk(cluster.files().logs())) {
       for (Path log : tree.filter(path -> path.endsWith("syslog")).toList()) {
-        Logs.lines(log).stream().filter(line -> line.contains(text)).forEach(lines::add);
+        Child.lines(log).stream().filter(line -> line.contains(text)).forEach(lines::add);
       }
     }
     return lines;

@@ -2,7 +2,12 @@ package frugal.cluster;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import com.google.gson.Gson;
+import frugal.kit.Child;
+import frugal.kit.Resources;
+import frugal.kit.local.Cluster;
+import frugal.kit.local.Hadoop;
+import frugal.kit.local.Setup;
+import frugal.kit.results.Json;
 import frugal.yarn.ProbedResourceManager;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -16,6 +21,8 @@ import java.util.spi.ToolProvider;
 record Probe(Cluster cluster) {
   /** The test classes, for the ResourceManager and for jobs. */
   static final Path JAR = packTestClasses();
+
+  static final String USER = System.getProperty("user.name");
 
   record State(List<String> audit, int rebuilds, Set<String> containers) {}
 
@@ -35,7 +42,7 @@ record Probe(Cluster cluster) {
   static Setup setup(String name, Hadoop hadoop) {
     var setup = new Setup(name, hadoop);
     setup.resourceManagerMain = ProbedResourceManager.class.getName();
-    setup.resourceManagerJars.add(JAR);
+    setup.resourceManagerFiles.add(JAR);
     setup.resourceManagerOptions.add("-Xcheck:jni");
     return setup;
   }
@@ -46,7 +53,7 @@ record Probe(Cluster cluster) {
     String tag = UUID.randomUUID() + " ";
     manager.tell(tag + command);
     cluster.await(manager, "answer '" + command + "'", () -> answer(tag).isPresent());
-    State state = new Gson().fromJson(answer(tag).orElseThrow(), State.class);
+    State state = Json.MAPPER.readValue(answer(tag).orElseThrow(), State.class);
 
     cluster.requireFrugal();
     assertEquals(List.of(), state.audit(), "the audit");

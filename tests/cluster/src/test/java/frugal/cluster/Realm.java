@@ -1,5 +1,8 @@
 package frugal.cluster;
 
+import frugal.kit.Child;
+import frugal.kit.Web;
+import frugal.kit.local.Setup;
 import java.io.Closeable;
 import java.io.File;
 import java.io.IOException;
@@ -52,12 +55,12 @@ final class Realm implements Closeable {
     keytab = folder.resolve("daemons.keytab").toFile();
     kdc.createPrincipal(keytab, "yarn/localhost", "HTTP/localhost");
     usersKeytab = folder.resolve("user.keytab").toFile();
-    kdc.createPrincipal(usersKeytab, Hdfs.USER);
+    kdc.createPrincipal(usersKeytab, Probe.USER);
 
     var secure = new Configuration(false);
     secure.set("hadoop.security.authentication", "kerberos");
     UserGroupInformation.setConfiguration(secure);
-    user = UserGroupInformation.loginUserFromKeytabAndReturnUGI(Hdfs.USER, usersKeytab.toString());
+    user = UserGroupInformation.loginUserFromKeytabAndReturnUGI(Probe.USER, usersKeytab.toString());
   }
 
   private SSLContext makeCertificate() throws IOException, GeneralSecurityException {
@@ -83,7 +86,7 @@ final class Realm implements Closeable {
       file.put("ssl." + store + ".password", PASSWORD);
     }
     setup.javaOptions.add("-Djava.security.krb5.conf=" + kdc.getKrb5conf());
-    setup.environment.put("KRB5PRINCIPAL", Hdfs.USER);
+    setup.environment.put("KRB5PRINCIPAL", Probe.USER);
     setup.environment.put("KRB5KEYTAB", usersKeytab.toString());
     // The same for the system's library, which the frugal command uses. It is to look nothing up.
     Path asGiven = Files.writeString(keys.resolveSibling("names.conf"), HOSTS_AS_GIVEN);
@@ -118,5 +121,7 @@ final class Realm implements Closeable {
   @Override
   public void close() {
     kdc.stop();
+    // The next test's clients are in this JVM too.
+    UserGroupInformation.reset();
   }
 }

@@ -2,6 +2,13 @@ package frugal.cluster;
 
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import frugal.kit.Child;
+import frugal.kit.local.Cluster;
+import frugal.kit.local.Hadoop;
+import frugal.kit.local.Node;
+import frugal.kit.local.Setup;
+import frugal.kit.local.Words;
+import frugal.kit.results.Execution;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -39,7 +46,7 @@ class RescueBenchmark {
   private static Cluster start(String disabled) throws IOException {
     var setup = new Setup("rescue", Hadoop.V3_4_2);
     setup.nodes = List.of(new Node("large", "127.0.0.2", 3072, 6));
-    setup.capacityScheduler.putAll(Queues.shares("default=100"));
+    setup.withQueues("default=100");
     setup.capacityScheduler.put(Queues.MASTER_SHARE, "0.5");
     setup.yarnSite.put("yarn.scheduler.frugal.disable", disabled);
     return Cluster.start(setup);
@@ -48,11 +55,11 @@ class RescueBenchmark {
   /** The same user's wordcount has as long a deadline, and has filled the node. */
   private static Duration behindRival(Cluster cluster, Duration deadline) throws IOException {
     String tag = "frugal.deadline=" + deadline.toMillis() + "ms";
-    var words = new Words(cluster.hdfs(), "rival", RIVAL_MAPS, 100);
+    var words = Words.write(cluster.hdfs(), "rival", RIVAL_MAPS, 100);
     Child rival =
         cluster.submit(
             "rival",
-            cluster.files().path("hadoop/examples.jar"),
+            cluster.files().examples(),
             "wordcount",
             "-Dmapreduce.job.tags=" + tag,
             words.input(),
@@ -63,8 +70,8 @@ class RescueBenchmark {
   }
 
   private static Duration pi(Cluster cluster, String tag) throws IOException {
-    Job job = cluster.runExample("pi", "-Dmapreduce.job.tags=" + tag, "4", "1000000");
+    Execution job = cluster.runExample("pi", "-Dmapreduce.job.tags=" + tag, "4", "1000000");
     cluster.requireFrugal();
-    return job.time();
+    return Duration.ofMillis(Math.round(1000 * job.seconds()));
   }
 }

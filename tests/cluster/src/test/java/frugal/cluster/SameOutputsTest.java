@@ -6,7 +6,6 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import com.google.gson.JsonElement;
 import frugal.cluster.Comparison.Round;
 import java.io.IOException;
 import java.util.List;
@@ -91,13 +90,11 @@ class SameOutputsTest {
         comparison
             .cluster()
             .ask("apps")
-            .getAsJsonObject("apps")
-            .getAsJsonArray("app")
-            .asList()
-            .stream()
-            .map(JsonElement::getAsJsonObject)
-            .filter(app -> app.get("applicationTags").getAsString().contains("frugal.borrow=yes"))
-            .map(app -> app.get("name").getAsString())
+            .required("apps")
+            .required("app")
+            .valueStream()
+            .filter(app -> app.get("applicationTags").asText().contains("frugal.borrow=yes"))
+            .map(app -> app.get("name").asText())
             .toList();
     assertEquals(List.of("word count", "word count"), borrowers);
   }

@@ -2,7 +2,10 @@ package frugal.cluster;
 
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import com.google.gson.JsonElement;
+import com.fasterxml.jackson.databind.JsonNode;
+import frugal.kit.local.Cluster;
+import frugal.kit.local.Hadoop;
+import frugal.kit.local.Setup;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -70,8 +73,7 @@ class SharingTest {
   }
 
   private static int pendingContainers(Cluster cluster) throws IOException {
-    JsonElement pending =
-        cluster.ask("metrics").getAsJsonObject("clusterMetrics").get("containersPending");
-    return pending.getAsInt();
+    JsonNode pending = cluster.ask("metrics").required("clusterMetrics").get("containersPending");
+    return pending.asInt();
   }
 }

@@ -4,8 +4,13 @@ import static java.util.Collections.nCopies;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import com.google.gson.Gson;
 import frugal.cluster.ShortTasks.Batch;
+import frugal.kit.Child;
+import frugal.kit.local.Cluster;
+import frugal.kit.local.Hadoop;
+import frugal.kit.local.Node;
+import frugal.kit.local.Setup;
+import frugal.kit.results.Json;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -65,9 +70,12 @@ class ShortTasksTest {
     Child master = cluster.submit("master", Probe.JAR, arguments.toArray(String[]::new));
     cluster.finish(master);
     new Probe(cluster).awaitIdle();
-    return master.log().stream()
-        .filter(line -> line.startsWith(ShortTasks.REPORT))
-        .map(line -> new Gson().fromJson(line.substring(ShortTasks.REPORT.length()), Batch.class))
-        .toList();
+    var reports = new ArrayList<Batch>();
+    for (String line : master.log()) {
+      if (line.startsWith(ShortTasks.REPORT)) {
+        reports.add(Json.MAPPER.readValue(line.substring(ShortTasks.REPORT.length()), Batch.class));
+      }
+    }
+    return reports;
   }
 }

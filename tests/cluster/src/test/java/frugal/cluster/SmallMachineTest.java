@@ -2,6 +2,10 @@ package frugal.cluster;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import frugal.kit.local.Cluster;
+import frugal.kit.local.Hadoop;
+import frugal.kit.local.Node;
+import frugal.kit.local.Setup;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,7 +28,7 @@ class SmallMachineTest {
       cluster.finish(
           cluster.submit(
               "wordcount",
-              cluster.files().path("hadoop/examples.jar"),
+              cluster.files().examples(),
               "wordcount",
               "-Dmapreduce.map.cpu.vcores=4",
               "-Dmapreduce.reduce.cpu.vcores=4",

@@ -2,6 +2,10 @@ package frugal.cluster;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import frugal.kit.local.Cluster;
+import frugal.kit.local.Hadoop;
+import frugal.kit.local.Node;
+import frugal.kit.local.Setup;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.ArrayList;
@@ -41,7 +45,7 @@ class SwitchTest {
   void noContainerIsLostFromCapacityOrFairToFrugalOrBack() throws IOException {
     setup = Probe.setup("switch", Hadoop.V3_4_2).with("recovery").with("local-files");
     setup.nodes = List.of(new Node("large", "127.0.0.2", 4096, 8));
-    setup.capacityScheduler.putAll(Queues.shares("default=20", "reports=80"));
+    setup.withQueues("default=20", "reports=80");
     setup.capacityScheduler.put(Queues.MASTER_SHARE, "1");
     try (Cluster started = Peers.startCluster(setup)) {
       cluster = started;
@@ -90,10 +94,10 @@ class SwitchTest {
   private void restart(String type) throws IOException {
     cluster.restartResourceManager();
     cluster.await(cluster.resourceManager(), "recover " + running, () -> live().equals(running));
-    assertEquals(type, Queues.root(cluster).get("type").getAsString());
+    assertEquals(type, Queues.root(cluster).get("type").asText());
     for (Peers job : jobs) {
       // Fair shows the name as it was stored, and Capacity may store only its last part.
-      assertEquals("reports", job.report().get("queue").getAsString().replace("root.", ""));
+      assertEquals("reports", job.report().get("queue").asText().replace("root.", ""));
     }
   }
 

@@ -1,58 +1,90 @@
-package frugal.bench;
+package frugal.kit;
 
-import frugal.bench.Step.Pending;
-import frugal.bench.report.Report;
-import frugal.bench.results.BenchException;
-import frugal.bench.results.Results;
-import frugal.bench.results.Run;
-import frugal.bench.results.Trial;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import frugal.kit.report.Report;
+import frugal.kit.results.Json;
+import frugal.kit.results.Results;
+import frugal.kit.results.Run;
+import frugal.kit.results.Setup;
+import frugal.kit.results.Trial;
 import java.io.IOException;
-import java.io.PrintStream;
-import java.time.Duration;
+import java.io.PrintWriter;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
+import java.util.TreeMap;
 
 /** Takes the runs that a results folder lacks, saving each as it ends. */
-record Benchmark(Catalog catalog, Results results, Clusters clusters, PrintStream progress) {
-  interface Clusters {
-    Cluster open(String name) throws IOException;
+record Benchmark(Catalog catalog, Results results, Testbeds testbeds, PrintWriter progress) {
+  interface Testbeds {
+    Testbed open(String cluster) throws IOException;
+  }
+
+  /** The runs that the results lack. Set-ups take turns, so a drift in speed falls on all. */
+  List<Pending> pending(Step step) throws IOException {
+    // A damaged file should stop the benchmark before its first run, not after it.
+    results.runs();
+    var pending = new LinkedHashSet<Pending>();
+    for (int round = 1; round <= step.rounds; round++) {
+      for (Trial trial : step.trials()) {
+        for (String name : step.setups) {
+          pending.add(
+              new Pending(trial, catalog.setup(catalog.spell(name, trial, results)), round));
+        }
+      }
+    }
+    return pending.stream().filter(run -> !results.has(run.id())).toList();
   }
 
   /** Returns the number of runs that failed. One failure does not cost the rest of a long plan. */
   int take(Step step) throws IOException {
-    List<Pending> pending = step.pending(catalog, results);
+    List<Pending> pending = pending(step);
     if (pending.isEmpty()) {
       return 0;
     }
-    String name = pending.get(0).trial().cluster();
-    progress.printf("%d runs to take on cluster %s.%n", pending.size(), name);
+    progress.printf("%d runs to take on cluster %s.%n", pending.size(), step.cluster);
     int failures = 0;
-    try (Cluster cluster = clusters.open(name)) {
-      for (Trial trial : pending.stream().map(Pending::trial).distinct().toList()) {
-        progress.printf("Preparing the input of %s.%n", trial.title());
-        cluster.prepare(trial);
-      }
+    try (Testbed testbed = testbeds.open(step.cluster)) {
+      pending.forEach(testbed::check);
       for (int i = 0; i < pending.size(); i++) {
-        progress.printf("[%d/%d] %s%n", i + 1, pending.size(), pending.get(i).id());
-        failures += take(cluster, pending.get(i)) ? 0 : 1;
+        progress.printf("[%d/%d] ", i + 1, pending.size());
+        failures += take(testbed, pending.get(i)).isPresent() ? 0 : 1;
       }
     }
     return failures;
   }
 
-  private boolean take(Cluster cluster, Pending pending) throws IOException {
-    long start = System.nanoTime();
-    Run run;
-    try {
-      run = cluster.measure(pending);
-    } catch (BenchException e) {
-      progress.println("  failed: " + e.getMessage());
-      return false;
+  /** The saved run, which is taken first if there is none. Empty if that fails. */
+  Optional<Run> take(Testbed testbed, Pending pending) throws IOException {
+    if (results.has(pending.id())) {
+      return Optional.of(results.run(pending.id()));
     }
-    results.save(run);
-    Report.write(results);
-    long spent = Duration.ofNanos(System.nanoTime() - start).toSeconds();
-    String joules = run.joules() == null ? "" : " and %.0f J modelled".formatted(run.joules());
-    progress.printf("  %.1f s%s, output valid (%d s in all)%n", run.seconds(), joules, spent);
-    return true;
+    progress.println(pending.id());
+    try {
+      Run run = testbed.measure(withChoices(pending));
+      results.save(run);
+      Report.write(results);
+      progress.println("  " + Report.summary(run));
+      return Optional.of(run);
+    } catch (KitException e) {
+      progress.println("  failed: " + e.getMessage());
+      return Optional.empty();
+    }
+  }
+
+  /** Gives a set-up that asks for them the settings that the job hook chose for the same trial. */
+  private Pending withChoices(Pending run) throws IOException {
+    if (run.setup().choicesOf() == null) {
+      return run;
+    }
+    String id = Run.id(run.trial(), run.setup().choicesOf(), 1);
+    if (!results.has(id)) {
+      throw new KitException("It takes its job settings from %s, so run that first.".formatted(id));
+    }
+    var settings = new TreeMap<>(results.run(id).timed().choices());
+    settings.putAll(run.setup().job());
+    ObjectNode setup = Json.MAPPER.valueToTree(run.setup());
+    setup.set("job", Json.MAPPER.valueToTree(settings));
+    return new Pending(run.trial(), Json.MAPPER.treeToValue(setup, Setup.class), run.round());
   }
 }

@@ -1,110 +1,92 @@
-package frugal.bench;
+package frugal.kit;
+
+import static frugal.kit.KitException.find;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JacksonException;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
-import frugal.bench.results.BenchException;
-import frugal.bench.results.Json;
-import frugal.bench.results.Run;
-import frugal.bench.results.Setup;
-import frugal.bench.results.Standings;
-import frugal.bench.results.Trial;
+import frugal.kit.results.Json;
+import frugal.kit.results.Results;
+import frugal.kit.results.Setup;
+import frugal.kit.results.Trial;
 import java.io.IOException;
-import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The set-ups and plans of docker/setups.yaml. */
-final class Catalog {
-  private record Document(
-      Map<String, ObjectNode> boards,
-      Map<String, ObjectNode> setups,
-      Map<String, Map<String, String>> bestNative,
-      Map<String, List<Step>> plans) {}
+/** The one list of set-ups, searches and plans: setups.yaml, which describes each part. */
+record Catalog(
+    Map<String, ObjectNode> boards,
+    Map<String, ObjectNode> setups,
+    Map<String, ObjectNode> knobs,
+    Map<String, Map<String, List<List<String>>>> searches,
+    Map<String, Map<String, String>> found,
+    Map<String, List<Step>> plans) {
 
-  private final Document document;
-  private final Map<String, Setup> setups = new LinkedHashMap<>();
-
-  private Catalog(Document document) throws IOException {
-    this.document = document;
-    var resolved = new LinkedHashMap<String, ObjectNode>();
-    for (var entry : document.setups().entrySet()) {
-      ObjectNode own = entry.getValue().put("name", entry.getKey());
-      JsonNode like = own.remove("like");
-      if (own.has("board")) {
-        String board = own.get("board").asText();
-        own.set("board", find("board", board, document.boards()).put("name", board));
-      }
-      ObjectNode whole =
-          like == null
-              ? own
-              : Json.MAPPER
-                  .readerForUpdating(
-                      find("earlier set-up", like.asText(), resolved)
-                          .deepCopy()
-                          .<ObjectNode>without(own.has("board") ? "board" : ""))
-                  .readValue(own);
-      if (!whole.hasNonNull("scheduler")) {
-        throw new BenchException("The set-up '%s' names no scheduler.".formatted(entry.getKey()));
-      }
-      resolved.put(entry.getKey(), whole);
-      setups.put(entry.getKey(), Json.MAPPER.treeToValue(whole, Setup.class));
-    }
-  }
-
-  static Catalog read(Path file) throws IOException {
+  static Catalog parse(String text) throws IOException {
     var yaml = new YAMLMapper().enable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION);
-    try {
-      return new Catalog(Json.MAPPER.treeToValue(yaml.readTree(file.toFile()), Document.class));
-    } catch (JacksonException e) {
-      throw new BenchException(file + ": " + e.getMessage(), e);
-    }
+    return Json.MAPPER.treeToValue(yaml.readTree(text.getBytes(UTF_8)), Catalog.class);
   }
 
-  List<Step> plan(String name) {
-    return find("plan", name, document.plans());
+  static Catalog shipped() throws IOException {
+    return parse(Resources.text("setups.yaml"));
   }
 
-  /** The set-ups that some names stand for. Which is best native depends on the runs so far. */
-  List<Setup> select(List<String> names, Trial trial, List<Run> saved) {
-    if (trial.cluster().equals(OwnCluster.NAME)) {
-      return List.of(Setup.asConfigured());
+  /**
+   * A name with its knobs, each once, and with a search's name replaced by its winner: the one in
+   * the results folder, or else the one on record here.
+   */
+  String spell(String name, Trial trial, Results results) throws IOException {
+    List<String> parts = List.of(name.split(":", -1));
+    String base = parts.get(0);
+    if (found != null && found.containsKey(base)) {
+      Map<String, String> known = found.get(base);
+      String usual = known.getOrDefault(trial.cluster(), known.get("any"));
+      String winner =
+          results
+              .winner(trial, base)
+              .orElse(known.getOrDefault(trial.cluster() + " " + trial.job(), usual));
+      return spell(winner + name.substring(base.length()), trial, results);
     }
-    var selected = new ArrayList<Setup>();
-    for (String name : names) {
-      switch (name) {
-        case "candidates" ->
-            setups.values().stream().filter(Setup::candidate).forEach(selected::add);
-        case "best-native" -> selected.add(find("set-up", bestNative(trial, saved), setups));
-        default -> selected.add(find("set-up", name, setups));
+    var turned = new LinkedHashMap<String, String>();
+    parts.stream().skip(1).forEach(knob -> turned.put(knob.split("=", 2)[0], ":" + knob));
+    return base + String.join("", turned.values());
+  }
+
+  /** The set-up with a name such as {@code capacity:delay=1:without-slowest}. */
+  Setup setup(String name) throws IOException {
+    List<String> parts = List.of(name.split(":", -1));
+    ObjectNode whole = inherited(parts.get(0)).put("name", name);
+    for (String part : parts.subList(1, parts.size())) {
+      String[] knob = part.split("=", 2);
+      String template = find("knob", knob[0], knobs).toString();
+      if (!part.matches(template.contains("$") ? "[^=]+=[\\w.%+-]+" : "[^=]+")) {
+        throw new KitException.Usage("'%s' does not suit that knob: %s".formatted(part, template));
       }
+      merge(whole, template.replace("$", knob[knob.length - 1].replace('+', ',')));
     }
-    return selected.stream().distinct().toList();
+    if (whole.has("board")) {
+      String board = whole.get("board").asText();
+      whole.set("board", find("board", board, boards).deepCopy().put("name", board));
+    }
+    try {
+      return Json.MAPPER.treeToValue(whole, Setup.class);
+    } catch (JacksonException e) {
+      throw new KitException.Usage(name + ": " + e.getOriginalMessage());
+    }
   }
 
-  private String bestNative(Trial trial, List<Run> saved) {
-    return Standings.of(trial, saved)
-        .bestNative()
-        .map(best -> best.setup().name())
-        .orElseGet(
-            () ->
-                find(
-                    "best native for",
-                    trial.job(),
-                    find("best native for", trial.cluster(), document.bestNative())));
+  private ObjectNode inherited(String name) throws IOException {
+    ObjectNode own = find("set-up", name, setups).deepCopy();
+    JsonNode like = own.remove("like");
+    return like == null ? own : merge(inherited(like.asText()), own.toString());
   }
 
-  static <T> T find(String kind, String name, Map<String, T> known) {
-    T found = known.get(name);
-    if (found == null) {
-      throw new BenchException(
-          "There is no %s '%s'. Choose from: %s."
-              .formatted(kind, name, String.join(", ", known.keySet())));
-    }
-    return found;
+  /** Maps are merged, lists are added to, and other values are replaced. */
+  private static ObjectNode merge(ObjectNode into, String json) throws IOException {
+    return Json.MAPPER.readerForUpdating(into).readValue(json);
   }
 }

@@ -1,74 +1,51 @@
-package frugal.bench;
+package frugal.kit;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import frugal.bench.results.BenchException;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
-/** Another program, with its arguments. */
-record Command(List<String> words) {
-  static Command of(String... words) {
+/** A program that soon ends, with its arguments. */
+public record Command(List<String> words) {
+  public static Command of(String... words) {
     return new Command(List.of(words));
   }
 
-  Command with(String... more) {
+  public Command with(String... more) {
     return with(List.of(more));
   }
 
-  Command with(List<String> more) {
+  public Command with(List<String> more) {
     return new Command(Stream.concat(words.stream(), more.stream()).toList());
   }
 
   /** Runs it and returns what it printed. If it fails, what it complained of is in the error. */
-  String output() {
-    Process process = start(new ProcessBuilder(words));
-    var errors =
-        CompletableFuture.supplyAsync(
-            () -> text(process.getErrorStream()), task -> new Thread(task).start());
-    String output = text(process.getInputStream());
-    requireSuccess(process, errors.join());
-    return output;
+  public String output() {
+    try {
+      Path errors = Files.createTempFile("frugal-", ".err");
+      Process process = new ProcessBuilder(words).redirectError(errors.toFile()).start();
+      String output = new String(process.getInputStream().readAllBytes(), UTF_8).strip();
+      int status = process.onExit().join().exitValue();
+      String all = output + "\n" + Files.readString(errors);
+      Files.delete(errors);
+      if (status != 0) {
+        throw new KitException("`%s` failed: %s".formatted(String.join(" ", words), all.strip()));
+      }
+      return output;
+    } catch (IOException e) {
+      throw new KitException(e.getMessage());
+    }
   }
 
-  /** Runs it for the user to watch. */
-  void show() {
-    requireSuccess(start(new ProcessBuilder(words).inheritIO()), "see above.");
-  }
-
-  boolean succeeds() {
+  public boolean succeeds() {
     try {
       output();
       return true;
-    } catch (BenchException e) {
+    } catch (KitException e) {
       return false;
-    }
-  }
-
-  private static Process start(ProcessBuilder builder) {
-    try {
-      return builder.start();
-    } catch (IOException e) {
-      throw new BenchException(e.getMessage(), e);
-    }
-  }
-
-  private void requireSuccess(Process process, String errors) {
-    if (process.onExit().join().exitValue() != 0) {
-      throw new BenchException(
-          "`%s` failed: %s".formatted(String.join(" ", words), errors.strip()));
-    }
-  }
-
-  private static String text(InputStream stream) {
-    try (stream) {
-      return new String(stream.readAllBytes(), UTF_8).strip();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
     }
   }
 }

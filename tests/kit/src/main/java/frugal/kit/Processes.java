@@ -1,27 +1,37 @@
-package frugal.cluster;
+package frugal.kit;
 
 import java.io.Closeable;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.locks.LockSupport;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import java.util.function.BooleanSupplier;
 
-/** The JVMs of one installation: it starts them, waits on them, and in the end kills them all. */
-abstract class Processes implements Closeable {
+/** Starts the JVMs of one cluster or its clients, waits on them, and in the end kills them all. */
+public class Processes implements Closeable {
+  /** For JVMs that are short-lived, and share few cores. */
+  public static final List<String> QUICK = List.of("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1");
+
   private static final Duration PATIENCE = Duration.ofMinutes(5);
   private static final Duration POLL = Duration.ofMillis(200);
 
-  final Setup setup;
-  final Installation files;
+  /** Something to wait for. An IOException, such as a refused connection, means "not yet". */
+  public interface Condition {
+    boolean holds() throws IOException;
+  }
+
+  private final Command java;
+  private final Map<String, String> environment;
+  private final Path logs;
   private final List<Child> children = new ArrayList<>();
 
   /** The children that should be running. The end of one fails any wait. */
@@ -29,69 +39,113 @@ abstract class Processes implements Closeable {
 
   private volatile boolean closed;
 
-  /** Something to wait for. An IOException, such as a refused connection, means "not yet". */
-  interface Condition {
-    boolean holds() throws IOException;
+  protected Processes(Command java, Map<String, String> environment, Path logs) {
+    this.java = java;
+    this.environment = environment;
+    this.logs = logs;
   }
 
-  Processes(Setup setup) throws IOException {
-    this.setup = setup;
-    files = new Installation(setup);
+  /** JVMs with this one's class path and environment. */
+  public static Processes likeThisOne(Path logs) throws IOException {
+    var environment = new HashMap<>(System.getenv());
+    environment.put("CLASSPATH", System.getProperty("java.class.path"));
+    return new Processes(
+        Command.of(System.getProperty("java.home") + "/bin/java"),
+        environment,
+        Files.createDirectories(logs.toAbsolutePath()));
   }
 
-  synchronized void install() throws IOException {
+  /** What a program needs to find the cluster. */
+  public Map<String, String> environment() {
+    return environment;
+  }
+
+  /** The JVM option that adds an entry to Hadoop's class path. */
+  public String classPathWith(Object entry) {
+    return "--class-path=" + environment.get("CLASSPATH") + File.pathSeparator + entry;
+  }
+
+  /** The command that starts a JVM, up to its own options. */
+  public Command java() {
+    return java;
+  }
+
+  /** Starts a JVM with Hadoop and its settings on the class path. */
+  public Child java(String name, List<String> options, String main, String... arguments)
+      throws IOException {
+    return start(name, java.with(options).with(main).with(arguments));
+  }
+
+  public synchronized Child start(String name, Command command) throws IOException {
     requireOpen();
-    files.install();
+    Path log = logs.resolve("%02d-%s.log".formatted(children.size() + 1, name));
+    var child = new Child(name, log, command.words(), environment);
+    children.add(child);
+    return child;
   }
 
-  Installation files() {
-    return files;
+  /** Marks a child as one that must keep running. */
+  public synchronized Child daemon(Child child) {
+    daemons.add(child);
+    return child;
+  }
+
+  /** Lets a daemon end without failing a wait. */
+  public synchronized void dismiss(Child daemon) {
+    daemons.remove(daemon);
   }
 
   /** Kills a daemon without warning. */
-  void kill(Child daemon) {
+  public void kill(Child daemon) throws IOException {
     dismiss(daemon);
     daemon.kill();
   }
 
-  /** Lets a daemon end without failing a wait. */
-  synchronized void dismiss(Child daemon) {
-    daemons.remove(daemon);
-  }
-
   /** Waits for a client to succeed. */
-  void finish(Child child) throws IOException {
+  public void finish(Child child) throws IOException {
     await(child, "finish", () -> !child.isAlive());
     requireOpen();
     child.requireSuccess();
   }
 
   /** Waits for a condition. If it never holds, the failure shows the log of {@code subject}. */
-  void await(Child subject, String goal, Condition condition) throws IOException {
-    var watch = new Stopwatch();
-    while (true) {
-      boolean wasAlive = subject.isAlive();
+  public void await(Child subject, String goal, Condition condition) throws IOException {
+    Optional<String> problem = problem(goal, condition, subject::isAlive);
+    if (problem.isPresent()) {
+      throw subject.failure(problem.get());
+    }
+  }
+
+  public void await(String goal, Condition condition) throws IOException {
+    Optional<String> problem = problem(goal, condition, () -> true);
+    if (problem.isPresent()) {
+      throw new KitException("The cluster " + problem.get() + ".");
+    }
+  }
+
+  private Optional<String> problem(String goal, Condition condition, BooleanSupplier isAlive)
+      throws IOException {
+    for (var watch = new Stopwatch(); ; LockSupport.parkNanos(POLL.toNanos())) {
+      boolean wasAlive = isAlive.getAsBoolean();
       String obstacle = "";
       try {
         if (condition.holds()) {
-          return;
+          return Optional.empty();
         }
       } catch (IOException e) {
         obstacle = " (" + e + ")";
       }
       requireDaemons();
       if (!wasAlive) {
-        throw subject.failure("ended before it could " + goal + obstacle);
+        return Optional.of("ended before it could " + goal + obstacle);
       }
       if (watch.read().compareTo(PATIENCE) > 0) {
-        throw subject.failure(
-            "did not %s within %d minutes%s".formatted(goal, PATIENCE.toMinutes(), obstacle));
+        return Optional.of("did not " + goal + " in " + PATIENCE.toMinutes() + " min" + obstacle);
       }
-      LockSupport.parkNanos(POLL.toNanos());
     }
   }
 
-  synchronized void requireDaemons() throws IOException {
+  public synchronized void requireDaemons() throws IOException {
     requireOpen();
     for (Child daemon : daemons) {
       if (!daemon.isAlive()) {
@@ -101,69 +155,26 @@ abstract class Processes implements Closeable {
   }
 
   /** After Ctrl-C the main thread is still at work. It must start nothing and blame nobody. */
-  private void requireOpen() {
+  protected void requireOpen() {
     if (closed) {
       throw new CancellationException("The cluster was stopped.");
     }
   }
 
-  /** Starts a JVM that must keep running. */
-  synchronized Child daemon(String name, List<String> options, String main, String... arguments)
-      throws IOException {
-    Child daemon = java(name, options, main, arguments);
-    daemons.add(daemon);
-    return daemon;
-  }
+  /** Called once, when every child is dead. */
+  protected void cleanUp() throws IOException {}
 
-  /** Starts a JVM with Hadoop and its settings on the class path. */
-  synchronized Child java(String name, List<String> options, String main, String... arguments)
-      throws IOException {
-    requireOpen();
-    var command = new ArrayList<String>();
-    command.add(files.path("hadoop/jdk/bin/java").toString());
-    command.add("-Xmx256m");
-    command.add("-Djava.io.tmpdir=" + files.path("data/tmp"));
-    command.addAll(files.javaOptions());
-    command.addAll(options);
-    command.add(main);
-    command.addAll(List.of(arguments));
-    Path log = files.logs().resolve("%02d-%s.log".formatted(children.size() + 1, name));
-    var child = new Child(name, log, command, environment());
-    children.add(child);
-    return child;
-  }
-
-  /** What a program needs to find this cluster. */
-  Map<String, String> environment() {
-    var environment = new HashMap<>(setup.environment);
-    environment.put("JAVA_HOME", files.path("hadoop/jdk").toString());
-    environment.put("HADOOP_HOME", files.path("hadoop").toString());
-    environment.put("HADOOP_CONF_DIR", files.path("conf").toString());
-    environment.put("CLASSPATH", classPath());
-    return environment;
-  }
-
-  /** The JVM option that adds an entry to Hadoop's class path. */
-  String classPathWith(Path entry) {
-    return "--class-path=" + classPath() + File.pathSeparator + entry;
-  }
-
-  private String classPath() {
-    return Stream.of("conf", "hadoop/pages", "hadoop/lib/*")
-        .map(entry -> files.path(entry).toString())
-        .collect(Collectors.joining(File.pathSeparator));
-  }
-
-  /** Kills everything, containers included, and deletes the data. The logs stay. */
   @Override
   public synchronized void close() {
     if (closed) {
       return;
     }
     closed = true;
-    children.forEach(Child::kill);
-    try (files) {
-      Containers.killOrphans(files.path("data/nodes"));
+    try {
+      for (Child child : children) {
+        child.kill();
+      }
+      cleanUp();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -1,4 +1,4 @@
-package frugal.cluster;
+package frugal.kit;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -6,16 +6,18 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
 
-/** The files that the launcher works from. */
-final class Resources {
+/** The files that the kit works from. */
+public final class Resources {
   /** The top of the checkout. */
-  static final Path PROJECT =
+  public static final Path PROJECT =
       Path.of(System.getProperty("frugal.project", "")).toAbsolutePath().normalize();
+
+  public static final Path FRUGAL_JAR = PROJECT.resolve("dist/frugal-yarn.jar");
 
   private Resources() {}
 
-  /** A file that is packed beside this class. */
-  static String text(String name) throws IOException {
+  /** A file that is packed in this class's package, or below it. */
+  public static String text(String name) throws IOException {
     try (InputStream in = Resources.class.getResourceAsStream(name)) {
       return new String(in.readAllBytes(), UTF_8);
     }

@@ -1,100 +1,65 @@
-package frugal.bench;
+package frugal.kit;
 
-import frugal.bench.results.BenchException;
-import frugal.bench.results.Execution;
-import frugal.bench.results.Results;
-import frugal.bench.results.Run;
-import frugal.bench.results.Setup;
-import frugal.bench.results.Trial;
-import java.io.IOException;
-import java.util.ArrayList;
-import java.util.HashMap;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonAutoDetect;
+import com.fasterxml.jackson.annotation.JsonAutoDetect.Visibility;
+import frugal.kit.results.Trial;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
+import picocli.CommandLine.Option;
 
-/** Some set-ups and jobs, to be run for some rounds on one cluster. Null stands for the default. */
-record Step(String cluster, List<String> setups, List<String> jobs, Double scale, Integer rounds) {
-  private static final List<String> JOBS =
-      List.of("terasort", "wordcount", "wordcount-remote", "spark", "spark-skewed");
+/** What to run on one cluster: a step of a plan, or a command line. Null leaves a choice open. */
+@JsonAutoDetect(fieldVisibility = Visibility.ANY)
+final class Step {
+  @Option(
+      names = "--cluster",
+      description = "five (the default) or another file in docker/, local, replay or own.")
+  String cluster;
 
-  /** A run that is still to be taken. */
-  record Pending(Trial trial, Setup setup, int round) {
-    String id() {
-      return Run.id(trial, setup.name(), round);
-    }
+  @Option(names = "--setups", split = ",", description = "From setups.yaml, each with any knobs.")
+  List<String> setups;
 
-    /** Whether {@code next} is to be warm, and this run would do as the one before it. */
-    boolean warms(Pending next) {
-      // A deadline is reckoned from a run that was not paced.
-      boolean isYardstick = setup.deadline() == null && setup.job().equals(next.setup.job());
-      return next.setup.warm()
-          && trial.equals(next.trial)
-          && setup.hasDaemonsAndHookOf(next.setup)
-          && (next.setup.deadline() == null || isYardstick);
-    }
+  @Option(names = "--jobs", split = ",", description = "Workloads (default: terasort,wordcount).")
+  List<String> jobs;
 
-    /**
-     * Four reducers up to scale 1. Beyond it, they grow in number and in size alike.
-     *
-     * @param before the run that a deadline is reckoned from, or null
-     */
-    Map<String, String> jobSettings(Execution before) {
-      var settings = new HashMap<String, String>();
-      settings.put(
-          "mapreduce.job.reduces", "" + Math.max(4, Math.round(4 * Math.sqrt(trial.scale()))));
-      settings.putAll(setup.job());
-      if (setup.deadline() != null && before != null) {
-        long ms = Math.round(1000 * setup.deadline() * before.seconds());
-        settings.put("mapreduce.job.tags", "frugal.deadline=" + ms + "ms");
-      }
-      return settings;
-    }
-  }
+  @Option(names = "--scale", description = "1 (the default) is 248 MB to sort and 191 MB to count.")
+  Double scale;
 
-  private static final Step DEFAULTS =
-      new Step(
-          "five", List.of("worst-native", "best-native", "frugal"), JOBS.subList(0, 2), 1.0, 1);
+  @Option(names = "--rounds", description = "Runs to have of each set-up and job (default: 1).")
+  Integer rounds;
 
-  /** This step, with what it leaves open taken from another. */
+  @Option(names = "--with", paramLabel = "KEY=VALUE", description = "For local and replay.")
+  Map<String, String> with = new TreeMap<>();
+
+  /** This step, with what it leaves open taken from another, or else from the defaults. */
   Step over(Step other) {
-    return new Step(
-        cluster != null ? cluster : other.cluster,
-        setups != null ? setups : other.setups,
-        jobs != null ? jobs : other.jobs,
-        scale != null ? scale : other.scale,
-        rounds != null ? rounds : other.rounds);
+    var step = new Step();
+    step.cluster = first(cluster, other.cluster, "five");
+    step.setups = first(setups, other.setups, List.of("default-stock", "best-stock", "frugal"));
+    step.jobs = first(jobs, other.jobs, List.of("terasort", "wordcount"));
+    step.scale = first(scale, other.scale, 1.0);
+    step.rounds = first(rounds, other.rounds, 1);
+    step.with.putAll(other.with);
+    step.with.putAll(with);
+    if (!Double.isFinite(step.scale) || step.scale < 0.001 || step.rounds < 1) {
+      throw new KitException.Usage("The scale is at least 0.001, and the rounds at least 1.");
+    }
+    if (step.cluster.equals("own")) {
+      if (setups != null) {
+        throw new KitException.Usage("Your own cluster runs as it is, so it takes no --setups.");
+      }
+      step.setups = List.of("as-configured");
+    }
+    return step;
   }
 
-  /** The runs that the results lack. Set-ups take turns, so a drift in speed falls on all. */
-  List<Pending> pending(Catalog catalog, Results results) throws IOException {
-    Step step = over(DEFAULTS);
-    step.check();
-    List<Run> saved = results.runs();
-    var pending = new ArrayList<Pending>();
-    for (int round = 1; round <= step.rounds; round++) {
-      for (String job : step.jobs.stream().distinct().toList()) {
-        var trial = new Trial(step.cluster, job, step.scale);
-        for (Setup setup : catalog.select(step.setups, trial, saved)) {
-          pending.add(new Pending(trial, setup, round));
-        }
-      }
-    }
-    pending.removeIf(run -> results.has(run.id()));
-    return pending;
+  private static <T> T first(T own, T other, T otherwise) {
+    return own != null ? own : requireNonNullElse(other, otherwise);
   }
 
-  private void check() {
-    for (String job : jobs) {
-      if (!JOBS.contains(job)) {
-        throw new BenchException(
-            "There is no job '%s'. Choose from: %s.".formatted(job, String.join(", ", JOBS)));
-      }
-    }
-    if (!Double.isFinite(scale) || scale < 0.001) {
-      throw new BenchException("The scale must be at least 0.001, not " + scale + ".");
-    }
-    if (rounds < 1) {
-      throw new BenchException("There must be at least one round, not " + rounds + ".");
-    }
+  List<Trial> trials() {
+    return jobs.stream().distinct().map(job -> new Trial(cluster, job, scale, with)).toList();
   }
 }

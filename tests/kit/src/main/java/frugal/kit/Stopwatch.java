@@ -1,15 +1,15 @@
-package frugal.cluster;
+package frugal.kit;
 
 import java.time.Duration;
 
 /** The time that a polling loop has run. It leaves out a pause of the machine or the process. */
-final class Stopwatch {
+public final class Stopwatch {
   private static final long LONGEST_GAP_NANOS = Duration.ofSeconds(10).toNanos();
 
   private long lastRead = System.nanoTime();
   private Duration elapsed = Duration.ZERO;
 
-  Duration read() {
+  public Duration read() {
     long now = System.nanoTime();
     elapsed = elapsed.plusNanos(Math.min(now - lastRead, LONGEST_GAP_NANOS));
     lastRead = now;

@@ -1,16 +1,20 @@
-package frugal.bench;
+package frugal.kit;
 
-import frugal.bench.Step.Pending;
-import frugal.bench.results.Run;
-import frugal.bench.results.Trial;
+import frugal.kit.results.Run;
+import frugal.kit.workload.Workload;
 import java.io.Closeable;
 import java.io.IOException;
 
-/** Somewhere to take runs. */
-interface Cluster extends Closeable {
-  /** Writes the trial's input, unless it is there. */
-  void prepare(Trial trial) throws IOException;
+/** A kind of cluster, as the benchmark sees it. */
+public interface Testbed extends Closeable {
+  /** Refuses a run that could not be taken, before any is. */
+  default void check(Pending run) {
+    Workload.of(run.trial());
+  }
 
-  /** Takes one run, and validates its output. */
+  /** Takes one run, with its input written first if need be, and validates its output. */
   Run measure(Pending run) throws IOException;
+
+  @Override
+  default void close() throws IOException {}
 }

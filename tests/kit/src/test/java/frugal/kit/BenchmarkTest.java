@@ -1,20 +1,15 @@
-package frugal.bench;
+package frugal.kit;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import frugal.bench.Step.Pending;
-import frugal.bench.results.BenchException;
-import frugal.bench.results.Json;
-import frugal.bench.results.Results;
-import frugal.bench.results.Run;
-import frugal.bench.results.Setup;
-import frugal.bench.results.Trial;
+import frugal.kit.results.Results;
+import frugal.kit.results.Run;
+import frugal.kit.results.Setup;
 import java.io.IOException;
-import java.io.OutputStream;
-import java.io.PrintStream;
-import java.nio.charset.StandardCharsets;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -30,10 +25,7 @@ class BenchmarkTest {
   private String failing = "";
   private String interrupted = "";
 
-  private final class FakeCluster implements Cluster {
-    @Override
-    public void prepare(Trial trial) {}
-
+  private final class FakeCluster implements Testbed {
     @Override
     public Run measure(Pending run) throws IOException {
       String name = run.setup().name() + " " + run.round();
@@ -41,22 +33,31 @@ class BenchmarkTest {
         throw new IOException("The client ended.");
       }
       if (name.equals(failing)) {
-        throw new BenchException("The output is wrong.");
+        throw new KitException("The output is wrong.");
       }
       taken.add(name);
-      return Runs.run(
-          run.trial(), run.setup(), run.round(), name.startsWith("fifo ") ? 100 : 200, 90, 1.0);
+      double seconds = name.startsWith("fifo:") ? 100 : 200;
+      seconds *= name.contains("slow-start=0.7") || name.contains("sort-mb=32") ? 0.9 : 1;
+      return Runs.run(run.trial(), run.setup(), run.round(), seconds, 90, 1.0);
     }
+  }
 
-    @Override
-    public void close() {}
+  private Benchmark benchmark() throws IOException {
+    taken.clear();
+    var silent = new PrintWriter(new StringWriter());
+    return new Benchmark(Catalog.shipped(), new Results(folder), name -> new FakeCluster(), silent);
   }
 
   private int take(int rounds, String... setups) throws IOException {
-    taken.clear();
-    var silent = new PrintStream(OutputStream.nullOutputStream(), false, StandardCharsets.UTF_8);
-    return new Benchmark(Runs.CATALOG, new Results(folder), name -> new FakeCluster(), silent)
-        .take(new Step(null, List.of(setups), List.of("terasort"), null, rounds));
+    var step = new Step();
+    step.setups = List.of(setups);
+    step.jobs = List.of("terasort");
+    step.rounds = rounds;
+    return benchmark().take(step.over(step));
+  }
+
+  private String search(String name) throws IOException {
+    return new Search(benchmark(), new FakeCluster(), Runs.SORT).run(name);
   }
 
   @Test
@@ -88,24 +89,62 @@ class BenchmarkTest {
   }
 
   @Test
-  void bestNativeMeansTheWinnerOfTheSearch() throws IOException {
-    take(1, "candidates");
-    take(2, "best-native");
-    assertEquals(List.of("fifo 2"), taken);
+  void bestStockMeansTheWinnerOfTheSearch() throws IOException {
+    take(1, "best-stock");
+    assertEquals(List.of("fair-tuned:without-slowest 1"), taken);
+    search("best-stock");
+    take(2, "best-stock");
+    assertEquals(List.of("fifo:slow-start=0.7 2"), taken);
+  }
+
+  @Test
+  void aSearchResumesAndPassesOverARunThatFails() throws IOException {
+    failing = "capacity-tuned 1";
+    interrupted = "fifo:slow-start=0.7 1";
+    assertThrows(IOException.class, () -> search("best-stock"));
+    interrupted = "";
+    assertEquals("fifo:slow-start=0.7", search("best-stock"));
+    assertEquals(List.of("fifo:slow-start=0.7 1"), taken);
+  }
+
+  @Test
+  void handTunedStockStartsFromWhatTheHookChose() throws IOException {
+    assertEquals(1, take(1, "hand-tuned-stock"), "the hook has not run");
+    search("best-stock");
+    assertEquals("fifo:slow-start=0.7:chosen", search("hand-tuned-stock"));
+    assertEquals("tuned 1", taken.get(0));
+    Run run =
+        new Results(folder).run(Run.id(Runs.SORT, "fifo:slow-start=0.7:chosen:sort-mb=32", 1));
+    assertEquals("yes", run.setup().job().get("chosen"));
+    assertEquals("32", run.setup().job().get("mapreduce.task.io.sort.mb"));
   }
 
   @Test
   void everyShippedPlanNamesKnownSetups() throws IOException {
-    for (String plan : List.of("quick", "search", "full", "tuning", "tuning-shares", "unsized")) {
-      for (Step step : Runs.CATALOG.plan(plan)) {
-        assertTrue(step.pending(Runs.CATALOG, new Results(folder)).size() > 1, plan);
+    for (var plan : Catalog.shipped().plans().entrySet()) {
+      for (Step step : plan.getValue()) {
+        assertTrue(benchmark().pending(new Step().over(step)).size() > 1, plan.getKey());
       }
     }
   }
 
   @Test
+  void aKnobIsTurnedOnlyWithAValueThatSuitsIt() {
+    assertEquals(
+        "msjo,gate",
+        Runs.setup("frugal:disable=msjo+gate").yarn().get("yarn.scheduler.frugal.disable"));
+    assertEquals(
+        "0.5",
+        Runs.setup("fair:delay=2").yarnSite(4).get("yarn.scheduler.fair.locality.threshold.rack"));
+    for (String wrong :
+        List.of("fair:", "fair:dleay=1", "fair:delay", "fair:delay=soon", "fair:async=no")) {
+      assertThrows(KitException.Usage.class, () -> Runs.setup(wrong), wrong);
+    }
+  }
+
+  @Test
   void unknownSetupIsRefusedBeforeAnyRun() {
-    var refusal = assertThrows(BenchException.class, () -> take(1, "fair", "frugl"));
+    var refusal = assertThrows(KitException.class, () -> take(1, "fair", "frugl"));
     assertTrue(refusal.getMessage().startsWith("There is no set-up 'frugl'. Choose from: "));
     assertEquals(List.of(), taken);
   }
@@ -114,9 +153,7 @@ class BenchmarkTest {
   void damagedRunIsNamed() throws IOException {
     Files.writeString(Files.createDirectory(folder.resolve("runs")).resolve("cut.json"), "{");
     assertTrue(
-        assertThrows(BenchException.class, () -> take(1, "fair"))
-            .getMessage()
-            .contains("cut.json"));
+        assertThrows(KitException.class, () -> take(1, "fair")).getMessage().contains("cut.json"));
   }
 
   @Test
@@ -127,32 +164,10 @@ class BenchmarkTest {
           a: { scheduler: A, yarn: { x: 1.0, y: true } }
           b: { like: a, yarn: { y: false } }
         """;
-    Path file = Files.writeString(folder.resolve("setups.yaml"), yaml.replace("\n", "\r\n"));
-    List<Setup> setups = Catalog.read(file).select(List.of("a", "b"), Runs.SORT, List.of());
+    Catalog catalog = Catalog.parse(yaml.replace("\n", "\r\n"));
+    List<Setup> setups = List.of(catalog.setup("a"), catalog.setup("b"));
     assertEquals(Map.of("x", "1.0", "y", "true"), setups.get(0).yarn());
     assertEquals(Map.of("x", "1.0", "y", "false"), setups.get(1).yarn());
     assertEquals("A", setups.get(1).scheduler());
-  }
-
-  @Test
-  void slowestWorkersAreLeftOutOnlyWhereSomeAreFaster() {
-    var fast = new Machine("fast", "", 0.6, 0);
-    var slow = new Machine("slow", "", 0.15, 0);
-    assertEquals(List.of(fast), ComposeCluster.withoutSlowest(List.of(slow, fast, slow)));
-    assertEquals(List.of(slow, slow), ComposeCluster.withoutSlowest(List.of(slow, slow)));
-  }
-
-  @Test
-  void agentIsAwaitedUntilItReportsTheQuotaInForce() throws IOException {
-    var workers = List.of(new Machine("worker1", "", 0.6, 0));
-    String nodes = "[{\"name\": \"worker1:4321\", \"hardware\": %s}]";
-    assertEquals(
-        List.of(false, false, true),
-        List.of(
-            ComposeCluster.showsQuotas(Json.MAPPER.readTree(nodes.formatted("null")), workers),
-            ComposeCluster.showsQuotas(
-                Json.MAPPER.readTree(nodes.formatted("{\"cpu_quota\": 2}")), workers),
-            ComposeCluster.showsQuotas(
-                Json.MAPPER.readTree(nodes.formatted("{\"cpu_quota\": 0.6}")), workers)));
   }
 }

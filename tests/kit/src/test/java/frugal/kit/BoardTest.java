@@ -1,9 +1,9 @@
-package frugal.bench;
+package frugal.kit;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import frugal.bench.results.Board;
-import frugal.bench.results.Board.Step;
+import frugal.kit.results.Board;
+import frugal.kit.results.Board.Step;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 

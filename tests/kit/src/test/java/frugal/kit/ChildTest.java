@@ -1,4 +1,4 @@
-package frugal.cluster;
+package frugal.kit;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -44,6 +44,6 @@ class ChildTest {
 
     assertEquals(
         "script ended with status 3. The end of " + folder.resolve("log") + ":\n  no room",
-        assertThrows(ClusterException.class, child::requireSuccess).getMessage());
+        assertThrows(KitException.class, child::requireSuccess).getMessage());
   }
 }

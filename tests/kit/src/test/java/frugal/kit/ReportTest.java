@@ -1,19 +1,18 @@
-package frugal.bench;
+package frugal.kit;
 
-import static frugal.bench.Runs.run;
+import static frugal.kit.Runs.run;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import frugal.bench.report.Comparison;
-import frugal.bench.report.Report;
-import frugal.bench.report.SvgTimeline;
-import frugal.bench.report.TextTimeline;
-import frugal.bench.results.BenchException;
-import frugal.bench.results.Json;
-import frugal.bench.results.Results;
-import frugal.bench.results.Run;
-import frugal.bench.results.Setup;
+import frugal.kit.report.Comparison;
+import frugal.kit.report.Report;
+import frugal.kit.report.SvgTimeline;
+import frugal.kit.report.TextTimeline;
+import frugal.kit.results.Json;
+import frugal.kit.results.Results;
+import frugal.kit.results.Run;
+import frugal.kit.results.Setup;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.file.Files;
@@ -35,15 +34,13 @@ class ReportTest {
     }
     String table = Report.write(results).replaceAll(" +", " ");
     assertTrue(
-        table.contains(
-            "| fair (best native) | FairScheduler | 1 | 180 | | 100 | 1.80 | 1.00 | | | | |"),
-        table);
+        table.contains("| fair (best stock) | FairScheduler | 1 | 180 | 100 | 1.8 | 1 | |"), table);
     assertTrue(
-        table.contains("| 2 | 120 | 110-130 | 100 | 1.20 | 1.50 | | | | mixed: build1, build2 |"),
+        table.contains("| 2 | 120 (110 to 130) | 100 | 1.2 | 1.5 | mixed: build1, build2 |"),
         table);
 
     var json = Json.MAPPER.readTree(folder.resolve("results.json").toFile());
-    assertEquals(1.2, json.at("/1/times-floor").asDouble());
+    assertEquals(1.2, json.at("/0/rows/1/x floor").asDouble());
 
     String picture = Files.readString(folder.resolve("timeline-five-terasort-x1.svg"));
     assertTrue(
@@ -51,8 +48,18 @@ class ReportTest {
   }
 
   @Test
+  void rowHasTheMedianAndRangeOfItsRuns(@TempDir Path folder) throws IOException {
+    var results = new Results(folder);
+    for (int figure : List.of(9000, 10, 20)) {
+      results.save(run("fifo", figure, figure, 1));
+    }
+    assertTrue(Report.write(results).contains("| 20 (10 to 9,000) |"));
+  }
+
+  @Test
   void textTimelineReusesRowsAndShowsIdleWorkers() {
-    List<String> lines = TextTimeline.draw(run("frugal", 1, 100, 80)).lines().skip(2).toList();
+    List<String> lines =
+        TextTimeline.draw(List.of(run("frugal", 1, 100, 80))).lines().skip(2).limit(4).toList();
     assertEquals(
         List.of(
             "fast |[" + "A".repeat(99) + "| 1.00 cores, 80% busy",
@@ -81,7 +88,7 @@ class ReportTest {
     assertTrue(Comparison.table(three(200), three(190)).contains("overlap"));
     assertTrue(Comparison.table(three(200), three(100).subList(0, 1)).contains("too few runs"));
     assertThrows(
-        BenchException.class, () -> Comparison.table(three(200), List.of(run("fair", 1, 90, 1))));
+        KitException.class, () -> Comparison.table(three(200), List.of(run("fair", 1, 90, 1))));
   }
 
   private static List<Run> three(double fastest) {

@@ -1,15 +1,15 @@
-package frugal.bench;
+package frugal.kit;
 
-import static frugal.bench.Runs.SORT;
-import static frugal.bench.Runs.run;
+import static frugal.kit.Runs.SORT;
+import static frugal.kit.Runs.run;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import frugal.bench.results.Json;
-import frugal.bench.results.Run;
-import frugal.bench.results.Setup;
-import frugal.bench.results.Standings;
-import frugal.bench.results.Standings.Series;
-import frugal.bench.results.Trial;
+import frugal.kit.results.Json;
+import frugal.kit.results.Run;
+import frugal.kit.results.Series;
+import frugal.kit.results.Setup;
+import frugal.kit.results.Standings;
+import frugal.kit.results.Trial;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -20,26 +20,27 @@ class StandingsTest {
   void medianIsTheMiddleRunOrTheMeanOfTheMiddleTwo() {
     Run slow = run("fair", 1, 400, 1);
     Run fast = run("fair", 2, 100, 1);
-    assertEquals(130, new Series(List.of(slow, fast, run("fair", 3, 130, 1))).median());
-    assertEquals(250, new Series(List.of(slow, fast)).median());
+    assertEquals(130, new Series(List.of(slow, fast, run("fair", 3, 130, 1))).score().median());
+    assertEquals(250, new Series(List.of(slow, fast)).score().median());
   }
 
   @Test
   void floorComesFromTheThriftiestRunOfTheSameTrialAndJobSettings() {
     Run frugal = run("frugal", 1, 120, 180);
     Setup tuned =
-        Json.MAPPER.convertValue(Map.of("name", "tuned", "job-settings", "tuned"), Setup.class);
+        Json.MAPPER.convertValue(
+            Map.of("name", "tuned", "job-settings", List.of("tuned")), Setup.class);
     var runs =
         List.of(
             frugal,
             run("fair", 1, 200, 150),
             run(SORT, tuned, 1, 50, 30, 1.0),
-            run(new Trial("five", "terasort", 0.5), frugal.setup(), 1, 60, 15, 1.0));
+            run(new Trial("five", "terasort", 0.5, Map.of()), frugal.setup(), 1, 60, 15, 1.0));
     assertEquals(100, Standings.of(SORT, runs).floor(frugal).orElseThrow());
   }
 
   @Test
-  void bestNativeIsTheCandidateWithTheLowestMedian() {
+  void bestStockIsTheSizedStockSetupWithTheLowestMedian() {
     var standings =
         Standings.of(
             SORT,
@@ -47,11 +48,14 @@ class StandingsTest {
                 run("fifo", 1, 90, 1),
                 run("fifo", 2, 400, 1),
                 run("fair", 1, 200, 1),
-                run("worst-native", 1, 150, 1),
+                run("default-stock", 1, 150, 1),
+                run("fair:chosen", 1, 120, 1),
                 run("frugal", 1, 100, 1)));
-    assertEquals("fair", standings.bestNative().orElseThrow().setup().name());
+    assertEquals("fair", standings.bestStock().orElseThrow().setup().name());
     assertEquals(
-        Optional.of(2.0), standings.speedUp(standings.fastest(Setup::usesFrugal).orElseThrow()));
+        Optional.of(2.0),
+        Standings.speedUp(standings.frugal().orElseThrow(), standings.bestStock()));
+    assertEquals("fair:chosen", standings.handTunedStock().orElseThrow().setup().name());
   }
 
   @Test
@@ -59,6 +63,7 @@ class StandingsTest {
     Run slowed = run(SORT, Runs.setup("frugal-slowed"), 1, 250, 170, 0.25);
     var standings = Standings.of(SORT, List.of(slowed, run("fair", 1, 200, 150)));
     assertEquals(200, standings.floor(slowed).orElseThrow());
-    assertEquals(Optional.empty(), standings.speedUp(new Series(List.of(slowed))));
+    assertEquals(
+        Optional.empty(), Standings.speedUp(new Series(List.of(slowed)), standings.bestStock()));
   }
 }

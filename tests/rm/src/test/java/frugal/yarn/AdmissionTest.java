@@ -1,17 +1,17 @@
 package frugal.yarn;
 
-import static frugal.replay.Job.FOREVER;
-import static frugal.replay.Run.Role.MAP;
-import static frugal.replay.Run.Role.MASTER;
+import static frugal.kit.replay.Job.FOREVER;
+import static frugal.kit.replay.Run.Role.MAP;
+import static frugal.kit.replay.Run.Role.MASTER;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import frugal.replay.Application;
-import frugal.replay.Job;
-import frugal.replay.Job.Tasks;
-import frugal.replay.Node;
-import frugal.replay.NodeSpec;
-import frugal.replay.Run.Outcome;
-import frugal.replay.Setup;
+import frugal.kit.replay.Application;
+import frugal.kit.replay.Job;
+import frugal.kit.replay.Job.Tasks;
+import frugal.kit.replay.Node;
+import frugal.kit.replay.NodeSpec;
+import frugal.kit.replay.Run.Outcome;
+import frugal.kit.replay.Setup;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.hadoop.yarn.api.records.FinalApplicationStatus;

@@ -1,15 +1,15 @@
 package frugal.yarn;
 
-import static frugal.replay.Job.FOREVER;
-import static frugal.replay.Run.Role.MAP;
-import static frugal.replay.Run.Role.MASTER;
+import static frugal.kit.replay.Job.FOREVER;
+import static frugal.kit.replay.Run.Role.MAP;
+import static frugal.kit.replay.Run.Role.MASTER;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import frugal.replay.Application;
-import frugal.replay.Job;
-import frugal.replay.Job.Tasks;
-import frugal.replay.NodeSpec;
-import frugal.replay.Run.Outcome;
+import frugal.kit.replay.Application;
+import frugal.kit.replay.Job;
+import frugal.kit.replay.Job.Tasks;
+import frugal.kit.replay.NodeSpec;
+import frugal.kit.replay.Run.Outcome;
 import org.junit.jupiter.api.Test;
 
 /** Preemption, as an operator of the Capacity Scheduler turns it on. */

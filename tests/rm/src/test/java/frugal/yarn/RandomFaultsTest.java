@@ -1,17 +1,17 @@
 package frugal.yarn;
 
-import static frugal.replay.Job.FOREVER;
-import static frugal.replay.Run.Outcome.FAILED;
-import static frugal.replay.Run.Outcome.RUNNING;
-import static frugal.replay.Run.Role.MASTER;
+import static frugal.kit.replay.Job.FOREVER;
+import static frugal.kit.replay.Run.Outcome.FAILED;
+import static frugal.kit.replay.Run.Outcome.RUNNING;
+import static frugal.kit.replay.Run.Role.MASTER;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 
-import frugal.replay.Application;
-import frugal.replay.Job;
-import frugal.replay.Job.Tasks;
-import frugal.replay.Node;
-import frugal.replay.NodeSpec;
+import frugal.kit.replay.Application;
+import frugal.kit.replay.Job;
+import frugal.kit.replay.Job.Tasks;
+import frugal.kit.replay.Node;
+import frugal.kit.replay.NodeSpec;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;

@@ -1,22 +1,22 @@
 package frugal.yarn;
 
-import static frugal.replay.Job.FOREVER;
-import static frugal.replay.Run.Outcome.FAILED;
-import static frugal.replay.Run.Outcome.RUNNING;
-import static frugal.replay.Run.Outcome.STOPPED;
-import static frugal.replay.Run.Outcome.SUCCEEDED;
-import static frugal.replay.Run.Role.MAP;
-import static frugal.replay.Run.Role.REDUCER;
+import static frugal.kit.replay.Job.FOREVER;
+import static frugal.kit.replay.Run.Outcome.FAILED;
+import static frugal.kit.replay.Run.Outcome.RUNNING;
+import static frugal.kit.replay.Run.Outcome.STOPPED;
+import static frugal.kit.replay.Run.Outcome.SUCCEEDED;
+import static frugal.kit.replay.Run.Role.MAP;
+import static frugal.kit.replay.Run.Role.REDUCER;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import frugal.replay.Application;
-import frugal.replay.Job;
-import frugal.replay.Job.Tasks;
-import frugal.replay.NodeSpec;
-import frugal.replay.Run;
-import frugal.replay.Setup;
+import frugal.kit.replay.Application;
+import frugal.kit.replay.Job;
+import frugal.kit.replay.Job.Tasks;
+import frugal.kit.replay.NodeSpec;
+import frugal.kit.replay.Run;
+import frugal.kit.replay.Setup;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;

@@ -1,19 +1,19 @@
 package frugal.yarn;
 
-import static frugal.replay.Job.FOREVER;
-import static frugal.replay.Run.Role.MAP;
-import static frugal.replay.Run.Role.MASTER;
-import static frugal.replay.Run.Role.TASK;
+import static frugal.kit.replay.Job.FOREVER;
+import static frugal.kit.replay.Run.Role.MAP;
+import static frugal.kit.replay.Run.Role.MASTER;
+import static frugal.kit.replay.Run.Role.TASK;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import frugal.replay.Application;
-import frugal.replay.Job;
-import frugal.replay.Job.Tasks;
-import frugal.replay.NodeSpec;
-import frugal.replay.Run;
-import frugal.replay.Run.Outcome;
-import frugal.replay.Setup;
+import frugal.kit.replay.Application;
+import frugal.kit.replay.Job;
+import frugal.kit.replay.Job.Tasks;
+import frugal.kit.replay.NodeSpec;
+import frugal.kit.replay.Run;
+import frugal.kit.replay.Run.Outcome;
+import frugal.kit.replay.Setup;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,65 +1,51 @@
-package frugal.cluster;
+package frugal.kit.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.gson.JsonArray;
-import java.io.ByteArrayOutputStream;
+import java.io.BufferedReader;
 import java.io.IOException;
-import java.net.URLEncoder;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.util.Arrays;
 import java.util.List;
+import java.util.function.Consumer;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
 
-/** The cluster's files, through the NameNode's web server at this address. */
-record Hdfs(String server) {
-  static final String USER = System.getProperty("user.name");
-
-  /** Whether a DataNode has joined and can take a block. */
-  boolean hasRoom() throws IOException {
-    String url = server + "/jmx?qry=Hadoop:service=NameNode,name=FSNamesystem";
-    return Web.PLAIN.json("GET", url).getAsJsonArray("beans").asList().stream()
-        .anyMatch(bean -> bean.getAsJsonObject().get("CapacityRemaining").getAsLong() > 0);
-  }
-
+/** A cluster's files. */
+public record Hdfs(FileSystem system) {
   /** The paths in a folder, in order. */
-  List<String> list(String folder) throws IOException {
-    JsonArray entries =
-        Web.PLAIN
-            .json("GET", url(folder, "LISTSTATUS"))
-            .getAsJsonObject("FileStatuses")
-            .getAsJsonArray("FileStatus");
-    return entries.asList().stream()
-        .map(entry -> folder + "/" + entry.getAsJsonObject().get("pathSuffix").getAsString())
-        .sorted()
-        .toList();
+  public List<Path> list(Path folder) throws IOException {
+    return Arrays.stream(system.listStatus(folder)).map(FileStatus::getPath).sorted().toList();
   }
 
-  byte[] read(String file) throws IOException {
-    return transfer("GET", file, "OPEN", new byte[0]);
+  /** A folder's data files, in the order of their partitions. */
+  public List<Path> parts(Path folder) throws IOException {
+    return list(folder).stream().filter(file -> file.getName().startsWith("part-")).toList();
   }
 
-  /** A job's output: the parts in its folder, end to end. */
-  byte[] readOutput(String folder) throws IOException {
-    var output = new ByteArrayOutputStream();
-    for (String file : list(folder)) {
-      if (file.startsWith(folder + "/part-")) {
-        output.writeBytes(read(file));
+  public void forEachLine(Path folder, Consumer<String> action) throws IOException {
+    for (Path part : parts(folder)) {
+      try (var reader = new BufferedReader(new InputStreamReader(system.open(part), UTF_8))) {
+        reader.lines().forEach(action);
+      } catch (UncheckedIOException e) {
+        throw e.getCause();
       }
     }
-    return output.toByteArray();
   }
 
-  void write(String file, byte[] content) throws IOException {
-    transfer("PUT", file, "CREATE", content);
+  public byte[] read(Path file) throws IOException {
+    try (InputStream in = system.open(file)) {
+      return in.readAllBytes();
+    }
   }
 
-  /** The NameNode only says which DataNode to call. */
-  private byte[] transfer(String method, String file, String operation, byte[] body)
-      throws IOException {
-    String url = url(file, operation) + "&noredirect=true";
-    return Web.PLAIN.send(method, Web.PLAIN.json(method, url).get("Location").getAsString(), body);
-  }
-
-  private String url(String path, String operation) {
-    return "%s/webhdfs/v1%s?op=%s&user.name=%s"
-        .formatted(server, URLEncoder.encode(path, UTF_8).replace("%2F", "/"), operation, USER);
+  public void write(Path file, byte[] content) throws IOException {
+    try (OutputStream out = system.create(file)) {
+      out.write(content);
+    }
   }
 }

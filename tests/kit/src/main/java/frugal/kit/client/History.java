@@ -1,15 +1,17 @@
-package frugal.bench.client;
+package frugal.kit.client;
 
-import frugal.bench.results.BenchException;
-import frugal.bench.results.Execution;
-import frugal.bench.results.Execution.Container;
-import frugal.bench.results.Execution.Role;
+import frugal.kit.KitException;
+import frugal.kit.results.Execution;
+import frugal.kit.results.Execution.Container;
+import frugal.kit.results.Execution.Role;
 import java.io.IOException;
+import java.io.InputStream;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
@@ -20,82 +22,104 @@ import org.apache.hadoop.mapreduce.jobhistory.JobHistoryParser.JobInfo;
 import org.apache.hadoop.mapreduce.jobhistory.JobHistoryParser.TaskAttemptInfo;
 import org.apache.hadoop.yarn.api.records.ApplicationReport;
 
-/** Reads a job's containers from its history file, which is the same under every scheduler. */
+/** Reads jobs' containers from their history files, which are the same under every scheduler. */
 final class History {
-  private final JobInfo job;
-  private final ApplicationReport application;
+  private final long origin;
+  private final List<Container> containers = new ArrayList<>();
+  private final Map<String, Long> counters = new TreeMap<>();
+  private final Map<String, String> choices = new TreeMap<>();
 
-  private History(JobInfo job, ApplicationReport application) {
-    this.job = job;
-    this.application = application;
+  private History(long origin) {
+    this.origin = origin;
   }
 
+  /** The applications have succeeded, and are in the order of their submission. */
   static Execution read(
-      FileSystem files, Path folder, ApplicationReport application, String scheduler)
+      FileSystem files, Path folder, List<ApplicationReport> all, String scheduler)
       throws IOException {
-    if (!application.getApplicationType().equals("MAPREDUCE")) {
-      return new History(null, application).execution(scheduler, List.of(), Map.of());
+    var history = new History(all.get(0).getStartTime());
+    var jobs = new ArrayList<Execution.Job>();
+    double end = 0;
+    for (ApplicationReport it : all) {
+      String id = it.getApplicationId().toString();
+      jobs.add(new Execution.Job(id, it.getUser(), (it.getFinishTime() - it.getStartTime()) / 1e3));
+      end = Math.max(end, history.seconds(it.getFinishTime()));
+      if (it.getApplicationType().equals("MAPREDUCE")) {
+        Path stem = new Path(folder, "*/" + id.replace("application", "job"));
+        JobInfo job =
+            new JobHistoryParser(files, only(files, stem, "-*-SUCCEEDED-*.jhist")).parse();
+        history.add(job, it);
+        if (all.size() == 1) {
+          history.addChoices(job, files.open(only(files, stem, "_conf.xml")));
+        }
+      }
     }
-    FileStatus[] found = files.globStatus(new Path(folder, "*/*.jhist"));
-    if (found.length != 1) {
-      throw new BenchException(
-          "The job left no history in %s. Is mapreduce.jobhistory.intermediate-done-dir final?"
-              .formatted(folder));
-    }
-    var history = new History(new JobHistoryParser(files, found[0].getPath()).parse(), application);
-    return history.execution(scheduler, history.containers(), history.counters());
-  }
-
-  private Execution execution(
-      String scheduler, List<Container> containers, Map<String, Long> counters) {
+    String submitted = Instant.ofEpochMilli(history.origin).toString();
     return new Execution(
-        application.getApplicationId().toString(),
-        Instant.ofEpochMilli(application.getStartTime()).toString(),
-        scheduler,
-        seconds(application.getFinishTime()),
-        containers,
-        counters);
+        submitted, scheduler, end, jobs, history.containers, history.counters, history.choices);
   }
 
-  private List<Container> containers() {
-    var containers = new ArrayList<Container>();
+  private static Path only(FileSystem files, Path stem, String ending) throws IOException {
+    FileStatus[] found = files.globStatus(stem.suffix(ending));
+    if (found.length != 1) {
+      throw new KitException(
+          "The job left no %s%s. Is mapreduce.jobhistory.intermediate-done-dir final?"
+              .formatted(stem, ending));
+    }
+    return found[0].getPath();
+  }
+
+  private void add(JobInfo job, ApplicationReport application) {
+    double finish = seconds(application.getFinishTime());
     List<AMInfo> masters = job.getAMInfos();
     for (int i = 0; i < masters.size(); i++) {
+      AMInfo it = masters.get(i);
       boolean last = i == masters.size() - 1;
       // The history has the time at which an AM's JVM was up; the report, the first one's launch.
-      double start = seconds(i == 0 ? application.getLaunchTime() : masters.get(i).getStartTime());
-      double end = seconds(last ? application.getFinishTime() : masters.get(i + 1).getStartTime());
-      containers.add(
-          new Container(masters.get(i).getNodeManagerHost(), Role.AM, start, start, end, last));
+      double start = seconds(i == 0 ? application.getLaunchTime() : it.getStartTime());
+      double end = last ? finish : seconds(masters.get(i + 1).getStartTime());
+      String id = it.getContainerId().toString();
+      containers.add(new Container(id, it.getNodeManagerHost(), Role.AM, start, start, end, last));
     }
     job.getAllTasks().values().stream()
         .flatMap(task -> task.getAllTaskAttempts().values().stream())
-        // An attempt that outlived its job has no end or host on record.
-        .filter(attempt -> attempt.getStartTime() > 0 && attempt.getFinishTime() > 0)
-        .forEach(attempt -> containers.add(container(attempt)));
-    return containers;
+        .filter(attempt -> attempt.getStartTime() > 0)
+        .forEach(attempt -> containers.add(container(attempt, finish)));
+    job.getTotalCounters()
+        .forEach(
+            group -> group.forEach(it -> counters.merge(it.getName(), it.getValue(), Long::sum)));
   }
 
-  private Container container(TaskAttemptInfo attempt) {
+  private Container container(TaskAttemptInfo attempt, double finish) {
     return new Container(
-        attempt.getHostname(),
+        attempt.getContainerId().toString(),
+        attempt.getTrackerName(),
         attempt.getTaskType() == TaskType.MAP ? Role.MAP : Role.REDUCE,
         seconds(attempt.getStartTime()),
         seconds(Math.max(attempt.getStartTime(), attempt.getShuffleFinishTime())),
-        seconds(attempt.getFinishTime()),
+        // An attempt that outlived its job has no end on record.
+        attempt.getFinishTime() > 0 ? seconds(attempt.getFinishTime()) : finish,
         "SUCCEEDED".equals(attempt.getTaskStatus()));
   }
 
-  private Map<String, Long> counters() {
-    var counters = new TreeMap<String, Long>();
-    job.getTotalCounters()
-        .forEach(
-            group -> group.forEach(counter -> counters.put(counter.getName(), counter.getValue())));
-    return counters;
+  /** A stock scheduler cannot place unequal splits, so the choice is of as many equal ones. */
+  private void addChoices(JobInfo job, InputStream file) {
+    var conf = new Configuration(false);
+    conf.addResource(file);
+    for (Map.Entry<String, String> setting : conf) {
+      if (List.of(conf.getPropertySources(setting.getKey())).contains("frugal")
+          && !setting.getKey().matches(".*\\.(frugal\\..*|tags|slowstart\\..*)")) {
+        choices.put(setting.getKey(), setting.getValue());
+      }
+    }
+    if (!choices.isEmpty() && counters.getOrDefault("BYTES_READ", 0L) > 0) {
+      String each = "" + (counters.get("BYTES_READ") / job.getTotalMaps() + 1);
+      choices.put("mapreduce.input.fileinputformat.split.minsize", each);
+      choices.put("mapreduce.input.fileinputformat.split.maxsize", each);
+    }
   }
 
-  /** An application's start time is when the ResourceManager received it. */
   private double seconds(long epochMillis) {
-    return (epochMillis - application.getStartTime()) / 1000.0;
+    return (epochMillis - origin) / 1e3;
   }
 }

@@ -1,32 +1,35 @@
-package frugal.bench.client;
+package frugal.kit.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import frugal.bench.results.BenchException;
-import frugal.bench.results.Execution;
-import frugal.bench.results.Json;
-import frugal.bench.results.Trial;
+import frugal.kit.KitException;
+import frugal.kit.Processes;
+import frugal.kit.Web;
+import frugal.kit.results.Execution;
+import frugal.kit.results.Trial;
+import frugal.kit.workload.Workload;
+import java.io.Closeable;
 import java.io.IOException;
-import java.io.InputStream;
-import java.net.URI;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.examples.ExampleDriver;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.fs.SafeMode;
-import org.apache.hadoop.fs.SafeModeAction;
 import org.apache.hadoop.hdfs.DistributedFileSystem;
 import org.apache.hadoop.hdfs.protocol.HdfsConstants.DatanodeReportType;
-import org.apache.hadoop.mapred.JobConf;
-import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.ApplicationReport;
+import org.apache.hadoop.yarn.api.records.FinalApplicationStatus;
 import org.apache.hadoop.yarn.api.records.NodeState;
 import org.apache.hadoop.yarn.api.records.YarnApplicationState;
 import org.apache.hadoop.yarn.client.api.YarnClient;
@@ -34,156 +37,168 @@ import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.apache.hadoop.yarn.webapp.util.WebAppUtils;
 
-/** The client itself. It keeps all of its files in frugal-bench, in the user's HDFS home. */
-final class HadoopClient implements Client {
-  private static final Path HOME = new Path("frugal-bench");
-  private static final Path OUTPUT = new Path(HOME, "output");
-  private static final Path HISTORY = new Path(HOME, "history");
+/** Runs workloads on real daemons, and checks them. Its files are in frugal-bench in HDFS. */
+public final class Jobs implements Closeable {
+  /** Where every job's history goes, so that it can be read without a history server. */
+  private static final Path HISTORY = new Path("frugal-bench/history");
+
+  public static final Path OUTPUT = new Path("frugal-bench/output");
 
   /** Hadoop's input formats skip a file whose name starts so. */
   private static final String FINGERPRINT = "_fingerprint";
 
-  private final Configuration site = new JobConf(new YarnConfiguration());
-  private final FileSystem files;
+  private final Processes processes;
+  private final String examples;
+  private final Configuration site;
+  private final Hdfs files;
   private final YarnClient yarn = YarnClient.createYarnClient();
-  private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
 
-  /** Marks the latest job, whose id the examples do not return. */
+  /** Marks the applications of the latest run. */
   private volatile String tag;
 
-  private volatile boolean running;
+  private volatile boolean isRunning;
 
-  HadoopClient() throws IOException {
-    files = FileSystem.get(site);
-    var impatient = new Configuration(site);
-    impatient.setLong(YarnConfiguration.RESOURCEMANAGER_CONNECT_MAX_WAIT_MS, 20_000);
-    yarn.init(impatient);
+  /** For the cluster whose settings are on this JVM's class path. */
+  public Jobs(Processes processes) throws IOException {
+    this(processes, Client.jarOf(ExampleDriver.class), new YarnConfiguration());
+    Runtime.getRuntime().addShutdownHook(new Thread(() -> kill("The benchmark was interrupted.")));
+  }
+
+  public Jobs(Processes processes, String examples, Configuration site) throws IOException {
+    this.processes = processes;
+    this.examples = examples;
+    this.site = site;
+    site.setLong(YarnConfiguration.RESOURCEMANAGER_CONNECT_MAX_WAIT_MS, 20_000);
+    files = new Hdfs(FileSystem.newInstance(site));
+    yarn.init(site);
     yarn.start();
   }
 
-  @Override
+  public Hdfs files() {
+    return files;
+  }
+
+  /** Whether HDFS can be written, and has this many DataNodes with room. */
   public boolean hasDataNodes(int count) throws IOException {
+    var hdfs = (DistributedFileSystem) files.system();
+    var live = Stream.of(hdfs.getDataNodeStats(DatanodeReportType.LIVE));
+    return !hdfs.isInSafeMode() && live.filter(node -> node.getRemaining() > 0).count() >= count;
+  }
+
+  public boolean hasNodeManagers(int count) throws IOException {
+    return ask(() -> yarn.getNodeReports(NodeState.RUNNING)).size() == count;
+  }
+
+  public static Path input(Trial trial) {
+    return new Path("frugal-bench", trial.job() + "-" + trial.scale());
+  }
+
+  /**
+   * Writes the trial's input, unless an earlier benchmark left it there, and returns a right
+   * output's fingerprint. That reads the input, so the first run does not pay for cold DataNodes.
+   */
+  public String prepare(Trial trial, Map<String, String> settings) throws IOException {
+    Path fingerprint = new Path(input(trial), FINGERPRINT);
+    if (!files.system().exists(fingerprint)) {
+      files.system().delete(input(trial), true);
+      Workload.of(trial).generate(client(settings), input(trial));
+    }
+    String expected = Workload.of(trial).expected(files, input(trial));
+    files.write(fingerprint, expected.getBytes(UTF_8));
+    return expected;
+  }
+
+  /** Runs the trial's jobs to their end, or kills them at the limit. */
+  public void run(Trial trial, Map<String, String> settings, Duration limit) throws IOException {
+    files.system().delete(OUTPUT, true);
+    Client client = client(settings);
+    var due =
+        new CompletableFuture<Void>().completeOnTimeout(null, limit.toSeconds(), TimeUnit.SECONDS);
+    var unused = due.thenRun(() -> kill("It ran for " + limit.toMinutes() + " minutes."));
+    isRunning = true;
     try {
-      return !((SafeMode) files).setSafeMode(SafeModeAction.GET)
-          && ((DistributedFileSystem) files).getDataNodeStats(DatanodeReportType.LIVE).length
-              >= count;
-    } catch (IOException starting) {
-      System.err.println("Waiting for HDFS: " + starting);
-      return false;
-    }
-  }
-
-  @Override
-  public boolean hasNodeManagers(int count) {
-    try {
-      return yarn.getNodeReports(NodeState.RUNNING).size() == count;
-    } catch (IOException | YarnException starting) {
-      System.err.println("Waiting for YARN: " + starting);
-      return false;
-    }
-  }
-
-  @Override
-  public void generate(Trial trial, Map<String, String> settings) throws IOException {
-    Path input = input(trial);
-    if (files.exists(new Path(input, FINGERPRINT))) {
-      return;
-    }
-    files.delete(input, true);
-    Workload workload = Workload.named(trial.job());
-    launch("Generating the input", settings, conf -> workload.generate(conf, trial.scale(), input));
-    Path partial = new Path(input, "_partial");
-    String fingerprint = workload.fingerprintOfInput(files, input);
-    try (var out = files.create(partial)) {
-      out.write(fingerprint.getBytes(UTF_8));
-    }
-    files.rename(partial, new Path(input, FINGERPRINT));
-  }
-
-  @Override
-  public void readInput(Trial trial) throws IOException {
-    Workload.named(trial.job()).fingerprintOfInput(files, input(trial));
-  }
-
-  @Override
-  public void run(Trial trial, Map<String, String> settings, long limitMinutes) throws IOException {
-    files.delete(OUTPUT, true);
-    var watchdog =
-        timer.schedule(
-            () -> killJob("It ran for " + limitMinutes + " minutes."),
-            limitMinutes,
-            TimeUnit.MINUTES);
-    try {
-      launch(
-          "The job", settings, conf -> Workload.named(trial.job()).run(conf, input(trial), OUTPUT));
+      Workload.of(trial).run(client, input(trial), OUTPUT);
+    } catch (KitException e) {
+      kill("Another job of the same run failed.");
+      throw e;
     } finally {
-      watchdog.cancel(false);
+      isRunning = false;
+      due.cancel(false);
     }
   }
 
-  @Override
+  /** Checks the last run's output, and tells how that run went. */
   public Execution validate(Trial trial) throws IOException {
-    String found = Workload.named(trial.job()).fingerprintOfOutput(files, OUTPUT);
-    try (InputStream in = files.open(new Path(input(trial), FINGERPRINT))) {
-      String expected = new String(in.readAllBytes(), UTF_8);
-      if (!found.equals(expected)) {
-        throw new BenchException(
-            "The output is wrong: it has %s, not %s.".formatted(found, expected));
+    List<ApplicationId> ids =
+        applications().stream().map(ApplicationReport::getApplicationId).sorted().toList();
+    Execution execution = succeeded(ids, HISTORY, scheduler());
+    String expected = new String(files.read(new Path(input(trial), FINGERPRINT)), UTF_8);
+    Workload.of(trial).check(files, OUTPUT, expected);
+    return execution;
+  }
+
+  /** Without a history server a client can take a failed job for a success, so this asks YARN. */
+  public Execution succeeded(List<ApplicationId> ids, Path history, String scheduler)
+      throws IOException {
+    var reports = new ArrayList<ApplicationReport>();
+    for (ApplicationId id : ids) {
+      processes.await(
+          "end " + id, () -> ask(() -> yarn.getApplicationReport(id)).getFinishTime() > 0);
+      ApplicationReport report = ask(() -> yarn.getApplicationReport(id));
+      if (report.getFinalApplicationStatus() != FinalApplicationStatus.SUCCEEDED) {
+        throw new KitException("%s did not succeed: %s".formatted(id, report.getDiagnostics()));
       }
+      reports.add(report);
     }
-    files.delete(OUTPUT, true);
-    return History.read(files, HISTORY, applications().get(0), scheduler());
+    if (reports.isEmpty()) {
+      throw new KitException("No application has the tag " + tag + ".");
+    }
+    return History.read(files.system(), history, reports, scheduler);
   }
 
-  private interface Launch {
-    boolean succeeds(Configuration conf) throws Exception;
-  }
-
-  private void launch(String what, Map<String, String> settings, Launch launch) throws IOException {
-    var conf = new JobConf(site);
-    // The checks read plain files.
-    conf.setBoolean("mapreduce.output.fileoutputformat.compress", false);
-    settings.forEach(conf::set);
+  /** A client for a new run. */
+  private Client client(Map<String, String> settings) throws IOException {
     tag = "frugal-bench-" + UUID.randomUUID();
-    String tags = conf.get(MRJobConfig.JOB_TAGS, "");
-    conf.set(MRJobConfig.JOB_TAGS, tags.isEmpty() ? tag : tags + "," + tag);
-
-    // The history goes where this client can read it, so no history server will know of the job.
-    // A client asks none if the address is empty; an AM needs a host, and only it has NM_HOST.
-    files.delete(HISTORY, true);
-    files.mkdirs(HISTORY);
-    conf.set("mapreduce.jobhistory.intermediate-done-dir", files.makeQualified(HISTORY).toString());
-    conf.set("mapreduce.jobhistory.address", "${env.NM_HOST:-}");
-
-    boolean succeeded;
-    running = true;
-    try {
-      succeeded = launch.succeeds(conf);
-    } catch (Exception e) {
-      throw new BenchException("%s could not run: %s.".formatted(what, e), e);
-    } finally {
-      running = false;
-    }
-    if (!succeeded) {
-      var reasons = applications().stream().map(ApplicationReport::getDiagnostics).toList();
-      throw new BenchException("%s failed: %s".formatted(what, String.join(" ", reasons).strip()));
-    }
+    var imposed = new HashMap<>(settings);
+    String tags =
+        (tag + "," + settings.getOrDefault("mapreduce.job.tags", "")).replaceAll(",$", "");
+    Stream.of("mapreduce.job.tags", "spark.yarn.tags", "tez.application.tags")
+        .forEach(key -> imposed.put(key, tags));
+    // The checks read plain files.
+    imposed.put("mapreduce.output.fileoutputformat.compress", "false");
+    files.system().delete(HISTORY, true);
+    files.system().mkdirs(HISTORY);
+    imposed.put(
+        "mapreduce.jobhistory.intermediate-done-dir",
+        files.system().makeQualified(HISTORY).toString());
+    // A client asks no history server if this is empty. An AM needs a host, and only it has
+    // NM_HOST.
+    imposed.put("mapreduce.jobhistory.address", "${env.NM_HOST:-}");
+    return new Client(processes, examples, files, Map.of(), imposed, Map.of());
   }
 
-  void killJob(String reason) {
+  private void kill(String reason) {
     try {
-      for (ApplicationReport application :
-          running ? applications() : List.<ApplicationReport>of()) {
-        yarn.killApplication(application.getApplicationId(), reason);
+      for (ApplicationReport it : isRunning ? applications() : List.<ApplicationReport>of()) {
+        yarn.killApplication(it.getApplicationId(), reason);
       }
     } catch (IOException | YarnException e) {
-      System.err.println("The job tagged " + tag + " may still be running: " + e);
+      System.err.println("The jobs tagged " + tag + " may still be running: " + e);
     }
   }
 
   private List<ApplicationReport> applications() throws IOException {
+    return ask(
+        () -> yarn.getApplications(null, EnumSet.allOf(YarnApplicationState.class), Set.of(tag)));
+  }
+
+  private interface Question<T> {
+    T ask() throws IOException, YarnException;
+  }
+
+  private static <T> T ask(Question<T> question) throws IOException {
     try {
-      return yarn.getApplications(null, EnumSet.allOf(YarnApplicationState.class), Set.of(tag));
+      return question.ask();
     } catch (YarnException e) {
       throw new IOException(e);
     }
@@ -193,21 +208,17 @@ final class HadoopClient implements Client {
   private String scheduler() {
     String key = YarnConfiguration.RM_SCHEDULER;
     try {
-      String web = WebAppUtils.getRMWebAppURLWithScheme(site);
-      var page = URI.create(web + "/conf?name=" + key).toURL().openConnection();
-      page.setRequestProperty("Accept", "application/json");
-      page.setConnectTimeout(10_000);
-      page.setReadTimeout(10_000);
-      try (InputStream in = page.getInputStream()) {
-        return Json.MAPPER.readTree(in).at("/property/value").asText("unknown");
-      }
+      String url = WebAppUtils.getRMWebAppURLWithScheme(site) + "/conf?name=" + key;
+      return Web.PLAIN.json(url).at("/property/value").asText("unknown");
     } catch (IOException e) {
       System.err.println("The ResourceManager's web server did not give " + key + ": " + e);
       return "unknown";
     }
   }
 
-  private static Path input(Trial trial) {
-    return new Path(HOME, trial.job() + "-" + trial.scale());
+  @Override
+  public void close() throws IOException {
+    yarn.close();
+    files.system().close();
   }
 }

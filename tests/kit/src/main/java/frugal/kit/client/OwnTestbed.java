@@ -1,68 +1,40 @@
-package frugal.bench;
+package frugal.kit.client;
 
-import frugal.bench.Step.Pending;
-import frugal.bench.client.Client;
-import frugal.bench.client.ClientProcess;
-import frugal.bench.results.BenchException;
-import frugal.bench.results.Results;
-import frugal.bench.results.Run;
-import frugal.bench.results.Trial;
-import java.io.File;
+import frugal.kit.KitException;
+import frugal.kit.Pending;
+import frugal.kit.Processes;
+import frugal.kit.Testbed;
+import frugal.kit.results.Execution;
+import frugal.kit.results.Run;
+import frugal.kit.results.Trial;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** The cluster that HADOOP_CONF_DIR describes. Jobs are submitted to it, and nothing is changed. */
-final class OwnCluster implements Cluster {
-  static final String NAME = "own";
+public final class OwnTestbed implements Testbed {
+  private static final Duration NO_LIMIT = Duration.ofDays(365);
 
-  private final ClientProcess process;
-  private final Client client;
+  private final Jobs jobs;
+  private final Set<Trial> prepared = new HashSet<>();
 
-  OwnCluster(Results results) throws IOException {
-    String conf = System.getenv("HADOOP_CONF_DIR");
-    if (conf == null || !Files.exists(Path.of(conf, "yarn-site.xml"))) {
-      throw new BenchException(
-          "Set HADOOP_CONF_DIR to the folder that has your cluster's yarn-site.xml.");
+  public OwnTestbed(Processes clients) throws IOException {
+    if (ClassLoader.getSystemResource("yarn-site.xml") == null) {
+      throw new KitException.Usage("Set HADOOP_CONF_DIR to the folder with your yarn-site.xml.");
     }
-    String home = System.getenv("HADOOP_HOME");
-    String hadoop = home == null ? "hadoop" : Path.of(home, "bin", "hadoop").toString();
-    // The cluster's own jars, on this Java: the one that Hadoop's scripts choose may be too old.
-    String classPath =
-        String.join(
-            File.pathSeparator,
-            System.getProperty("java.class.path"),
-            conf,
-            Command.of(hadoop, "classpath").output());
-    String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
-    process = new ClientProcess(List.of(java, "-cp", classPath), results.log("client.log"));
-    client = process.client();
-  }
-
-  @Override
-  public void prepare(Trial trial) throws IOException {
-    client.generate(trial, Map.of());
+    jobs = new Jobs(clients);
   }
 
   @Override
   public Run measure(Pending run) throws IOException {
-    client.run(run.trial(), run.jobSettings(null), Long.MAX_VALUE);
-    return new Run(
-        run.trial(),
-        run.setup(),
-        run.round(),
-        null,
-        List.of(),
-        client.validate(run.trial()),
-        null,
-        null,
-        null);
-  }
-
-  @Override
-  public void close() throws IOException {
-    process.close();
+    if (prepared.add(run.trial())) {
+      jobs.prepare(run.trial(), Map.of());
+    }
+    jobs.run(run.trial(), Map.of(), NO_LIMIT);
+    Execution timed = jobs.validate(run.trial());
+    return run.taken(timed.figures(), List.of(), timed, null);
   }
 }

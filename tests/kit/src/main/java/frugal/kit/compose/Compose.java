@@ -1,44 +1,49 @@
-package frugal.bench;
+package frugal.kit.compose;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import frugal.bench.results.BenchException;
-import frugal.bench.results.Json;
+import frugal.kit.Command;
+import frugal.kit.KitException;
+import frugal.kit.results.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 
-/** One of the compose files in docker/. */
+/** One of the compose files in docker/, seen from a container of the same engine. */
 final class Compose {
   private final Command compose;
 
-  Compose(Path folder, String cluster) {
-    Path file = folder.resolve(cluster.equals("five") ? "compose.yaml" : cluster + ".yaml");
-    if (!Files.exists(file)) {
-      throw new BenchException(
-          "There is no cluster '%s'. Choose from: five, equal, thirteen, unsized, own."
-              .formatted(cluster));
+  Compose(String cluster) {
+    String folder = System.getProperty("frugal.docker");
+    if (folder == null) {
+      throw new KitException.Usage(
+          "The benchmark must be on a compose cluster's network: `docker compose run --build --rm"
+              + " bench` takes the same arguments. Here, --cluster is local, replay or own.");
     }
-    compose =
-        Stream.of(Command.of("docker", "compose"), Command.of("docker-compose"))
-            .filter(command -> command.with("version").succeeds())
-            .findFirst()
-            .orElseThrow(
-                () ->
-                    new BenchException(
-                        "Neither `docker compose` nor `docker-compose` is installed."))
-            .with("--file", file.toString());
+    Path file = Path.of(folder, cluster.equals("five") ? "compose.yaml" : cluster + ".yaml");
+    if (!Files.exists(file)) {
+      throw new KitException.Usage(
+          "There is no cluster '%s': %s is missing.".formatted(cluster, file));
+    }
+    compose = Command.of("docker", "compose", "--file", file.toString());
   }
 
-  /** Starts whatever is not running, after building the image if there is none. */
+  /** Starts whatever is not running, and joins its network. */
   void up() {
-    if (!Command.of("docker", "image", "inspect", "frugal-cluster").succeeds()) {
-      compose.with("build").show();
-    }
-    compose.with("run", "--rm", "--no-TTY", "check").show();
+    System.out.println(compose.with("run", "--rm", "--no-TTY", "check").output());
     compose.with("up", "--detach").output();
+    String self = System.getenv("HOSTNAME");
+    for (String network : networks(container("master"))) {
+      if (!networks(self).contains(network)) {
+        Command.of("docker", "network", "connect", network, self).output();
+      }
+    }
+  }
+
+  private static List<String> networks(String container) {
+    String names = "{{range $name, $_ := .NetworkSettings.Networks}}{{println $name}}{{end}}";
+    return Command.of("docker", "inspect", "--format", names, container).output().lines().toList();
   }
 
   Machine master() {
@@ -51,13 +56,9 @@ final class Compose {
     var workers = new ArrayList<Machine>();
     for (int i = 1; services.has("worker" + i); i++) {
       String name = "worker" + i;
-      JsonNode service = services.get(name);
+      int offerMb = services.get(name).at("/environment/OFFER_MB").asInt();
       workers.add(
-          new Machine(
-              name,
-              container(name),
-              service.get("cpus").asDouble(),
-              service.at("/environment/OFFER_MB").asInt()));
+          new Machine(name, container(name), services.get(name).get("cpus").asDouble(), offerMb));
     }
     return workers;
   }

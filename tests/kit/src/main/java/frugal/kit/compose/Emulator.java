@@ -1,9 +1,9 @@
-package frugal.bench;
+package frugal.kit.compose;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import frugal.bench.results.Board;
-import frugal.bench.results.Execution;
+import frugal.kit.results.Board;
+import frugal.kit.results.Execution;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -24,7 +24,7 @@ final class Emulator {
     this.worker = worker;
     this.board = board;
     watch = new ProcessBuilder(worker.exec("machine", "watch").words()).start();
-    following = CompletableFuture.runAsync(this::follow, Waiting.OWN_THREAD);
+    following = CompletableFuture.runAsync(this::follow, task -> new Thread(task).start());
   }
 
   private void follow() {
@@ -41,16 +41,13 @@ final class Emulator {
     samples.add(new Sample(Double.parseDouble(words[0]), Long.parseLong(words[1]) / 1e6, ceiling));
   }
 
+  /** Waits for its last sample, and fails if any was lost. */
   void stop() throws IOException {
     watch.getOutputStream().close();
+    following.join();
   }
 
-  /** Waits for its last sample, and fails if any was lost. */
-  void await() {
-    Waiting.join(following);
-  }
-
-  /** What it used from a job's submission to its finish. It must have been awaited. */
+  /** What it used from a job's submission to its finish. It must have been stopped. */
   double joules(Execution job) {
     double from = Instant.parse(job.submitted()).toEpochMilli() / 1000.0;
     double joules = 0;

@@ -1,8 +1,7 @@
-package frugal.bench;
+package frugal.kit.compose;
 
-import frugal.bench.results.Board;
-import java.nio.file.Path;
-import java.util.List;
+import frugal.kit.Command;
+import frugal.kit.results.Board;
 import java.util.Locale;
 import java.util.Map;
 
@@ -21,23 +20,23 @@ record Machine(String name, String container, double cores, int offerMb) {
     return Command.of("docker", "exec", "--interactive", container).with(words);
   }
 
-  /** Replaces files in one of its folders with those of a local one. */
-  void receive(Path folder, String destination) {
-    Command.of("docker", "cp", folder + "/.", container + ":" + destination).output();
+  String machine(String... words) {
+    return exec("machine").with(words).output();
+  }
+
+  /** Gives it the benchmark's own build. That takes a second; a new image would restart HDFS. */
+  void receiveFrugal() {
+    Command.of("docker", "cp", "/opt/frugal/.", container + ":/opt/frugal").output();
+  }
+
+  void copyOut(String folder, String destination) {
+    Command.of("docker", "cp", container + ":" + folder + "/.", destination).output();
   }
 
   void startYarn(Map<String, String> settings) {
-    List<String> options = settings.entrySet().stream().map(setting -> "-D" + setting).toList();
-    exec("machine", "start-yarn").with(options).output();
-  }
-
-  /** Fails with the end of its YARN daemon's log, if that daemon has died. */
-  void requireYarn() {
-    exec("machine", "require-yarn").output();
-  }
-
-  void stopYarn() {
-    exec("machine", "stop-yarn").output();
+    exec("machine", "start-yarn")
+        .with(settings.entrySet().stream().map(it -> "-D" + it).toList())
+        .output();
   }
 
   /** Whether no container runs, and its agent has built an archive from every list of classes. */
@@ -55,9 +54,9 @@ record Machine(String name, String container, double cores, int offerMb) {
     return exec("sh", "-c", script, "sh", text, application).output();
   }
 
-  /** Makes it as slow as its board, but for a link of so many Mbit/s if that is not null. */
-  void throttle(Integer linkMbit) {
-    Command env = linkMbit == null ? exec("env") : exec("env", "LINK_MBIT=" + linkMbit);
+  /** Makes it as slow as its board, but for a link of so many Mbit/s if that is not 0. */
+  void throttle(int linkMbit) {
+    Command env = linkMbit == 0 ? exec("env") : exec("env", "LINK_MBIT=" + linkMbit);
     System.out.print(env.with("machine", "shape").output().indent(2));
     setQuota(cores);
   }
@@ -65,20 +64,16 @@ record Machine(String name, String container, double cores, int offerMb) {
   /** Docker cannot take a quota away, but one of every core does as well. */
   void unthrottle(int allCores) {
     setQuota(allCores);
-    exec("machine", "unshape").output();
+    machine("unshape");
   }
 
   /** Gives it a cpufreq policy with the board's range, for an {@link Emulator} to follow. */
   void emulate(Board board) {
-    exec("machine", "board", "" + board.lowest().mhz(), "" + board.highest().mhz()).output();
+    machine("board", "" + board.lowest().mhz(), "" + board.highest().mhz());
   }
 
   void setQuota(double quota) {
     Command.of("docker", "update", "--cpus", String.format(Locale.ROOT, "%.4f", quota), container)
         .output();
-  }
-
-  double cpuSeconds() {
-    return Long.parseLong(exec("machine", "cpu").output()) / 1e6;
   }
 }

@@ -1,42 +1,54 @@
-package frugal.cluster;
+package frugal.kit.local;
 
-import com.google.gson.JsonObject;
+import com.fasterxml.jackson.databind.JsonNode;
+import frugal.kit.Child;
+import frugal.kit.Command;
+import frugal.kit.KitException;
+import frugal.kit.Processes;
+import frugal.kit.Resources;
+import frugal.kit.client.Hdfs;
+import frugal.kit.client.Jobs;
+import frugal.kit.results.Execution;
+import java.io.File;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.hadoop.yarn.api.records.ApplicationId;
 
 /** Real Hadoop daemons on loopback: those that a {@link Setup} asks for, with Frugal installed. */
-final class Cluster extends Processes {
-  private static final String NAMENODE = "org.apache.hadoop.hdfs.server.namenode.NameNode";
+public final class Cluster extends Processes {
+  private static final String HDFS = "org.apache.hadoop.hdfs.server.";
   private static final String NODEMANAGER = "org.apache.hadoop.yarn.server.nodemanager.NodeManager";
 
+  final Setup setup;
+  private final Installation files;
   private final Map<String, Child> nodeManagers = new HashMap<>();
   private final Map<String, Child> resourceManagers = new HashMap<>();
+  private Jobs jobs;
 
   /** The id of the ResourceManager that was last seen active. */
   private String active;
 
-  private Cluster(Setup setup) throws IOException {
-    super(setup);
+  private Cluster(Setup setup, Installation files) {
+    super(files.java(), files.environment(), files.logs());
+    this.setup = setup;
+    this.files = files;
     active = setup.managers().get(0);
   }
 
   /** Returns a cluster that is ready for jobs. It is closed, at the latest, when this JVM exits. */
-  static Cluster start(Setup setup) throws IOException {
-    setup.hadoop.fetch();
-    var cluster = new Cluster(setup);
-    Runtime.getRuntime().addShutdownHook(new Thread(cluster::close));
+  public static Cluster start(Setup setup) throws IOException {
+    Cluster cluster = install(setup);
     try {
-      cluster.install();
       cluster.startDaemons();
       return cluster;
     } catch (IOException | RuntimeException e) {
@@ -45,7 +57,19 @@ final class Cluster extends Processes {
     }
   }
 
-  private void startDaemons() throws IOException {
+  /** The same, with no daemon started yet. */
+  public static Cluster install(Setup setup) throws IOException {
+    setup.hadoop.fetch();
+    var cluster = new Cluster(setup, new Installation(setup));
+    Runtime.getRuntime().addShutdownHook(new Thread(cluster::close));
+    synchronized (cluster) {
+      cluster.requireOpen();
+      cluster.files.install();
+    }
+    return cluster;
+  }
+
+  public void startDaemons() throws IOException {
     if (setup.managers().size() > 1) {
       startZooKeeper();
     }
@@ -56,34 +80,25 @@ final class Cluster extends Processes {
       startNodeManager(node);
     }
     if (setup.hasHdfs()) {
-      finish(java("format", List.of(), NAMENODE, "-format", "-nonInteractive"));
-      daemon("namenode", List.of(), NAMENODE);
-      Child dataNode =
-          daemon("datanode", List.of(), "org.apache.hadoop.hdfs.server.datanode.DataNode");
-      await(dataNode, "join HDFS", hdfs()::hasRoom);
+      finish(java("format", List.of(), HDFS + "namenode.NameNode", "-format", "-nonInteractive"));
+      daemon(java("namenode", List.of(), HDFS + "namenode.NameNode"));
+      Child dataNode = daemon(java("datanode", List.of(), HDFS + "datanode.DataNode"));
+      jobs = new Jobs(this, files.examples().toString(), files.settings());
+      await(dataNode, "join HDFS", () -> jobs.hasDataNodes(1));
     }
     awaitNodes();
   }
 
   private void startZooKeeper() throws IOException {
     int port = files.port("zookeeper");
-    Path settings =
-        Files.write(
-            files.path("conf/zoo.cfg"),
-            List.of(
-                "dataDir=" + files.path("data/zookeeper"),
-                "clientPortAddress=127.0.0.1",
-                "clientPort=" + port,
-                "tickTime=500",
-                "admin.enableServer=false"));
-    Child server =
-        daemon(
-            "zookeeper",
-            List.of(),
-            "org.apache.zookeeper.server.ZooKeeperServerMain",
-            settings.toString());
+    String settings =
+        "dataDir=%s\nclientPortAddress=127.0.0.1\nclientPort=%d\ntickTime=500\nadmin.enableServer=false\n";
+    Path file =
+        Files.writeString(
+            files.path("conf/zoo.cfg"), settings.formatted(files.path("data/zookeeper"), port));
+    String main = "org.apache.zookeeper.server.ZooKeeperServerMain";
     await(
-        server,
+        daemon(java("zookeeper", List.of(), main, file.toString())),
         "listen",
         () -> {
           try (var socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
@@ -93,14 +108,17 @@ final class Cluster extends Processes {
   }
 
   void startResourceManager(String id) throws IOException {
-    var options = new ArrayList<>(setup.resourceManagerOptions);
-    options.add("-Djava.library.path=" + files.path("frugal"));
-    options.add(classPathWith(files.path("frugal/*")));
-    String[] arguments =
-        id.isEmpty() ? new String[0] : new String[] {"-Dyarn.resourcemanager.ha.id=" + id};
-    Child child =
-        daemon(withId("resourcemanager", id), options, setup.resourceManagerMain, arguments);
-    resourceManagers.put(id, child);
+    Command command =
+        Objects.requireNonNullElse(setup.resourceManagerJava, java())
+            .with(setup.resourceManagerOptions)
+            .with(
+                "-Djava.library.path="
+                    + files.path("frugal")
+                    + File.pathSeparator
+                    + files.path("hadoop/lib/native"))
+            .with(classPathWith(files.path("frugal/*")), setup.resourceManagerMain)
+            .with(id.isEmpty() ? List.of() : List.of("-Dyarn.resourcemanager.ha.id=" + id));
+    resourceManagers.put(id, daemon(start(withId("resourcemanager", id), command)));
   }
 
   private static String withId(String name, String id) {
@@ -108,53 +126,53 @@ final class Cluster extends Processes {
   }
 
   void startNodeManager(Node node) throws IOException {
-    var options = new ArrayList<String>();
-    var arguments = new ArrayList<String>();
     Path agent = setup.agentJars.get(node.host());
-    if (agent != null) {
-      options.add(classPathWith(agent));
-      arguments.addAll(List.of("-conf", Resources.PROJECT + "/hadoop-conf/node-agent.xml"));
-    }
-    arguments.add("-Dyarn.nodemanager.hostname=" + node.host());
-    arguments.add("-Dyarn.nodemanager.resource.memory-mb=" + node.memoryMb());
-    arguments.add("-Dyarn.nodemanager.resource.cpu-vcores=" + node.vcores());
-    Child child =
-        daemon(
-            "nodemanager-" + node.host(), options, NODEMANAGER, arguments.toArray(String[]::new));
-    nodeManagers.put(node.host(), child);
+    Command main =
+        agent == null
+            ? java().with(NODEMANAGER)
+            : java()
+                .with(
+                    classPathWith(agent),
+                    NODEMANAGER,
+                    "-conf",
+                    Resources.PROJECT + "/hadoop-conf/node-agent.xml");
+    Command command =
+        main.with(
+            "-Dyarn.nodemanager.hostname=" + node.host(),
+            "-Dyarn.nodemanager.resource.memory-mb=" + node.memoryMb(),
+            "-Dyarn.nodemanager.resource.cpu-vcores=" + node.vcores());
+    nodeManagers.put(node.host(), daemon(start("nodemanager-" + node.host(), command)));
   }
 
   /** Waits until one of the ResourceManagers is active, and every node has joined it. */
-  void awaitNodes() throws IOException {
-    Child running =
+  public void awaitNodes() throws IOException {
+    await(
         resourceManagers.values().stream()
             .filter(Child::isAlive)
             .findAny()
-            .orElse(resourceManager());
-    await(
-        running,
+            .orElse(resourceManager()),
         "get all its nodes",
         () -> {
           active = setup.managers().stream().filter(this::isActive).findAny().orElse(active);
-          JsonObject metrics = ask("metrics").getAsJsonObject("clusterMetrics");
-          return metrics.get("activeNodes").getAsInt() == setup.nodes.size();
+          return ask("metrics").at("/clusterMetrics/activeNodes").asInt() == setup.nodes.size();
         });
   }
 
-  boolean isActive(String id) {
+  public boolean isActive(String id) {
     try {
-      JsonObject info = setup.web.json("GET", url(id, "/ws/v1/cluster/info"));
-      return info.getAsJsonObject("clusterInfo").get("haState").getAsString().equals("ACTIVE");
+      return setup
+          .web
+          .json(url(id, "/ws/v1/cluster/info"))
+          .at("/clusterInfo/haState")
+          .asText()
+          .equals("ACTIVE");
     } catch (IOException notListening) {
       return false;
     }
   }
 
-  /**
-   * Kills the active ResourceManager without warning, starts another under the set-up as it is now,
-   * and waits for the nodes to join.
-   */
-  void restartResourceManager() throws IOException {
+  /** Kills the active ResourceManager, and starts another under the set-up as it is now. */
+  public void restartResourceManager() throws IOException {
     kill(resourceManager());
     files.writeSettings();
     startResourceManager(active);
@@ -162,31 +180,31 @@ final class Cluster extends Processes {
   }
 
   /** The id of the active ResourceManager. */
-  String active() {
+  public String active() {
     return active;
   }
 
   /** The active one. */
-  Child resourceManager() {
+  public Child resourceManager() {
     return resourceManagers.get(active);
   }
 
-  Child nodeManager(String host) {
+  public Child nodeManager(String host) {
     return nodeManagers.get(host);
   }
 
-  void requireScheduler(String className) throws IOException {
+  public void requireScheduler(String className) throws IOException {
     if (resourceManager().log().stream()
-        .noneMatch(line -> line.endsWith("Using Scheduler: " + className))) {
+        .noneMatch(it -> it.endsWith("Using Scheduler: " + className))) {
       throw resourceManager().failure("is not running " + className);
     }
   }
 
   /** Fails unless Frugal is the scheduler. Returns the libfrugal.so that it has loaded. */
-  String requireFrugal() throws IOException {
+  public String requireFrugal() throws IOException {
     requireScheduler("frugal.yarn.FrugalScheduler");
-    Path maps = Path.of("/proc/" + resourceManager().handle().pid() + "/maps");
-    for (String mapping : Files.readAllLines(maps)) {
+    for (String mapping :
+        Files.readAllLines(Path.of("/proc/" + resourceManager().handle().pid(), "maps"))) {
       if (mapping.matches(".*/libfrugal[^/]*")) {
         return mapping.substring(mapping.indexOf('/'));
       }
@@ -194,54 +212,81 @@ final class Cluster extends Processes {
     throw resourceManager().failure("has not loaded libfrugal.so");
   }
 
-  Hdfs hdfs() {
-    return new Hdfs("http://127.0.0.1:" + files.port("namenode-web"));
+  public Installation files() {
+    return files;
+  }
+
+  /** Only a cluster with HDFS has these. */
+  public Jobs jobs() {
+    return jobs;
+  }
+
+  public Hdfs hdfs() {
+    return jobs.files();
   }
 
   /** Starts what {@code hadoop jar} would. */
-  Child submit(String name, Path jar, String... arguments) throws IOException {
-    String[] all =
-        Stream.concat(Stream.of(jar.toString()), Stream.of(arguments)).toArray(String[]::new);
-    return java(name, List.of(), "org.apache.hadoop.util.RunJar", all);
+  public Child submit(String name, Path jar, String... arguments) throws IOException {
+    return start(
+        name, java().with("org.apache.hadoop.util.RunJar", jar.toString()).with(arguments));
   }
 
   /** Runs one of Hadoop's example jobs to a successful end. The first argument names it. */
-  Job runExample(String... arguments) throws IOException {
-    return finishJob(submit(arguments[0], files.path("hadoop/examples.jar"), arguments));
+  public Execution runExample(String... arguments) throws IOException {
+    return finishJob(submit(arguments[0], files.examples(), arguments));
   }
 
-  /** Waits for a submitted job to succeed. */
-  Job finishJob(Child client) throws IOException {
+  /** The application of the job that this client has submitted, if it has. */
+  public static Optional<String> application(Child client) throws IOException {
+    return client.log().stream()
+        .filter(line -> line.contains("Running job: job_"))
+        .map(line -> line.replaceFirst(".*job_", "application_"))
+        .findFirst();
+  }
+
+  /** Waits for a job to succeed. Its client may know only that it failed; its master knows why. */
+  public Execution finishJob(Child client) throws IOException {
     try {
       finish(client);
-      return Job.read(client, hdfs());
-    } catch (ClusterException e) {
-      throw new ClusterException(e.getMessage() + lastMasterLog());
-    }
-  }
-
-  /** A client often knows only that its job failed. The application master knows why. */
-  private String lastMasterLog() throws IOException {
-    try (Stream<Path> tree = Files.walk(files.logs())) {
-      Optional<Path> log =
-          tree.filter(path -> path.toString().endsWith("_000001/syslog"))
-              .max(Comparator.comparing(path -> path.getParent().getFileName()));
-      return log.isEmpty() ? "" : "\n" + Logs.tail(log.get());
+      var id = ApplicationId.fromString(application(client).orElseThrow());
+      return jobs.succeeded(List.of(id), new org.apache.hadoop.fs.Path("/history"), null);
+    } catch (KitException e) {
+      try (Stream<Path> tree = Files.walk(files.logs())) {
+        Optional<Path> log =
+            tree.filter(path -> path.toString().endsWith("_000001/syslog"))
+                .max(Comparator.comparing(path -> path.getParent().getFileName()));
+        throw log.isEmpty() ? e : new KitException(e.getMessage() + "\n" + Child.tail(log.get()));
+      }
     }
   }
 
   /** Reads from the active ResourceManager's REST API. */
-  JsonObject ask(String resource) throws IOException {
-    return setup.web.json("GET", url(active, "/ws/v1/cluster/" + resource));
+  public JsonNode ask(String resource) throws IOException {
+    return json("/ws/v1/cluster/" + resource);
+  }
+
+  JsonNode json(String path) throws IOException {
+    return setup.web.json(url(active, path));
   }
 
   /** Reads any page of the active ResourceManager. */
-  String read(String path) throws IOException {
-    return setup.web.text("GET", url(active, path));
+  public String read(String path) throws IOException {
+    return setup.web.send("GET", url(active, path), "");
   }
 
   /** The address of a page of one of the ResourceManagers. */
-  String url(String id, String path) {
+  public String url(String id, String path) {
     return "%s://127.0.0.1:%d%s".formatted(setup.web.scheme(), files.port(withId("web", id)), path);
+  }
+
+  /** Kills the containers too, and deletes the data. The logs stay. */
+  @Override
+  protected void cleanUp() throws IOException {
+    try (files) {
+      Containers.killOrphans(files.path("data/nodes"));
+      if (jobs != null) {
+        jobs.close();
+      }
+    }
   }
 }

@@ -1,4 +1,4 @@
-package frugal.cluster;
+package frugal.kit.local;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -7,11 +7,11 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** Finds containers' processes, through the id files that NodeManagers keep. */
-final class Containers {
+public final class Containers {
   private Containers() {}
 
   /** The container of the master that asked for this one, if both are of one epoch. */
-  static String masterOf(String container) {
+  public static String masterOf(String container) {
     return container.replaceFirst("\\d+$", "000001");
   }
 
@@ -28,7 +28,7 @@ final class Containers {
   }
 
   /** Kills the container that this file names, if there is one and it still runs. */
-  static void kill(Path idFile) throws IOException {
+  public static void kill(Path idFile) throws IOException {
     if (!Files.exists(idFile)) {
       return;
     }

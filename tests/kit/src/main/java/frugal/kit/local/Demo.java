@@ -1,105 +1,56 @@
-package frugal.cluster;
+package frugal.kit.local;
 
-import frugal.cluster.Job.Role;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import frugal.kit.client.Jobs;
+import frugal.kit.report.TextTimeline;
+import frugal.kit.results.Execution;
+import frugal.kit.results.Trial;
+import frugal.kit.workload.Terasort;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Path;
-import java.util.ArrayList;
+import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.CancellationException;
-import java.util.stream.Collectors;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import org.apache.hadoop.fs.Path;
+import picocli.CommandLine;
+import picocli.CommandLine.Parameters;
 
-/** {@code make demo}: Terasort and wordcount on real Hadoop daemons, scheduled by Frugal. */
-public final class Demo {
-  private static final int ROWS = 200_000;
-  private static final String TWO_REDUCERS = "-Dmapreduce.job.reduces=2";
+/** {@code make demo}. */
+@CommandLine.Command(name = "demo", description = "Terasort and wordcount on local daemons.")
+public final class Demo implements Callable<Integer> {
+  private static final double SCALE = 0.08;
 
-  private final Cluster cluster;
+  @Parameters(arity = "0..1", paramLabel = "HADOOP", description = "3.3.6, 3.4.2 or 3.5.0.")
+  String version;
 
-  private Demo(Cluster cluster) {
-    this.cluster = cluster;
-  }
-
-  /** Takes the Hadoop version as an optional argument. */
-  public static void main(String[] arguments) throws IOException {
-    try {
-      run(arguments.length == 0 ? Hadoop.preferred() : Hadoop.named(arguments[0]));
-    } catch (CancellationException e) {
-      // Ctrl-C. The JVM is already exiting, and does so once the cluster has stopped.
-    } catch (ClusterException e) {
-      System.err.println("\nThe demo failed: " + e.getMessage());
-      System.exit(1);
-    }
-  }
-
-  private static void run(Hadoop hadoop) throws IOException {
-    if (!hadoop.isFetched()) {
-      System.out.printf("Fetching Hadoop %s's jars (once, about 100 MB)%n", hadoop);
-      hadoop.fetch();
-    }
+  @Override
+  public Integer call() throws IOException {
+    Hadoop hadoop = Hadoop.named(version);
     System.out.printf(
-        "Starting Hadoop %s: HDFS, a ResourceManager and three NodeManagers%n", hadoop);
-    Path logs;
+        "Starting Hadoop %s: HDFS, a ResourceManager and three NodeManagers%n", hadoop.version());
     try (Cluster cluster = Cluster.start(new Setup("demo", hadoop))) {
-      logs = cluster.files().logs();
       cluster.requireFrugal();
-      System.out.printf(
-          "The scheduler is frugal.yarn.FrugalScheduler, with libfrugal.so loaded%n%n");
-      new Demo(cluster).runJobs();
+      System.out.println("The scheduler is frugal.yarn.FrugalScheduler, with libfrugal.so loaded");
+      String rows = show(cluster.jobs(), "terasort");
+      cluster.runExample("teravalidate", Jobs.OUTPUT.toString(), "/report");
+      Terasort.requireAgreement(
+          rows, new String(cluster.hdfs().read(new Path("/report/part-r-00000")), UTF_8));
+      System.out.println("Teravalidate agrees.");
+      show(cluster.jobs(), "wordcount");
+      System.out.printf("%n%s%nThe logs are in %s%n", TextTimeline.KEY, cluster.files().logs());
     }
-    System.out.println(
-        "Everything has stopped. The logs are in " + Resources.PROJECT.relativize(logs));
+    return 0;
   }
 
-  private void runJobs() throws IOException {
-    printRow(
-        "job",
-        "time",
-        Node.ALL.stream()
-            .map(node -> "%s (%d MB)".formatted(node.host(), node.memoryMb()))
-            .toList());
-    runJob("teragen", "-Dmapreduce.job.maps=4", Integer.toString(ROWS), "/unsorted");
-    runJob("terasort", TWO_REDUCERS, "/unsorted", "/sorted");
-    runJob("teravalidate", "/sorted", "/validation");
-    var words = new Words(cluster.hdfs(), "demo", 4, 25_000);
-    runJob("wordcount", TWO_REDUCERS, words.input(), words.output());
-
-    System.out.println();
-    System.out.println("Terasort validated: " + checkTerasort());
-    System.out.println("Wordcount checked: " + words.check());
-  }
-
-  private String checkTerasort() throws IOException {
-    Hdfs hdfs = cluster.hdfs();
-    return Rows.check(
-        ROWS,
-        Rows.of(hdfs.readOutput("/unsorted")),
-        Rows.of(hdfs.readOutput("/sorted")),
-        new String(hdfs.readOutput("/validation"), StandardCharsets.UTF_8));
-  }
-
-  private void runJob(String... arguments) throws IOException {
-    Job job = cluster.runExample(arguments);
-    printRow(
-        arguments[0],
-        "%.1f s".formatted(job.time().toMillis() / 1000.0),
-        Node.ALL.stream().map(node -> describe(job, node)).toList());
-  }
-
-  /** What ran on a node, such as "AM, 2 maps". */
-  private static String describe(Job job, Node node) {
-    var parts = new ArrayList<String>();
-    for (Role role : Role.values()) {
-      long count = job.runs(role).stream().filter(run -> run.host().equals(node.host())).count();
-      if (count > 0) {
-        parts.add(count + " " + role.noun + (count == 1 ? "" : "s"));
-      }
-    }
-    return parts.isEmpty() ? "-" : String.join(", ", parts);
-  }
-
-  private static void printRow(String job, String time, List<String> nodes) {
-    String cells = nodes.stream().map("%-26s"::formatted).collect(Collectors.joining());
-    System.out.println("%-12s %7s   %s".formatted(job, time, cells).stripTrailing());
+  private static String show(Jobs jobs, String job) throws IOException {
+    var trial = new Trial("local", job, SCALE, Map.of());
+    String checked = jobs.prepare(trial, Map.of());
+    jobs.run(trial, Map.of("mapreduce.job.reduces", "2"), Duration.ofMinutes(5));
+    Execution timed = jobs.validate(trial);
+    System.out.printf(
+        "%n%s: %.1f s%n%s", job, timed.seconds(), TextTimeline.chart(List.of(), timed));
+    System.out.println("The output is right: " + checked);
+    return checked;
   }
 }

@@ -1,5 +1,6 @@
-package frugal.cluster;
+package frugal.kit.local;
 
+import frugal.kit.Child;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

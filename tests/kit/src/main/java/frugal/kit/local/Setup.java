@@ -1,58 +1,75 @@
-package frugal.cluster;
+package frugal.kit.local;
 
+import com.google.common.collect.Maps;
+import frugal.kit.Command;
+import frugal.kit.Resources;
+import frugal.kit.Web;
 import java.io.IOException;
+import java.io.StringReader;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Properties;
+import java.util.TreeMap;
 
-/** What one cluster may do differently from another. Untouched, it is the demo's. */
-final class Setup {
-  final String name;
+/** What one local cluster may do differently from another. Untouched, it is the demo's. */
+public final class Setup {
+  public final String name;
   final Hadoop hadoop;
 
   /** Additions to the standard settings, by the name of their file without {@code .xml}. */
   final Map<String, Map<String, String>> files = new HashMap<>();
 
-  final Map<String, String> yarnSite = file("yarn-site");
+  public final Map<String, String> yarnSite = file("yarn-site");
 
   /** The content of capacity-scheduler.xml. If it is empty, there is no such file. */
-  final Map<String, String> capacityScheduler = file("capacity-scheduler");
+  public final Map<String, String> capacityScheduler = file("capacity-scheduler");
 
-  /** Whether libfrugal.so is installed beside the jar, as well as being inside it. */
-  boolean libraryOnPath;
-
-  List<Node> nodes = Node.ALL;
+  public List<Node> nodes = Node.ALL;
 
   /** The hosts that run the node agent, each with the jar that it takes that from. */
-  final Map<String, Path> agentJars = new HashMap<>();
+  public final Map<String, Path> agentJars = new HashMap<>();
 
-  String resourceManagerMain = "org.apache.hadoop.yarn.server.resourcemanager.ResourceManager";
-  final List<String> resourceManagerOptions = new ArrayList<>();
-  final List<Path> resourceManagerJars = new ArrayList<>();
+  /** Its own jars and libraries. With Frugal's jar comes the setting that turns Frugal on. */
+  public final List<Path> resourceManagerFiles = new ArrayList<>(List.of(Resources.FRUGAL_JAR));
+
+  public String resourceManagerMain =
+      "org.apache.hadoop.yarn.server.resourcemanager.ResourceManager";
+  public final List<String> resourceManagerOptions = new ArrayList<>();
+
+  /** Another JVM for the ResourceManager, or null. */
+  public Command resourceManagerJava;
 
   /** For every JVM, containers included. */
-  final List<String> javaOptions = new ArrayList<>();
+  public final List<String> javaOptions = new ArrayList<>();
 
   /** For every daemon and client. */
-  final Map<String, String> environment = new HashMap<>();
+  public final Map<String, String> environment = new HashMap<>();
 
   /** The way to the ResourceManager's web server. */
-  Web web = Web.PLAIN;
+  public Web web = Web.PLAIN;
 
-  Setup(String name, Hadoop hadoop) {
+  public Setup(String name, Hadoop hadoop) {
     this.name = name;
     this.hadoop = hadoop;
   }
 
-  Map<String, String> file(String name) {
+  public Map<String, String> file(String name) {
     return files.computeIfAbsent(name, absent -> new HashMap<>());
   }
 
-  /** Adds the settings of a packed properties file, each to the site file that it belongs in. */
-  Setup with(String properties) throws IOException {
-    SiteFile.standard(properties).forEach((key, value) -> file(siteOf(key)).put(key, value));
+  /** The settings in a properties file that is packed beside this class. */
+  public static Map<String, String> packed(String name) throws IOException {
+    var properties = new Properties();
+    properties.load(new StringReader(Resources.text("local/" + name + ".properties")));
+    return new TreeMap<>(Maps.fromProperties(properties));
+  }
+
+  /** Adds such settings, each to the site file that it belongs in. */
+  public Setup with(String properties) throws IOException {
+    packed(properties).forEach((key, value) -> file(siteOf(key)).put(key, value));
     return this;
   }
 
@@ -61,6 +78,23 @@ final class Setup {
       return "mapred-site";
     }
     return key.startsWith("yarn.") ? "yarn-site" : "core-site";
+  }
+
+  /** Gives every node the agent. */
+  public Setup withAgents() {
+    nodes.forEach(node -> agentJars.put(node.host(), Resources.FRUGAL_JAR));
+    return this;
+  }
+
+  /** Gives it queues under the root, each as {@code name=percent}. */
+  public Setup withQueues(String... queues) {
+    String root = "yarn.scheduler.capacity.root.";
+    for (String queue : queues) {
+      String[] share = queue.split("=", 2);
+      capacityScheduler.merge(root + "queues", share[0], (others, own) -> others + "," + own);
+      capacityScheduler.put(root + share[0] + ".capacity", share[1]);
+    }
+    return this;
   }
 
   /** Whether it has HDFS. One that names another file system starts three JVMs fewer. */

@@ -1,6 +1,9 @@
-package frugal.cluster;
+package frugal.kit.local;
 
-import com.google.gson.JsonObject;
+import com.fasterxml.jackson.databind.JsonNode;
+import frugal.kit.Child;
+import frugal.kit.KitException;
+import frugal.kit.Stopwatch;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -8,11 +11,14 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
-import java.util.concurrent.CancellationException;
+import java.util.concurrent.Callable;
 import java.util.concurrent.locks.LockSupport;
+import picocli.CommandLine;
+import picocli.CommandLine.Parameters;
 
-/** {@code make soak}: a stream of small jobs, while daemons are killed at random. */
-public final class Soak {
+/** {@code make soak}. */
+@CommandLine.Command(name = "soak", description = "Small jobs, while daemons are killed at random.")
+public final class Soak implements Callable<Integer> {
   private static final List<String> QUEUES = List.of("default", "other");
   private static final int MOST_JOBS = 3;
   private static final int LONGEST_GAP_SECONDS = 40;
@@ -20,10 +26,17 @@ public final class Soak {
 
   private record Submission(String name, Child client, Words words, long second) {}
 
-  private final Cluster cluster;
-  private final Books books;
-  private final Outages outages;
-  private final Random random;
+  @Parameters(index = "0", paramLabel = "MINUTES")
+  int minutes;
+
+  @Parameters(index = "1", paramLabel = "SEED")
+  long seed;
+
+  @Parameters(index = "2", arity = "0..1", paramLabel = "HADOOP")
+  String version;
+
+  private Cluster cluster;
+  private Random random;
   private final Stopwatch watch = new Stopwatch();
   private final List<Submission> running = new ArrayList<>();
   private final Set<String> problems = new LinkedHashSet<>();
@@ -32,45 +45,19 @@ public final class Soak {
   private int submitted;
   private int correct;
 
-  private Soak(Cluster cluster, long seed) {
-    this.cluster = cluster;
-    books = new Books(cluster);
-    random = new Random(seed);
-    outages = new Outages(cluster, new Random(random.nextLong()), this::say);
-  }
-
-  /** Takes the minutes, the seed and, optionally, the Hadoop version. */
-  public static void main(String[] arguments) throws IOException {
-    try {
-      if (arguments.length < 2
-          || !(arguments[0] + " " + arguments[1]).matches("\\d{1,6} \\d{1,18}")) {
-        throw new ClusterException("MINUTES and SEED must be whole numbers.");
-      }
-      Hadoop hadoop = arguments.length == 2 ? Hadoop.preferred() : Hadoop.named(arguments[2]);
-      try (Cluster cluster = Cluster.start(setup(hadoop))) {
-        System.out.printf("Hadoop %s is up. The logs are in %s%n", hadoop, cluster.files().logs());
-        new Soak(cluster, Long.parseLong(arguments[1])).run(Long.parseLong(arguments[0]) * 60);
-      }
-    } catch (CancellationException e) {
-      // Ctrl-C. The JVM is already exiting, and does so once the cluster has stopped.
-    } catch (ClusterException e) {
-      System.err.println("\nThe soak failed: " + e.getMessage());
-      System.exit(1);
+  @Override
+  public Integer call() throws IOException {
+    Setup setup = new Setup("soak", Hadoop.named(version)).with("recovery").with("soak");
+    try (Cluster started = Cluster.start(setup.withQueues("default=50", "other=50").withAgents())) {
+      cluster = started;
+      random = new Random(seed);
+      say("Hadoop is up. The logs are in " + cluster.files().logs());
+      run(minutes * 60L, new Outages(cluster, new Random(random.nextLong()), this::say));
     }
+    return 0;
   }
 
-  private static Setup setup(Hadoop hadoop) throws IOException {
-    Setup setup = new Setup("soak", hadoop).with("recovery").with("soak");
-    String root = "yarn.scheduler.capacity.root.";
-    setup.capacityScheduler.put(root + "queues", String.join(",", QUEUES));
-    QUEUES.forEach(queue -> setup.capacityScheduler.put(root + queue + ".capacity", "50"));
-    for (Node node : setup.nodes) {
-      setup.agentJars.put(node.host(), Resources.PROJECT.resolve("dist/frugal-yarn.jar"));
-    }
-    return setup;
-  }
-
-  private void run(long seconds) throws IOException {
+  private void run(long seconds, Outages outages) throws IOException {
     while (now() < seconds || !running.isEmpty() || !outages.areOver()) {
       cluster.requireDaemons();
       try {
@@ -91,7 +78,7 @@ public final class Soak {
     say("Killed: " + outages.counts());
     say("%d of %d jobs were correct.".formatted(correct, submitted));
     if (!problems.isEmpty()) {
-      throw new ClusterException(String.join("\n", problems));
+      throw new KitException(String.join("\n", problems));
     }
     say("Frugal was the scheduler, no audit found a fault, and every account is at zero.");
   }
@@ -102,11 +89,12 @@ public final class Soak {
     }
     nextJob = now() + random.nextInt(LONGEST_GAP_SECONDS);
     String name = "job" + ++submitted;
-    var words = new Words(cluster.hdfs(), name, 1 + random.nextInt(5), 100 + random.nextInt(2000));
+    var words =
+        Words.write(cluster.hdfs(), name, 1 + random.nextInt(5), 100 + random.nextInt(2000));
     Child client =
         cluster.submit(
             name,
-            cluster.files().path("hadoop/examples.jar"),
+            cluster.files().examples(),
             "wordcount",
             "-Dmapreduce.job.queuename=" + QUEUES.get(random.nextInt(QUEUES.size())),
             "-Dmapreduce.job.reduces=" + (1 + random.nextInt(2)),
@@ -128,7 +116,7 @@ public final class Soak {
         }
         say("%s took %d s: %s".formatted(job.name(), now() - job.second(), job.words().check()));
         correct++;
-      } catch (ClusterException e) {
+      } catch (KitException e) {
         complain(job.name() + ": " + e.getMessage());
       }
       running.remove(job);
@@ -137,11 +125,11 @@ public final class Soak {
 
   /** Without a history server a client's word is not enough. Fails if the job ended otherwise. */
   private boolean hasSucceeded(Child client) throws IOException {
-    String id = Job.id(client).orElseThrow().replace("job", "application");
-    JsonObject application = cluster.ask("apps/" + id).getAsJsonObject("app");
-    String status = application.get("finalStatus").getAsString();
+    String id = Cluster.application(client).orElseThrow();
+    JsonNode application = cluster.ask("apps/" + id).get("app");
+    String status = application.get("finalStatus").asText();
     if (status.matches("FAILED|KILLED")) {
-      throw new ClusterException("%s %s: %s".formatted(id, status, application.get("diagnostics")));
+      throw new KitException("%s %s: %s".formatted(id, status, application.get("diagnostics")));
     }
     return status.equals("SUCCEEDED");
   }
@@ -157,7 +145,7 @@ public final class Soak {
   }
 
   private void audit() throws IOException {
-    books.faults().forEach(this::complain);
+    new Books(cluster).faults().forEach(this::complain);
     if (!cluster.resourceManager().equals(shownToBeFrugal)) {
       cluster.requireFrugal();
       shownToBeFrugal = cluster.resourceManager();
@@ -165,6 +153,7 @@ public final class Soak {
   }
 
   private void settle() throws IOException {
+    var books = new Books(cluster);
     cluster.awaitNodes();
     cluster.await(cluster.resourceManager(), "hear from every agent", books::hasFactsOfEveryNode);
     cluster.await(

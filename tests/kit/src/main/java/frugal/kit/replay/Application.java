@@ -1,7 +1,7 @@
-package frugal.replay;
+package frugal.kit.replay;
 
-import frugal.replay.Run.Outcome;
-import frugal.replay.Run.Role;
+import frugal.kit.replay.Run.Outcome;
+import frugal.kit.replay.Run.Role;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;

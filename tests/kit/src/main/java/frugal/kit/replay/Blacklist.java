@@ -1,4 +1,4 @@
-package frugal.replay;
+package frugal.kit.replay;
 
 import com.google.common.collect.Sets;
 import java.util.HashMap;

@@ -1,4 +1,4 @@
-package frugal.replay;
+package frugal.kit.replay;
 
 import java.util.List;
 import java.util.Set;

@@ -1,6 +1,6 @@
-package frugal.replay;
+package frugal.kit.replay;
 
-import frugal.replay.Run.Role;
+import frugal.kit.replay.Run.Role;
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.Deque;

@@ -1,6 +1,6 @@
-package frugal.replay;
+package frugal.kit.replay;
 
-import frugal.replay.Run.Outcome;
+import frugal.kit.replay.Run.Outcome;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

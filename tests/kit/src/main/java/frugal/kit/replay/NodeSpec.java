@@ -1,4 +1,4 @@
-package frugal.replay;
+package frugal.kit.replay;
 
 /**
  * A machine. Each of {@code n} busy tasks on it runs at {@code speed * min(1, cores / n)}. The

@@ -1,4 +1,4 @@
-package frugal.replay;
+package frugal.kit.replay;
 
 import org.apache.hadoop.yarn.api.records.ContainerId;
 

@@ -1,4 +1,4 @@
-package frugal.replay;
+package frugal.kit.replay;
 
 import java.io.IOException;
 import java.net.URL;

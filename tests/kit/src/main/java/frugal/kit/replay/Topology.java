@@ -1,4 +1,4 @@
-package frugal.replay;
+package frugal.kit.replay;
 
 import com.google.common.base.Splitter;
 import java.util.List;

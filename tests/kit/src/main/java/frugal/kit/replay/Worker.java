@@ -1,6 +1,6 @@
-package frugal.replay;
+package frugal.kit.replay;
 
-import frugal.replay.Run.Outcome;
+import frugal.kit.replay.Run.Outcome;
 import java.util.function.Consumer;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerExitStatus;

@@ -1,13 +1,13 @@
-package frugal.bench.report;
+package frugal.kit.report;
 
-import static frugal.bench.report.Text.format;
-
-import frugal.bench.results.BenchException;
-import frugal.bench.results.Run;
-import frugal.bench.results.Standings;
-import frugal.bench.results.Standings.Series;
+import frugal.kit.KitException;
+import frugal.kit.results.Run;
+import frugal.kit.results.Series;
+import frugal.kit.results.Standings;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 
 /** Two results folders side by side, such as one cluster before and after a change of scheduler. */
 public final class Comparison {
@@ -15,46 +15,32 @@ public final class Comparison {
 
   /** A row for each trial and set-up that both have. */
   public static String table(List<Run> before, List<Run> after) {
-    var rows = new ArrayList<List<String>>();
-    rows.add(List.of("Trial", "Set-up", "Before", "After", "Speed-up", "Ranges"));
+    var rows = new ArrayList<Map<String, Object>>();
     for (Standings earlier : Standings.of(before)) {
-      Standings later = Standings.of(earlier.trial(), after);
       for (Series old : earlier.series()) {
-        later
+        Standings.of(earlier.trial(), after)
             .fastest(setup -> setup.name().equals(old.setup().name()))
             .ifPresent(now -> rows.add(row(old, now)));
       }
     }
-    if (rows.size() == 1) {
-      throw new BenchException("The two folders share no cluster, job, scale and set-up.");
+    if (rows.isEmpty()) {
+      throw new KitException("The two folders share no cluster, job, scale and set-up.");
     }
     return Text.table(rows);
   }
 
-  private static List<String> row(Series before, Series after) {
-    return List.of(
-        before.typical().trial().id(),
-        before.setup().name(),
-        cell(before),
-        cell(after),
-        format("%.2f", before.median() / after.median()),
-        ranges(before, after));
-  }
-
-  private static String cell(Series series) {
-    return format(
-        "%.0f s (%.0f-%.0f, n=%d) %s",
-        series.median(),
-        series.fastest(),
-        series.slowest(),
-        series.runs().size(),
-        Text.simpleName(series.typical().timed().scheduler()));
-  }
-
-  private static String ranges(Series one, Series other) {
-    if (Math.min(one.runs().size(), other.runs().size()) < 3) {
-      return "too few runs";
-    }
-    return one.slowest() < other.fastest() || other.slowest() < one.fastest() ? "apart" : "overlap";
+  private static Map<String, Object> row(Series before, Series after) {
+    var row = new LinkedHashMap<String, Object>();
+    row.put("Trial", before.typical().trial().id());
+    row.put("Set-up", before.setup().name());
+    row.put("Before", Text.cell(before.score()) + " under " + before.typical().scheduler());
+    row.put("After", Text.cell(after.score()) + " under " + after.typical().scheduler());
+    row.put("Speed-up", before.score().median() / after.score().median());
+    boolean areApart =
+        before.score().most() < after.score().least()
+            || after.score().most() < before.score().least();
+    boolean areFew = Math.min(before.runs().size(), after.runs().size()) < 3;
+    row.put("Ranges", areFew ? "too few runs" : areApart ? "apart" : "overlap");
+    return row;
   }
 }

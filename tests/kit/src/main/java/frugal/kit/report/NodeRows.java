@@ -1,8 +1,8 @@
-package frugal.bench.report;
+package frugal.kit.report;
 
-import frugal.bench.results.Execution;
-import frugal.bench.results.Execution.Container;
-import frugal.bench.results.Run;
+import frugal.kit.results.Execution;
+import frugal.kit.results.Execution.Container;
+import frugal.kit.results.Run;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -41,14 +41,15 @@ record NodeRows(String node, List<List<Container>> rows) {
   }
 
   /** The node's quota and how much of it the run used, where that is known. */
-  String load(Run run) {
-    return run.workers().stream()
+  String load(List<Run.Usage> workers, Execution execution) {
+    return workers.stream()
         .filter(worker -> worker.name().equals(node))
         .map(
             worker ->
                 Text.format(
                     "%.2f cores, %.0f%% busy",
-                    worker.cores(), 100 * worker.cpuSeconds() / worker.cores() / run.seconds()))
+                    worker.cores(),
+                    100 * worker.cpuSeconds() / worker.cores() / execution.seconds()))
         .findAny()
         .orElse("");
   }

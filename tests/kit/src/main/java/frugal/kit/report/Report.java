@@ -1,147 +1,150 @@
-package frugal.bench.report;
+package frugal.kit.report;
 
-import static frugal.bench.report.Text.format;
-
-import frugal.bench.results.Json;
-import frugal.bench.results.Prefetched;
-import frugal.bench.results.Results;
-import frugal.bench.results.Run;
-import frugal.bench.results.Setup;
-import frugal.bench.results.Standings;
-import frugal.bench.results.Standings.Series;
-import frugal.bench.results.Trial;
+import frugal.kit.results.Execution.Job;
+import frugal.kit.results.Json;
+import frugal.kit.results.Results;
+import frugal.kit.results.Run;
+import frugal.kit.results.Series;
+import frugal.kit.results.Standings;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
-import java.util.OptionalDouble;
 import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The table, the JSON and the pictures, all derived from a folder's runs. */
 public final class Report {
-  private static final List<String> HEADING =
-      List.of(
-          "Set-up",
-          "Scheduler",
-          "Runs",
-          "Median s",
-          "Range s",
-          "Floor s",
-          "x floor",
-          "Speed-up",
-          "Modelled J",
-          "At hand",
-          "In vain MB",
-          "Build");
-
-  /** A line of the table. A figure that cannot be had is null. */
-  record Row(
-      Trial trial,
-      String setup,
-      boolean bestNative,
-      List<String> schedulers,
-      List<Double> seconds,
-      double medianSeconds,
-      Double floorSeconds,
-      Double timesFloor,
-      Double speedUpOverBestNative,
-      Double modelledJoules,
-      Prefetched prefetched,
-      List<String> builds) {}
-
   private Report() {}
 
   /** Writes every file of the report, and returns the table. */
   public static String write(Results results) throws IOException {
-    List<Standings> all = Standings.of(results.runs());
     try (var stale = Files.newDirectoryStream(results.folder(), "timeline-*.svg")) {
-      for (var picture : stale) {
+      for (Path picture : stale) {
         Files.delete(picture);
       }
     }
-    for (Standings standings : all) {
-      Files.writeString(
-          results.folder().resolve("timeline-" + standings.trial().id() + ".svg"),
-          SvgTimeline.draw(pictured(standings), results.runs()));
+    List<Run> runs = results.runs();
+    var json = new ArrayList<Object>();
+    var text = new StringBuilder();
+    for (Standings standings : Standings.of(runs)) {
+      if (!pictured(standings).isEmpty()) {
+        Path picture = results.folder().resolve("timeline-" + standings.trial().id() + ".svg");
+        Files.writeString(picture, SvgTimeline.draw(pictured(standings), runs));
+      }
+      var rows = standings.series().stream().map(series -> row(standings, series)).toList();
+      json.add(Map.of("trial", standings.trial(), "rows", rows));
+      text.append("### " + standings.trial().title() + "\n\n" + Text.table(rows) + "\n");
     }
-    List<Row> rows = all.stream().flatMap(standings -> rows(standings).stream()).toList();
+    text.append(overTraces(runs));
+    runs.stream()
+        .map(run -> "- " + run.setup().name().split(":", 2)[0] + ": " + run.setup().about() + "\n")
+        .distinct()
+        .sorted()
+        .forEach(text::append);
     Json.MAPPER
         .writerWithDefaultPrettyPrinter()
-        .writeValue(results.folder().resolve("results.json").toFile(), rows);
-    String table = table(all);
-    Files.writeString(results.folder().resolve("table.md"), table);
-    return table;
-  }
-
-  /** The median runs of the fastest stock set-up and of Frugal. */
-  private static List<Run> pictured(Standings standings) {
-    var stock = standings.fastest(setup -> !setup.usesFrugal());
-    var frugal =
-        standings
-            .fastest(setup -> setup.name().equals("frugal"))
-            .or(() -> standings.fastest(Setup::usesFrugal));
-    return Stream.concat(stock.stream(), frugal.stream()).map(Series::typical).toList();
-  }
-
-  private static List<Row> rows(Standings standings) {
-    return standings.series().stream().map(series -> row(standings, series)).toList();
-  }
-
-  private static Row row(Standings standings, Series series) {
-    OptionalDouble floor = standings.floor(series.typical());
-    List<Run> runs = series.runs();
-    return new Row(
-        standings.trial(),
-        series.setup().name(),
-        standings.bestNative().filter(series::equals).isPresent(),
-        runs.stream().map(run -> run.timed().scheduler()).distinct().toList(),
-        runs.stream().map(Run::seconds).toList(),
-        series.median(),
-        floor.isPresent() ? floor.getAsDouble() : null,
-        floor.isPresent() ? series.median() / floor.getAsDouble() : null,
-        standings.speedUp(series).orElse(null),
-        series.typical().joules(),
-        series.typical().prefetched(),
-        runs.stream().map(Run::build).filter(Objects::nonNull).distinct().toList());
-  }
-
-  private static String table(List<Standings> all) {
-    var text = new StringBuilder();
-    var legend = new TreeMap<String, String>();
-    for (Standings standings : all) {
-      var lines = new ArrayList<>(List.of(HEADING));
-      rows(standings).forEach(row -> lines.add(cells(row)));
-      text.append("### ").append(standings.trial().title()).append("\n\n");
-      text.append(Text.table(lines)).append('\n');
-      standings.series().forEach(one -> legend.put(one.setup().name(), one.setup().about()));
-    }
-    text.append("Speed-up is best native's median over the set-up's.\n\n");
-    legend.forEach((name, about) -> text.append(format("- %s: %s\n", name, about)));
+        .writeValue(results.folder().resolve("results.json").toFile(), json);
+    Files.writeString(results.folder().resolve("table.md"), text);
     return text.toString();
   }
 
-  private static List<String> cells(Row row) {
-    List<Double> seconds = row.seconds();
-    return List.of(
-        row.setup() + (row.bestNative() ? " (best native)" : ""),
-        String.join(", ", row.schedulers().stream().map(Text::simpleName).toList()),
-        String.valueOf(seconds.size()),
-        figure(row.medianSeconds(), 0),
-        seconds.size() == 1
-            ? ""
-            : format("%.0f-%.0f", seconds.get(0), seconds.get(seconds.size() - 1)),
-        figure(row.floorSeconds(), 0),
-        figure(row.timesFloor(), 2),
-        figure(row.speedUpOverBestNative(), 2),
-        figure(row.modelledJoules(), 0),
-        row.prefetched() == null ? "" : format("%.1f%%", 100 * row.prefetched().atHand()),
-        row.prefetched() == null ? "" : figure(row.prefetched().inVain() / 0x1p20, 1),
-        (row.builds().size() > 1 ? "mixed: " : "") + String.join(", ", row.builds()));
+  /** A run's figures on one line. */
+  public static String summary(Run run) {
+    return run.figures().entrySet().stream()
+        .map(it -> it.getKey() + ": " + Text.cell(it.getValue()))
+        .collect(Collectors.joining("; "));
   }
 
-  private static String figure(Double value, int decimals) {
-    return value == null ? "" : format("%." + decimals + "f", value);
+  /**
+   * The median runs of best stock and of the fastest set-up with Frugal, if they have timelines.
+   */
+  public static List<Run> pictured(Standings standings) {
+    var stock = standings.bestStock().or(() -> standings.fastest(setup -> !setup.usesFrugal()));
+    return Stream.concat(stock.stream(), standings.fastest(setup -> setup.usesFrugal()).stream())
+        .map(Series::typical)
+        .filter(Run::hasTimeline)
+        .toList();
+  }
+
+  /** A figure that cannot be had is left out. */
+  private static Map<String, Object> row(Standings standings, Series series) {
+    var row = new LinkedHashMap<String, Object>();
+    Run typical = series.typical();
+    String best = standings.bestStock().filter(series::equals).isPresent() ? " (best stock)" : "";
+    boolean isByHand = standings.handTunedStock().filter(series::equals).isPresent();
+    row.put("Set-up", series.setup().name() + (isByHand ? " (hand-tuned stock)" : best));
+    row.put("Scheduler", distinct(series, Run::scheduler));
+    row.put("Runs", series.runs().size());
+    for (String name : typical.figures().keySet()) {
+      row.put(name, series.spread(run -> run.figures().getOrDefault(name, Double.NaN)));
+    }
+    standings.floor(typical).ifPresent(floor -> row.put("Floor s", floor));
+    standings
+        .floor(typical)
+        .ifPresent(floor -> row.put("x floor", series.score().median() / floor));
+    Standings.speedUp(series, standings.bestStock())
+        .ifPresent(it -> row.put("Over best stock", it));
+    Standings.speedUp(series, standings.handTunedStock())
+        .ifPresent(it -> row.put("Over hand-tuned", it));
+    if (typical.timed() != null && typical.timed().jobs().size() > 1) {
+      standings
+          .frugal()
+          .ifPresent(it -> row.putAll(worst(typical.timed().jobs(), it.typical().timed().jobs())));
+    }
+    row.put("Build", distinct(series, Run::build));
+    return row;
+  }
+
+  private static String distinct(Series series, Function<Run, String> part) {
+    List<String> all =
+        series.runs().stream().map(part).filter(Objects::nonNull).distinct().toList();
+    return (all.size() > 1 ? "mixed: " : "") + String.join(", ", all);
+  }
+
+  /**
+   * The most by which one user's mean, and one job's time, was longer under Frugal, as a factor.
+   */
+  public static Map<String, Double> worst(List<Job> jobs, List<Job> underFrugal) {
+    var byUser = Collectors.groupingBy(Job::user, Collectors.summingDouble(Job::seconds));
+    Map<String, Double> here = jobs.stream().collect(byUser);
+    Map<String, Double> there = underFrugal.stream().collect(byUser);
+    var worst = new TreeMap<String, Double>();
+    here.forEach(
+        (user, sum) -> worst.merge("Worst user", there.getOrDefault(user, 0.0) / sum, Math::max));
+    for (int i = 0; i < Math.min(jobs.size(), underFrugal.size()); i++) {
+      worst.merge("Worst job", underFrugal.get(i).seconds() / jobs.get(i).seconds(), Math::max);
+    }
+    return worst;
+  }
+
+  /** The geometric mean of each time, for the set-ups that have run all of several traces. */
+  private static String overTraces(List<Run> runs) {
+    List<Run> replays =
+        runs.stream().filter(run -> run.figures().containsKey("Makespan s")).toList();
+    List<Standings> traces = Standings.of(replays);
+    var rows = new ArrayList<Map<String, Object>>();
+    for (String name : replays.stream().map(run -> run.setup().name()).distinct().toList()) {
+      List<Series> each =
+          traces.stream()
+              .flatMap(it -> it.fastest(setup -> setup.name().equals(name)).stream())
+              .toList();
+      if (each.size() == traces.size() && each.size() > 1) {
+        var row = new LinkedHashMap<String, Object>(Map.of("Set-up", name));
+        for (String figure : List.of("Mean job s", "Weighted s", "Makespan s", "Task 99% s")) {
+          var medians =
+              each.stream().mapToDouble(it -> it.spread(run -> run.figures().get(figure)).median());
+          row.put(figure, Math.exp(medians.map(Math::log).sum() / each.size()));
+        }
+        rows.add(row);
+      }
+    }
+    return rows.isEmpty() ? "" : "### Geometric mean\n\n" + Text.table(rows) + "\n";
   }
 }

@@ -1,10 +1,10 @@
-package frugal.bench.report;
+package frugal.kit.report;
 
-import static frugal.bench.report.Text.format;
+import static frugal.kit.report.Text.format;
 
-import frugal.bench.results.Execution.Container;
-import frugal.bench.results.Run;
-import frugal.bench.results.Standings;
+import frugal.kit.results.Execution.Container;
+import frugal.kit.results.Run;
+import frugal.kit.results.Standings;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -51,7 +51,7 @@ public final class SvgTimeline {
         bandRows.merge(node.node(), Math.max(2, node.rows().size()), Math::max);
       }
     }
-    longest = runs.stream().mapToDouble(Run::seconds).max().orElseThrow();
+    longest = runs.stream().mapToDouble(Run::score).max().orElseThrow();
     bottom = TOP + bandRows.values().stream().mapToInt(rows -> rows * ROW + GAP).sum();
   }
 
@@ -77,12 +77,11 @@ public final class SvgTimeline {
   }
 
   private void panel(Run run) {
-    String scheduler = Text.simpleName(run.timed().scheduler());
     text(
         10,
         22,
         "font-size='14' font-weight='bold'",
-        format("%s: %.0f s", scheduler, run.seconds()));
+        format("%s: %.0f s", run.scheduler(), run.score()));
     text(10, 38, "", run.setup().about());
     text(10, 53, "fill='#666'", run.trial().title());
     var bands = new ArrayList<>(bandRows.keySet());
@@ -90,7 +89,7 @@ public final class SvgTimeline {
       int above = bands.indexOf(node.node());
       int top =
           TOP + bands.stream().limit(above).mapToInt(name -> bandRows.get(name) * ROW + GAP).sum();
-      band(node, top, node.load(run));
+      band(node, top, node.load(run.workers(), run.timed()));
     }
     double step = tickStep(longest);
     for (int tick = 0; tick * step <= longest; tick++) {

@@ -1,13 +1,12 @@
-package frugal.bench.report;
+package frugal.kit.report;
 
-import static frugal.bench.report.Text.format;
+import static frugal.kit.report.Text.format;
 
-import frugal.bench.results.Execution;
-import frugal.bench.results.Execution.Container;
-import frugal.bench.results.Run;
+import frugal.kit.results.Execution;
+import frugal.kit.results.Execution.Container;
+import frugal.kit.results.Run;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.Function;
 
 /** A run's containers on its nodes, for a terminal. */
 public final class TextTimeline {
@@ -18,21 +17,25 @@ public final class TextTimeline {
 
   private TextTimeline() {}
 
-  public static String draw(Run run) {
+  /** Each run, after its lead-in if it had one, and then the key. */
+  public static String draw(List<Run> runs) {
     var text = new StringBuilder();
-    if (run.leadIn() != null) {
-      text.append(format("%s, lead-in: %.1f s\n", run.id(), run.leadIn().seconds()));
-      text.append(chart(run, run.leadIn(), node -> ""));
+    for (Run run : runs) {
+      if (run.leadIn() != null) {
+        text.append(format("%s, lead-in: %.1f s\n", run.id(), run.leadIn().seconds()));
+        text.append(chart(List.of(), run.leadIn()));
+      }
+      text.append(format("%s: %.1f s", run.id(), run.score()));
+      if (!run.workers().isEmpty()) {
+        text.append(format(", %.1f CPU-seconds on %.2f cores", run.cpuSeconds(), run.cores()));
+      }
+      text.append('\n').append(chart(run.workers(), run.timed())).append('\n');
     }
-    text.append(format("%s: %.1f s", run.id(), run.seconds()));
-    if (!run.workers().isEmpty()) {
-      text.append(format(", %.1f CPU-seconds on %.2f cores", run.cpuSeconds(), run.cores()));
-    }
-    return text.append('\n').append(chart(run, run.timed(), node -> node.load(run))).toString();
+    return runs.isEmpty() ? "" : text + KEY + "\n";
   }
 
-  private static String chart(Run run, Execution execution, Function<NodeRows, String> note) {
-    List<NodeRows> nodes = NodeRows.of(run.workers(), execution);
+  public static String chart(List<Run.Usage> workers, Execution execution) {
+    List<NodeRows> nodes = NodeRows.of(workers, execution);
     int width = nodes.stream().mapToInt(node -> node.node().length()).max().orElse(1);
     double step = execution.seconds() / COLUMNS;
     var text = new StringBuilder(" ".repeat(width + 2));
@@ -44,7 +47,11 @@ public final class TextTimeline {
       for (int i = 0; i < node.rows().size(); i++) {
         String name = format("%-" + width + "s", i == 0 ? node.node() : "");
         String line =
-            name + " |" + cells(node.rows().get(i), step) + "| " + (i == 0 ? note.apply(node) : "");
+            name
+                + " |"
+                + cells(node.rows().get(i), step)
+                + "| "
+                + (i == 0 ? node.load(workers, execution) : "");
         text.append(line.stripTrailing()).append('\n');
       }
     }

@@ -1,4 +1,4 @@
-package frugal.bench.results;
+package frugal.kit.results;
 
 import java.util.List;
 

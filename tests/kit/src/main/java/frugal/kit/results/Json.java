@@ -1,4 +1,4 @@
-package frugal.bench.results;
+package frugal.kit.results;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.databind.ObjectMapper;

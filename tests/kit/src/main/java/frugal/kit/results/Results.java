@@ -1,6 +1,7 @@
-package frugal.bench.results;
+package frugal.kit.results;
 
 import com.fasterxml.jackson.core.JacksonException;
+import frugal.kit.KitException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -8,19 +9,24 @@ import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 
 /** A folder of saved runs. Each is a file of its own, so an interruption loses only the last. */
 public record Results(Path folder) {
   /** A folder that an earlier benchmark wrote. */
   public static Results existing(Path folder) {
     if (!Files.isDirectory(folder.resolve("runs"))) {
-      throw new BenchException(folder + " holds no benchmark runs.");
+      throw new KitException(folder + " holds no benchmark runs.");
     }
     return new Results(folder);
   }
 
   public boolean has(String id) {
     return Files.exists(file(id));
+  }
+
+  public Run run(String id) throws IOException {
+    return read(file(id));
   }
 
   public void save(Run run) throws IOException {
@@ -39,18 +45,26 @@ public record Results(Path folder) {
         }
       }
     }
-    runs.sort(Comparator.comparing(run -> run.timed().submitted()));
+    runs.sort(Comparator.comparing(Run::taken));
     return runs;
   }
 
   /** Sets a run aside, so that it leaves the table and the next benchmark takes it again. */
   public void discard(Run run) throws IOException {
     Path aside = Files.createDirectories(folder.resolve("discarded"));
-    Files.move(file(run.id()), aside.resolve(run.id() + "-" + run.timed().application() + ".json"));
+    Files.move(
+        file(run.id()), aside.resolve(run.id() + "-" + run.taken().replace(":", "") + ".json"));
   }
 
-  public Path log(String name) throws IOException {
-    return Files.createDirectories(folder.resolve("logs")).resolve(name);
+  /** The set-up that a search found for a trial, if it has ended. */
+  public Optional<String> winner(Trial trial, String search) throws IOException {
+    Path file = folder.resolve("found").resolve(trial.id() + "-" + search);
+    return Files.exists(file) ? Optional.of(Files.readString(file).strip()) : Optional.empty();
+  }
+
+  public void saveWinner(Trial trial, String search, String setup) throws IOException {
+    Path found = Files.createDirectories(folder.resolve("found"));
+    Files.writeString(found.resolve(trial.id() + "-" + search), setup + "\n");
   }
 
   private Path file(String id) {
@@ -60,12 +74,12 @@ public record Results(Path folder) {
   private static Run read(Path file) throws IOException {
     try {
       Run run = Json.MAPPER.readValue(file.toFile(), Run.class);
-      if (run == null || run.timed() == null) {
-        throw new BenchException(file + " is not a saved run: it has no timed job.");
+      if (run == null || run.figures() == null) {
+        throw new KitException(file + " is not a saved run: it has no figures.");
       }
       return run;
     } catch (JacksonException e) {
-      throw new BenchException(file + " is not a saved run: " + e.getOriginalMessage(), e);
+      throw new KitException(file + " is not a saved run: " + e.getOriginalMessage());
     }
   }
 }

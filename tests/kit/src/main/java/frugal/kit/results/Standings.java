@@ -1,4 +1,4 @@
-package frugal.bench.results;
+package frugal.kit.results;
 
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
@@ -8,39 +8,14 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
-import java.util.OptionalDouble;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
-/** How the set-ups did in one trial, slowest first. */
+/** How the set-ups did in one trial, worst first. */
 public record Standings(Trial trial, List<Series> series) {
-  /** One set-up's runs, fastest first. */
-  public record Series(List<Run> runs) {
-    public Series {
-      runs = runs.stream().sorted(Comparator.comparingDouble(Run::seconds)).toList();
-    }
-
-    /** The median run, or the slower of the middle two. */
-    public Run typical() {
-      return runs.get(runs.size() / 2);
-    }
-
-    public Setup setup() {
-      return typical().setup();
-    }
-
-    public double median() {
-      return (runs.get((runs.size() - 1) / 2).seconds() + typical().seconds()) / 2;
-    }
-
-    public double fastest() {
-      return runs.get(0).seconds();
-    }
-
-    public double slowest() {
-      return runs.get(runs.size() - 1).seconds();
-    }
-  }
+  private static final Comparator<Series> BY_SCORE =
+      Comparator.comparing(it -> it.score().median());
 
   public static List<Standings> of(List<Run> runs) {
     return group(runs, Run::trial).stream().map(same -> of(same.get(0).trial(), same)).toList();
@@ -49,12 +24,8 @@ public record Standings(Trial trial, List<Series> series) {
   /** The standings of those of the runs that belong to the trial. */
   public static Standings of(Trial trial, List<Run> runs) {
     List<Run> same = runs.stream().filter(run -> run.trial().equals(trial)).toList();
-    return new Standings(
-        trial,
-        group(same, run -> run.setup().name()).stream()
-            .map(Series::new)
-            .sorted(Comparator.comparingDouble(Series::median).reversed())
-            .toList());
+    Stream<Series> series = group(same, run -> run.setup().name()).stream().map(Series::new);
+    return new Standings(trial, series.sorted(BY_SCORE.reversed()).toList());
   }
 
   private static Collection<List<Run>> group(List<Run> runs, Function<Run, ?> key) {
@@ -63,29 +34,43 @@ public record Standings(Trial trial, List<Series> series) {
 
   /** The series with the lowest median among the set-ups wanted. */
   public Optional<Series> fastest(Predicate<Setup> wanted) {
-    return series.stream()
-        .filter(one -> wanted.test(one.setup()))
-        .min(Comparator.comparingDouble(Series::median));
+    return series.stream().filter(one -> wanted.test(one.setup())).min(BY_SCORE);
   }
 
-  public Optional<Series> bestNative() {
-    return fastest(Setup::candidate);
+  /** The fastest stock scheduler that had its nodes sized one by one, and the job as submitted. */
+  public Optional<Series> bestStock() {
+    return fastest(it -> isSizedStock(it) && it.jobSettings().isEmpty());
+  }
+
+  /** The fastest of those that had the job's settings changed. */
+  public Optional<Series> handTunedStock() {
+    return fastest(it -> isSizedStock(it) && !it.jobSettings().isEmpty());
+  }
+
+  private static boolean isSizedStock(Setup setup) {
+    return setup.scheduler() != null && !setup.usesFrugal() && setup.nodes().offerMb() == 0;
+  }
+
+  /** The set-up {@code frugal}, or else the fastest with Frugal. */
+  public Optional<Series> frugal() {
+    return fastest(it -> it.name().equals("frugal")).or(() -> fastest(Setup::usesFrugal));
   }
 
   /** The fewest CPU-seconds of any run with the same job settings, over this run's CPU. */
-  public OptionalDouble floor(Run run) {
+  public Optional<Double> floor(Run run) {
     return series.stream()
         .flatMap(one -> one.runs().stream())
         .filter(other -> !other.workers().isEmpty())
         .filter(other -> other.setup().jobSettings().equals(run.setup().jobSettings()))
-        .mapToDouble(other -> other.cpuSeconds() / run.cores())
-        .min();
+        .map(other -> other.cpuSeconds() / run.cores())
+        .min(Double::compare);
   }
 
-  /** How many times as fast as best native a series is, if both had the same CPU on offer. */
-  public Optional<Double> speedUp(Series one) {
-    return bestNative()
-        .filter(best -> Math.abs(best.typical().cores() - one.typical().cores()) < 1e-6)
-        .map(best -> best.median() / one.median());
+  /** How many times as fast as a baseline a series is, if both had the same CPU and links. */
+  public static Optional<Double> speedUp(Series one, Optional<Series> baseline) {
+    return baseline
+        .filter(other -> Math.abs(other.typical().cores() - one.typical().cores()) < 1e-6)
+        .filter(other -> other.setup().nodes().linkMbit() == one.setup().nodes().linkMbit())
+        .map(other -> other.score().median() / one.score().median());
   }
 }

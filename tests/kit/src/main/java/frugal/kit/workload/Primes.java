@@ -1,4 +1,4 @@
-package frugal.bench.client;
+package frugal.kit.workload;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

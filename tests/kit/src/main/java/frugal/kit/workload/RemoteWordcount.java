@@ -1,35 +1,36 @@
-package frugal.bench.client;
+package frugal.kit.workload;
 
-import frugal.bench.results.BenchException;
+import frugal.kit.KitException;
+import frugal.kit.client.Client;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.InetSocketAddress;
 import java.util.Arrays;
 import java.util.List;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.BlockLocation;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hdfs.DistributedFileSystem;
 
 /** Wordcount whose text is on a few workers only: one file on each, with one replica. */
 final class RemoteWordcount extends Wordcount {
+  RemoteWordcount(double scale) {
+    super(scale);
+  }
+
   @Override
-  public boolean generate(Configuration conf, double scale, Path input) throws Exception {
-    String[] holders = conf.getTrimmedStrings(Client.SLOWEST);
-    if (holders.length == 0) {
-      throw new BenchException("wordcount-remote needs a compose cluster.");
+  public void generate(Client client, Path input) throws IOException {
+    if (!client.settings().containsKey(Client.SLOWEST)) {
+      throw new KitException("wordcount-remote needs a compose cluster.");
     }
-    var files = (DistributedFileSystem) input.getFileSystem(conf);
+    String[] holders = client.settings().get(Client.SLOWEST).split(",", -1);
+    var files = (DistributedFileSystem) client.files().system();
     Path spread = new Path(input, "_spread");
     for (String holder : holders) {
-      if (!super.generate(new Configuration(conf), scale / holders.length, spread)) {
-        return false;
-      }
-      gather(files, Workload.parts(files, spread), new Path(input, "part-" + holder), holder);
+      new Wordcount(scale / holders.length).generate(client, spread);
+      gather(files, client.files().parts(spread), new Path(input, "part-" + holder), holder);
       files.delete(spread, true);
     }
-    return true;
   }
 
   private static void gather(DistributedFileSystem files, List<Path> parts, Path into, String host)
@@ -54,7 +55,7 @@ final class RemoteWordcount extends Wordcount {
     // A favoured node is only a hint.
     for (BlockLocation block : files.getFileBlockLocations(into, 0, Long.MAX_VALUE)) {
       if (!List.of(block.getHosts()).equals(List.of(host))) {
-        throw new BenchException("HDFS put a block of %s elsewhere: %s".formatted(into, block));
+        throw new KitException("HDFS put a block of %s elsewhere: %s".formatted(into, block));
       }
     }
   }

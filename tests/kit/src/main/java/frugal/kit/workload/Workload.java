@@ -1,49 +1,59 @@
-package frugal.bench.client;
+package frugal.kit.workload;
 
-import frugal.bench.results.BenchException;
+import frugal.kit.KitException;
+import frugal.kit.client.Client;
+import frugal.kit.client.Hdfs;
+import frugal.kit.results.Trial;
 import java.io.IOException;
-import java.util.Arrays;
-import java.util.List;
-import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.FileStatus;
-import org.apache.hadoop.fs.FileSystem;
+import java.util.Map;
+import java.util.function.DoubleFunction;
 import org.apache.hadoop.fs.Path;
 
-/** A job, its input, and a check of its output: a right one has the input's fingerprint. */
-interface Workload {
-  /** The most input that one generating task writes. */
-  long BYTES_PER_GENERATOR = 1_000_000_000;
-
-  static Workload named(String job) {
-    return switch (job) {
-      case "terasort" -> new Terasort();
-      case "wordcount" -> new Wordcount();
-      case "wordcount-remote" -> new RemoteWordcount();
-      case "spark" -> new Spark(false);
-      case "spark-skewed" -> new Spark(true);
-      default -> throw new BenchException("There is no job '%s'.".formatted(job));
-    };
+/** Some jobs, of any users and frameworks, with their input and a check of their output. */
+public interface Workload {
+  /** Each by its name, for a scale. */
+  static Map<String, DoubleFunction<Workload>> all() {
+    return Map.ofEntries(
+        Map.entry("terasort", Terasort::new),
+        Map.entry("wordcount", Wordcount::new),
+        Map.entry("wordcount-remote", RemoteWordcount::new),
+        Map.entry("spark", scale -> new Spark(scale, false)),
+        Map.entry("spark-skewed", scale -> new Spark(scale, true)));
   }
 
-  /** Writes the input, and returns whether that succeeded. */
-  boolean generate(Configuration conf, double scale, Path input) throws Exception;
-
-  /** Runs the job, and returns whether it succeeded. */
-  boolean run(Configuration conf, Path input, Path output) throws Exception;
-
-  String fingerprintOfInput(FileSystem files, Path input) throws IOException;
-
-  String fingerprintOfOutput(FileSystem files, Path output) throws IOException;
-
-  static int generators(long bytes) {
-    return Math.toIntExact(1 + bytes / BYTES_PER_GENERATOR);
+  static Workload of(Trial trial) {
+    return KitException.find("job", trial.job(), all()).apply(trial.scale());
   }
 
-  /** A folder's data files, in the order of their partitions. */
-  static List<Path> parts(FileSystem files, Path folder) throws IOException {
-    return Arrays.stream(files.globStatus(new Path(folder, "part-*")))
-        .map(FileStatus::getPath)
-        .sorted()
-        .toList();
+  /** Writes the input. This is not timed, and is done once. */
+  void generate(Client client, Path input) throws IOException;
+
+  /** Runs the jobs, and returns when all have ended. */
+  void run(Client client, Path input, Path output) throws IOException;
+
+  /** The fingerprint of a right output, worked out from the input without the framework. */
+  String expected(Hdfs files, Path input) throws IOException;
+
+  /** The fingerprint of an output. */
+  String found(Hdfs files, Path output) throws IOException;
+
+  /** Fails unless an output has the expected fingerprint, and returns that. */
+  default String check(Hdfs files, Path output, String expected) throws IOException {
+    String found = found(files, output);
+    if (!found.equals(expected)) {
+      throw new KitException("The output is wrong: it has %s, not %s.".formatted(found, expected));
+    }
+    return found;
+  }
+
+  /** The number of tasks that write an input: one for each GB. */
+  static long generators(long bytes) {
+    return 1 + bytes / 1_000_000_000;
+  }
+
+  /** Four reducers up to scale 1. Beyond it, they grow in number and in size alike. */
+  static Client withReducers(Client client, double scale) {
+    return client.withDefault(
+        "mapreduce.job.reduces", Math.max(4, Math.round(4 * Math.sqrt(scale))));
   }
 }

@@ -1,17 +1,17 @@
-package frugal.replay;
+package frugal.kit.replay;
 
-import static frugal.replay.Run.Outcome.FAILED;
-import static frugal.replay.Run.Outcome.LOST;
-import static frugal.replay.Run.Outcome.RUNNING;
-import static frugal.replay.Run.Outcome.SUCCEEDED;
-import static frugal.replay.Run.Role.MAP;
-import static frugal.replay.Run.Role.MASTER;
-import static frugal.replay.Run.Role.REDUCER;
-import static frugal.replay.Run.Role.TASK;
+import static frugal.kit.replay.Run.Outcome.FAILED;
+import static frugal.kit.replay.Run.Outcome.LOST;
+import static frugal.kit.replay.Run.Outcome.RUNNING;
+import static frugal.kit.replay.Run.Outcome.SUCCEEDED;
+import static frugal.kit.replay.Run.Role.MAP;
+import static frugal.kit.replay.Run.Role.MASTER;
+import static frugal.kit.replay.Run.Role.REDUCER;
+import static frugal.kit.replay.Run.Role.TASK;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import frugal.replay.Job.Tasks;
+import frugal.kit.replay.Job.Tasks;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,15 +1,17 @@
-package frugal.bench.client;
+package frugal.kit.workload;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import frugal.bench.results.BenchException;
+import frugal.kit.KitException;
+import frugal.kit.client.Hdfs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.RawLocalFileSystem;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -22,34 +24,63 @@ class WorkloadTest {
 
   @TempDir Path root;
 
-  private final FileSystem files = new RawLocalFileSystem();
+  private final Hdfs files = new Hdfs(new RawLocalFileSystem());
 
   @BeforeEach
   void configure() throws IOException {
-    files.initialize(root.toUri(), new Configuration());
+    files.system().initialize(root.toUri(), new Configuration());
   }
 
   @Test
   void sortedOutputMustHoldTheSameRowsInOrderAcrossFiles() throws IOException {
-    String input = new Terasort().fingerprintOfInput(files, folder(C + A + B));
+    String input = new Terasort(1).expected(files, folder(C + A + B));
     assertEquals(input, output("terasort", A + B, "", C));
     assertNotEquals(input, output("terasort", A + B));
     assertNotEquals(input, output("terasort", A + B + B));
-    assertThrows(BenchException.class, () -> output("terasort", A + C, B));
-    assertThrows(BenchException.class, () -> output("terasort", A + B + "c"));
+    assertThrows(KitException.class, () -> output("terasort", A + C, B));
+    assertThrows(KitException.class, () -> output("terasort", A + B + "c"));
   }
 
   @Test
   void everyWordMustBeCountedOnceAndRightly() throws IOException {
-    String input = new Wordcount().fingerprintOfInput(files, folder("to be \tor\n", "to\n"));
+    String input = new Wordcount(1).expected(files, folder("to be \tor\n", "to\n"));
     assertEquals(input, output("wordcount", "to\t2\n", "be\t1\nor\t1\n"));
     assertNotEquals(input, output("wordcount", "to\t1\n", "be\t2\nor\t1\n"));
-    assertThrows(
-        BenchException.class, () -> output("wordcount", "to\t2\n", "be\t1\nor\t1\nto\t2\n"));
+    assertThrows(KitException.class, () -> output("wordcount", "to\t2\n", "be\t1\nor\t1\nto\t2\n"));
+  }
+
+  @Test
+  void onlyTheInputInOrderPassesForSorted() throws IOException {
+    var terasort = new Terasort(1);
+    String input = terasort.expected(files, folder(C + A + B));
+    assertTrue(terasort.check(files, folder(A + B + C), input).startsWith("3 rows"));
+    for (String wrong : List.of(A + C + B, A + B, A + B + B, A + B + C + C, "")) {
+      assertThrows(KitException.class, () -> terasort.check(files, folder(wrong), input), wrong);
+    }
+  }
+
+  @Test
+  void teravalidateMustReportTheChecksumAndNoError() {
+    String rows = "3 rows with checksum 1f";
+    Terasort.requireAgreement(rows, "checksum\t1f\n");
+    for (String wrong : List.of("checksum\t1f\nerror\tmisorder\n", "checksum\t1\n", "")) {
+      assertThrows(KitException.class, () -> Terasort.requireAgreement(rows, wrong), wrong);
+    }
+  }
+
+  @Test
+  void eachWordMustAppearOnceWithItsCount() throws IOException {
+    var wordcount = new Wordcount(1);
+    String input = wordcount.expected(files, folder("a b a"));
+    wordcount.check(files, folder("b\t1\na\t2"), input);
+    for (String wrong : List.of("a\t2", "a\t3,b\t1", "a\t2,b\t1,b\t1", "a\t2,b\t1,c\t1")) {
+      var output = folder(wrong.replace(',', '\n'));
+      assertThrows(KitException.class, () -> wordcount.check(files, output, input), wrong);
+    }
   }
 
   private String output(String job, String... parts) throws IOException {
-    return Workload.named(job).fingerprintOfOutput(files, folder(parts));
+    return Workload.all().get(job).apply(1).found(files, folder(parts));
   }
 
   private org.apache.hadoop.fs.Path folder(String... parts) throws IOException {

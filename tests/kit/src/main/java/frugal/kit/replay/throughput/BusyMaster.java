@@ -1,6 +1,6 @@
-package frugal.replay.throughput;
+package frugal.kit.replay.throughput;
 
-import frugal.replay.MasterLink;
+import frugal.kit.replay.MasterLink;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -33,7 +33,7 @@ final class BusyMaster {
   }
 
   void heartbeat(Tally tally) throws IOException, YarnException {
-    if (load.question == Question.LATENCY) {
+    if (load.question() == Question.LATENCY) {
       askAfresh(tally);
     } else {
       call(hasChanged ? List.of(ask(Math.max(0, load.demand() - held))) : List.of(), tally);

@@ -1,6 +1,6 @@
-package frugal.replay.throughput;
+package frugal.kit.replay.throughput;
 
-import frugal.replay.NodeLink;
+import frugal.kit.replay.NodeLink;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,6 +1,6 @@
-package frugal.replay.throughput;
+package frugal.kit.replay.throughput;
 
-import frugal.replay.Manager;
+import frugal.kit.replay.Manager;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.TimeUnit;

@@ -1,4 +1,4 @@
-package frugal.replay.throughput;
+package frugal.kit.replay.throughput;
 
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
@@ -8,7 +8,7 @@ import javax.management.JMException;
 import javax.management.ObjectName;
 
 /** This process's memory. Its whole heap is resident from the start, so that part is constant. */
-record Size(long liveHeapKb, long residentKb) {
+record Size(double liveHeapKb, double residentKb) {
   /** After a full collection, and with the C library's free pages given back. */
   static Size now() throws IOException, JMException {
     ManagementFactory.getMemoryMXBean().gc();
@@ -17,6 +17,6 @@ record Size(long liveHeapKb, long residentKb) {
     ManagementFactory.getPlatformMBeanServer().invoke(commands, "systemTrimNativeHeap", null, null);
     String resident =
         Files.readString(Path.of("/proc/self/status")).replaceAll("(?s).*VmRSS:\\s*(\\d+).*", "$1");
-    return new Size(live / 1024, Long.parseLong(resident));
+    return new Size(live / 1024.0, Long.parseLong(resident));
   }
 }

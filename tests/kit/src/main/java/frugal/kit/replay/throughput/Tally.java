@@ -1,4 +1,4 @@
-package frugal.replay.throughput;
+package frugal.kit.replay.throughput;
 
 import java.util.ArrayList;
 import java.util.List;

@@ -1,149 +1,100 @@
-package frugal.replay.throughput;
+package frugal.kit.replay.throughput;
 
-import com.fasterxml.jackson.core.type.TypeReference;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import frugal.replay.Jvm;
+import frugal.kit.Pending;
+import frugal.kit.replay.Job;
+import frugal.kit.replay.Manager;
+import frugal.kit.replay.MasterLink;
+import frugal.kit.replay.NodeLink;
+import frugal.kit.replay.NodeSpec;
+import frugal.kit.replay.Setup;
+import frugal.kit.results.Run;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
-import java.util.concurrent.Callable;
-import org.apache.hadoop.yarn.util.YarnVersionInfo;
-import picocli.CommandLine;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.TimeUnit;
+import org.apache.hadoop.yarn.api.records.Container;
+import org.apache.hadoop.yarn.api.records.NodeId;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.apache.hadoop.yarn.exceptions.YarnException;
 
-/** Runs the trials in turn, each in a new JVM, and reports on them. */
-@Command(
-    name = "throughput",
-    description = "Measures a ResourceManager under load, by scheduler.",
-    showDefaultValues = true,
-    sortOptions = false)
-public final class Throughput implements Callable<Integer> {
-  /** One scheduler's trials, each with its figures by name. */
-  record Row(String name, Contender setup, List<Map<String, Long>> runs) {
-    /** The median of a figure, and its range if there are several trials. */
-    String summary(String figure) {
-      long[] all = runs.stream().mapToLong(run -> run.get(figure)).sorted().toArray();
-      long median = (all[(all.length - 1) / 2] + all[all.length / 2]) / 2;
-      String format = all.length == 1 ? "%,d" : "%,d (%,d to %,d)";
-      return String.format(Locale.ROOT, format, median, all[0], all[all.length - 1]);
+/** A ResourceManager under as much load as it can take. */
+public final class Throughput implements Manager.Launcher {
+  private static final long START_SECONDS = 300;
+
+  private final Load load;
+  private final Map<NodeId, BusyNode> nodes = new LinkedHashMap<>();
+  private final List<BusyMaster> masters = new ArrayList<>();
+  private final Queue<MasterLink> launched = new ConcurrentLinkedQueue<>();
+
+  private Throughput(Load load) {
+    this.load = load;
+  }
+
+  public static Run measure(Pending run, Load load) throws Exception {
+    var setup = new Setup(run.setup().scheduler());
+    run.setup().yarnSite(load.nodes()).forEach(setup::set);
+    // As shipped, Fair has a queue for each user.
+    setup.set("yarn.scheduler.fair.user-as-default-queue", true);
+    return run.taken(new Throughput(load).figures(setup), List.of(), null, null);
+  }
+
+  private Map<String, Double> figures(Setup setup) throws Exception {
+    setup.set(YarnConfiguration.RM_NM_HEARTBEAT_INTERVAL_MS, load.heartbeatMs());
+    // The JVM ends with the trial, and an orderly stop of so large a cluster only costs time.
+    Manager manager = new Manager(setup, this);
+    addNodes(manager);
+    startMasters(manager);
+    Drivers drivers = new Drivers(manager, List.copyOf(nodes.values()), masters);
+    drivers.drive(load.warmUpSeconds(), 0);
+    var figures = new LinkedHashMap<String, Double>();
+    load.question().answer(drivers, load, figures);
+    manager.checkAlive();
+    return figures;
+  }
+
+  private void addNodes(Manager manager) throws IOException, YarnException {
+    int cores = Load.CONTAINERS_PER_NODE;
+    for (int i = 0; i < load.nodes(); i++) {
+      int rack = i / Load.NODES_PER_RACK % 256;
+      NodeSpec spec = new NodeSpec("node-" + i, cores * Load.CONTAINER_MB, cores, 1, rack);
+      NodeLink link = new NodeLink(manager, spec, i);
+      link.register(List.of());
+      nodes.put(link.id(), new BusyNode(link));
     }
   }
 
-  record Report(
-      String hadoop, String java, int cores, List<String> jvm, Load load, List<Row> schedulers) {}
-
-  private static final ObjectMapper JSON = new ObjectMapper();
-
-  @Parameters(paramLabel = "SCHEDULER", description = "Short names, or class names.")
-  List<String> names = List.copyOf(Contender.named().keySet());
-
-  @Mixin Load load;
-
-  @Option(names = "--runs", paramLabel = "N", description = "Trials of each scheduler.")
-  int runs = 3;
-
-  @Option(names = "--out", paramLabel = "DIR", description = "For the JSON report and the logs.")
-  Path out = Path.of("target", "throughput");
-
-  @Option(names = "--profile", description = "Keep a flight recording of each trial.")
-  boolean profile;
-
-  @Option(names = "--help", usageHelp = true, description = "Show this text.")
-  boolean help;
-
-  @Spec CommandSpec spec;
-
-  public static void main(String[] arguments) {
-    System.exit(command().execute(arguments));
-  }
-
-  static CommandLine command() {
-    return new CommandLine(new Throughput())
-        .setCaseInsensitiveEnumValuesAllowed(true)
-        .setExecutionExceptionHandler(
-            (failure, command, parsed) -> {
-              command.getErr().println(failure);
-              return 1;
-            });
+  /** No master asks for anything until all run, so that none can crowd the others out. */
+  private void startMasters(Manager manager) throws IOException, YarnException {
+    for (int i = 0; i < load.apps(); i++) {
+      Job job = Job.mapReduce("job-" + i, Job.Tasks.NONE, Job.Tasks.NONE);
+      manager.submit(manager.newApplicationId(), job.user("user-" + i % Load.USERS));
+    }
+    Driver nodesOnly = new Driver(manager, List.copyOf(nodes.values()), List.of());
+    long start = System.nanoTime();
+    while (launched.size() < load.apps()) {
+      nodesOnly.driveUntil(System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(50), 0);
+      manager.checkAlive();
+      if (System.nanoTime() - start > TimeUnit.SECONDS.toNanos(START_SECONDS)) {
+        throw new IllegalStateException("only " + launched.size() + " masters started");
+      }
+    }
+    for (MasterLink link : launched) {
+      link.register();
+      masters.add(new BusyMaster(link, nodes, load));
+    }
   }
 
   @Override
-  public Integer call() throws IOException, InterruptedException {
-    checkArguments();
-    Files.createDirectories(out);
-    List<Row> rows =
-        names.stream().map(name -> new Row(name, Contender.of(name), new ArrayList<>())).toList();
-    for (int run = 1; run <= runs; run++) {
-      for (Row row : rows) {
-        Map<String, Long> figures = trial(row.name, out.resolve(row.name + "-" + run).toString());
-        row.runs.add(figures);
-        spec.commandLine().getErr().printf("run %d of %d, %s: %s%n", run, runs, row.name, figures);
-      }
-    }
-    report(rows);
-    return 0;
+  public void launch(Container container, MasterLink link) {
+    nodes.get(container.getNodeId()).masters.add(container);
+    launched.add(link);
   }
 
-  private void checkArguments() {
-    require(load.nodes >= 2 && load.nodes <= 64_000, "--nodes must be from 2 to 64000");
-    require(load.apps >= 2 && load.admitsAll(), "--apps must be from 2 to 0.8 times --nodes");
-    require(runs > 0 && load.measureSeconds > 0, "--runs and --measure must be above 0");
-    require(load.warmUpSeconds >= 0, "--warm-up must not be negative");
-    for (String name : names) {
-      String scheduler = Contender.of(name).scheduler();
-      require(
-          ClassLoader.getSystemResource(scheduler.replace('.', '/') + ".class") != null,
-          "No class " + scheduler + " is on the class path");
-    }
-  }
-
-  private void require(boolean holds, String message) {
-    if (!holds) {
-      throw new ParameterException(spec.commandLine(), message);
-    }
-  }
-
-  private Map<String, Long> trial(String name, String stem)
-      throws IOException, InterruptedException {
-    Path result = Path.of(stem + ".json");
-    List<String> flags = new ArrayList<>(load.jvmFlags());
-    if (profile) {
-      flags.add("-XX:StartFlightRecording=settings=profile,filename=" + stem + ".jfr");
-    }
-    List<String> arguments = new ArrayList<>(List.of(name, result.toString()));
-    arguments.addAll(load.arguments());
-    Jvm.run(flags, Trial.class, arguments, Path.of(stem + ".log"));
-    return JSON.readValue(result.toFile(), new TypeReference<>() {});
-  }
-
-  private void report(List<Row> rows) throws IOException {
-    Path file = out.resolve("throughput.json");
-    int cores = Runtime.getRuntime().availableProcessors();
-    String java = Runtime.version().toString();
-    Report report =
-        new Report(YarnVersionInfo.getVersion(), java, cores, load.jvmFlags(), load, rows);
-    JSON.writerWithDefaultPrettyPrinter().writeValue(file.toFile(), report);
-
-    var text = spec.commandLine().getOut();
-    Set<String> figures = rows.get(0).runs.get(0).keySet();
-    text.printf("%n%,d nodes, %,d applications%n%n", load.nodes, load.apps);
-    text.println("| Scheduler | " + String.join(" | ", figures) + " |");
-    text.println("|---|" + "--:|".repeat(figures.size()));
-    for (Row row : rows) {
-      List<String> cells = figures.stream().map(row::summary).toList();
-      text.println("| " + row.name + " | " + String.join(" | ", cells) + " |");
-    }
-    text.printf("%nThe heartbeat interval was %,d ms. Details: %s%n", load.heartbeatMs(), file);
-  }
+  /** No application ends, so no master is stopped. */
+  @Override
+  public void stop(Container container) {}
 }

@@ -1,135 +1,154 @@
-package frugal.replay.trace;
+package frugal.kit.replay.trace;
 
-import frugal.replay.Jvm;
+import frugal.kit.KitException;
+import frugal.kit.Pending;
+import frugal.kit.replay.Application;
+import frugal.kit.replay.Cluster;
+import frugal.kit.replay.Node;
+import frugal.kit.results.Execution;
+import frugal.kit.results.Run;
+import frugal.kit.results.Setup;
+import java.io.Closeable;
 import java.io.IOException;
-import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Callable;
-import org.apache.commons.codec.digest.DigestUtils;
-import picocli.CommandLine;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.hadoop.yarn.api.records.FinalApplicationStatus;
 
-/** Replays workloads under each scheduler in turn, and compares them. */
-@Command(
-    name = "replay",
-    description = "Replays workloads through a real ResourceManager, under several schedulers.",
-    showDefaultValues = true,
-    sortOptions = false)
-public final class Replay implements Callable<Integer> {
-  /** The optimising compiler would take a core from the first minutes. */
-  private static final List<String> JVM_FLAGS =
-      List.of("-Xms2g", "-Xmx2g", "-XX:+UseParallelGC", "-XX:TieredStopAtLevel=1");
+/** A trace under one set-up. Times are in cluster seconds. */
+public final class Replay implements Closeable {
+  private static final Duration WARM_UP = Duration.ofSeconds(8);
+  private static final Duration PATIENCE = Duration.ofHours(12);
+  private static final int STEP_MB = 256;
 
-  @Parameters(
-      arity = "1..*",
-      paramLabel = "WORKLOAD",
-      description = "From frugal simulate --export.")
-  List<Path> files = List.of();
+  private final Trace trace;
+  private final Setup setup;
+  private final double speedup;
+  private final Cluster cluster;
+  private final List<Application> submitted = new ArrayList<>();
 
-  @Option(
-      names = "--schedulers",
-      split = ",",
-      paramLabel = "NAME",
-      description = "The first is compared with the others.")
-  List<String> names = List.of("frugal", "capacity", "capacity-tuned", "fair-tuned", "fifo");
+  /** How late the harness has submitted its jobs in all, which shows if it kept up. */
+  private double lag;
 
-  @Option(names = "--speedup", paramLabel = "N", description = "Cluster seconds in one second.")
-  int speedup = 50;
+  /** Starts the cluster and the stream of jobs. */
+  Replay(Trace trace, Setup setup, double speedup) throws IOException {
+    this.trace = trace;
+    this.setup = setup;
+    this.speedup = speedup;
+    cluster = new Cluster(manager());
+    List<Trace.Board> boards = trace.nodes();
+    IntStream.range(0, boards.size())
+        .forEach(at -> cluster.add(boards.get(at).spec(at, setup.nodes())));
+    cluster.await(
+        "the nodes join", () -> cluster.scheduler().getNumClusterNodes() == boards.size());
+    List<Node> kept = setup.nodes().among(cluster.nodes(), it -> it.spec().speed());
+    cluster.nodes().stream().filter(it -> !kept.contains(it)).forEach(Node::leave);
+    cluster.await(
+        "the slowest leave", () -> cluster.scheduler().getNumClusterNodes() == kept.size());
+    double origin = cluster.now();
+    cluster.at(origin, () -> submitNext(origin));
+  }
 
-  @Option(
-      names = "--out",
-      paramLabel = "DIR",
-      description = "For results and logs. A trial that is there is not run again.")
-  Path out = Path.of("target", "replay");
+  public static Run measure(Pending run, Path export) throws IOException {
+    Trace trace = Trace.parse(Files.readString(export));
+    int speedup = run.trial().number("speedup", 50);
+    // Loading and compiling classes would take minutes of cluster time. Nothing learned is kept.
+    try (var warmUp = new Replay(trace, run.setup(), speedup)) {
+      double end = warmUp.cluster.now() + (double) WARM_UP.toSeconds() * speedup;
+      warmUp.cluster.await("the warm-up ends", () -> warmUp.cluster.now() > end);
+    }
+    try (var replay = new Replay(trace, run.setup(), speedup)) {
+      return replay.finish(run);
+    }
+  }
 
-  @Option(names = "--one-jvm", description = "Run all trials in one JVM, to search many settings.")
-  boolean oneJvm;
+  Run finish(Pending run) throws IOException {
+    cluster.await(
+        "every job ends",
+        PATIENCE,
+        () ->
+            submitted.size() == trace.jobs().size()
+                && submitted.stream().allMatch(Application::hasEnded));
+    var jobs = new ArrayList<Execution.Job>();
+    for (Application it : submitted) {
+      if (it.status() != FinalApplicationStatus.SUCCEEDED) {
+        throw new KitException(it.toString());
+      }
+      jobs.add(
+          new Execution.Job(
+              it.id().toString(), trace.jobs().get(jobs.size()).job().user(), it.seconds()));
+    }
+    List<Double> responses =
+        submitted.stream().flatMap(it -> it.responses().stream()).sorted().toList();
+    Map<String, Double> figures =
+        trace.figures(jobs, responses.isEmpty() ? 0 : responses.get(responses.size() * 99 / 100));
+    figures.put("Lag s", lag / jobs.size());
+    var timed =
+        new Execution(
+            null,
+            setup.scheduler(),
+            figures.get("Makespan s"),
+            jobs,
+            List.of(),
+            Map.of(),
+            Map.of());
+    return run.taken(figures, List.of(), timed, null);
+  }
 
-  @Option(names = "--help", usageHelp = true, description = "Show this text.")
-  boolean help;
+  /** Each submission plans the next, which keeps jobs of the same moment in order. */
+  private void submitNext(double origin) {
+    Trace.Traced traced = trace.jobs().get(submitted.size());
+    lag += cluster.now() - origin - traced.submittedMs() / 1000;
+    var job = traced.toJob(cluster.nodes()).queue(queue(traced)).tags(traced.tags(speedup));
+    String slowStart = setup.job().get("mapreduce.job.reduce.slowstart.completedmaps");
+    submitted.add(
+        cluster.submit(slowStart == null ? job : job.slowStart(Double.parseDouble(slowStart))));
+    if (submitted.size() < trace.jobs().size()) {
+      cluster.at(
+          origin + trace.jobs().get(submitted.size()).submittedMs() / 1000,
+          () -> submitNext(origin));
+    }
+  }
 
-  @Spec CommandSpec spec;
+  private frugal.kit.replay.Setup manager() throws IOException {
+    int largestMb = trace.nodes().stream().mapToInt(Trace.Board::memoryMb).max().orElse(0);
+    var manager =
+        new frugal.kit.replay.Setup(setup.scheduler())
+            .speedup(speedup)
+            .set("yarn.scheduler.minimum-allocation-mb", STEP_MB)
+            .set("yarn.scheduler.maximum-allocation-mb", Math.max(largestMb, STEP_MB));
+    setup.yarnSite(trace.nodes().size()).forEach(manager::set);
+    return setup.fairPolicy() == null ? manager : manager.fairFile(allocations());
+  }
 
-  public static void main(String[] arguments) {
-    System.exit(
-        new CommandLine(new Replay())
-            .setExecutionExceptionHandler(
-                (failure, command, parsed) -> {
-                  command.getErr().println(failure);
-                  return 1;
-                })
-            .execute(arguments));
+  private Path allocations() throws IOException {
+    String queues =
+        trace.jobs().stream()
+            .filter(it -> setup.queueByWeight())
+            .map(
+                it ->
+                    "<queue name='%s'><weight>%s</weight></queue>"
+                        .formatted(queue(it), it.weight()))
+            .distinct()
+            .collect(Collectors.joining());
+    String policy = "<defaultQueueSchedulingPolicy>%s</defaultQueueSchedulingPolicy>";
+    Path file = Files.createTempFile("fair-scheduler", ".xml");
+    file.toFile().deleteOnExit();
+    return Files.writeString(
+        file, "<allocations>" + policy.formatted(setup.fairPolicy()) + queues + "</allocations>");
+  }
+
+  private String queue(Trace.Traced traced) {
+    return setup.queueByWeight() ? ("w" + traced.weight()).replace('.', '_') : "default";
   }
 
   @Override
-  public Integer call() throws IOException, InterruptedException {
-    if (speedup < 1 || names.stream().anyMatch(name -> Scheduler.of(name) == null)) {
-      throw new ParameterException(
-          spec.commandLine(),
-          "The speed-up is at least 1, and a scheduler is frugal-no-METHOD or one of "
-              + Scheduler.named().keySet()
-              + ", perhaps followed by :delay=N, :batch=N, :slots=N and :floor=SPEED");
-    }
-    Files.createDirectories(out);
-    runMissingTrials();
-    PrintWriter text = spec.commandLine().getOut();
-    Map<String, List<Figures>> all = new LinkedHashMap<>();
-    for (Path file : files) {
-      Workload workload = Workload.read(file);
-      Map<String, Trial.Result> results = new LinkedHashMap<>();
-      for (String name : names) {
-        results.put(name, Workload.JSON.readValue(result(file, name).toFile(), Trial.Result.class));
-      }
-      text.printf("%n%s%n%n%s", file.getFileName(), Figures.HEADING);
-      results.forEach(
-          (name, result) -> {
-            Figures figures = Figures.of(workload, result, results.get(names.get(0)));
-            all.computeIfAbsent(name, key -> new ArrayList<>()).add(figures);
-            text.print(figures.row(name));
-          });
-      text.flush();
-    }
-    if (files.size() > 1) {
-      text.printf("%nGeometric mean%n%n%s", Figures.HEADING);
-      all.forEach((name, each) -> text.print(Figures.geometricMean(each).row(name)));
-    }
-    text.printf(
-        "%nTimes are in cluster seconds. The worst cases are the most by which one user's mean,%n");
-    text.printf("and one job's time, was longer under %s, as a factor.%n", names.get(0));
-    return 0;
-  }
-
-  private void runMissingTrials() throws IOException, InterruptedException {
-    Map<Path, List<String>> argumentsByLog = new LinkedHashMap<>();
-    for (Path file : files) {
-      for (String name : names) {
-        Path result = result(file, name);
-        if (!Files.exists(result)) {
-          Path log = oneJvm ? out.resolve("trials.log") : Path.of(result + ".log");
-          argumentsByLog
-              .computeIfAbsent(log, key -> new ArrayList<>(List.of(String.valueOf(speedup))))
-              .addAll(List.of(file.toString(), name, result.toString()));
-        }
-      }
-    }
-    for (Map.Entry<Path, List<String>> jvm : argumentsByLog.entrySet()) {
-      spec.commandLine().getErr().println("Writing " + jvm.getKey());
-      Jvm.run(JVM_FLAGS, Trial.class, jvm.getValue(), jvm.getKey());
-    }
-  }
-
-  private Path result(Path file, String name) throws IOException {
-    String workload = DigestUtils.sha256Hex(Files.readAllBytes(file)).substring(0, 8);
-    return out.resolve("%s-%s-x%d.json".formatted(workload, name, speedup));
+  public void close() {
+    cluster.close();
   }
 }

@@ -1,69 +1,64 @@
-package frugal.replay.throughput;
+package frugal.kit.replay.throughput;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import frugal.replay.Setup;
+import frugal.kit.Command;
+import frugal.kit.Main;
+import frugal.kit.replay.Setup;
+import frugal.kit.results.Json;
+import frugal.kit.results.Results;
+import frugal.kit.results.Run;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
-import java.util.Map;
-import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class ThroughputTest {
+  @TempDir Path out;
+
   private final StringWriter text = new StringWriter();
 
-  private int run(String... arguments) {
+  private int run(String job, String setups) {
+    String small =
+        "run --cluster=replay --with=nodes=10 --with=apps=2 --with=warm-up=0 --with=measure=3";
+    var words =
+        Command.of(small.split(" "))
+            .with("--jobs=" + job, "--setups=" + setups, "--results=" + out);
     PrintWriter writer = new PrintWriter(text, true);
-    return Throughput.command().setOut(writer).setErr(writer).execute(arguments);
+    return Main.command()
+        .setOut(writer)
+        .setErr(writer)
+        .execute(words.words().toArray(String[]::new));
   }
 
   @Test
-  void smallRunWritesATableAndJson(@TempDir Path out) throws IOException {
-    int exit =
-        run(
-            "--nodes=10",
-            "--apps=2",
-            "--runs=1",
-            "--warm-up=0",
-            "--measure=3",
-            "--out=" + out,
-            "fifo");
-
-    assertEquals(0, exit, text::toString);
+  void smallRunWritesATableAndJson() throws IOException {
+    assertEquals(0, run("rate", "fifo"), text::toString);
     assertTrue(text.toString().contains("| fifo "), text::toString);
-    JsonNode report = new ObjectMapper().readTree(out.resolve("throughput.json").toFile());
-    assertEquals(10, report.at("/load/nodes").asInt());
-    assertEquals(Setup.FIFO, report.at("/schedulers/0/setup/scheduler").asText());
-    assertTrue(report.at("/schedulers/0/runs/0/Containers a second").asLong() > 0);
+    JsonNode report = Json.MAPPER.readTree(out.resolve("results.json").toFile());
+    assertEquals(10, report.at("/0/trial/with/nodes").asInt());
+    assertEquals(Setup.FIFO, new Results(out).runs().get(0).setup().scheduler());
+    assertTrue(report.at("/0/rows/0/Containers a second/median").asLong() > 0);
   }
 
   @Test
-  void schedulerThatWaitsForHeartbeatsMeetsNoAskInItsCall(@TempDir Path out) throws IOException {
-    String small = "--of=latency --nodes=10 --apps=2 --runs=1 --warm-up=0 --measure=3 fifo --out=";
-    assertEquals(0, run((small + out).split(" ", 8)), text::toString);
-    JsonNode report = new ObjectMapper().readTree(out.resolve("throughput.json").toFile());
-    assertTrue(report.at("/schedulers/0/runs/0/Asks").asLong() >= 4);
-    assertEquals(0, report.at("/schedulers/0/runs/0/Met in the call").asLong(-1));
+  void schedulerThatWaitsForHeartbeatsMeetsNoAskInItsCall() throws IOException {
+    assertEquals(0, run("latency", "fifo"), text::toString);
+    Run run = new Results(out).runs().get(0);
+    assertTrue(run.figures().get("Asks") >= 4);
+    assertEquals(0, run.figures().get("Met in the call"));
   }
 
   @Test
   void unknownSchedulerIsNamedBeforeAnyTrial() {
-    assertEquals(2, run("fifo", "no.such.Scheduler"));
-    assertTrue(text.toString().startsWith("No class no.such.Scheduler"), text::toString);
-  }
-
-  @Test
-  void rowHasTheMedianAndRangeOfItsRuns() {
-    List<Map<String, Long>> runs =
-        LongStream.of(9000, 10, 20).mapToObj(n -> Map.of("rate", n)).toList();
-    Throughput.Row row = new Throughput.Row("fifo", Contender.of("fifo"), runs);
-    assertEquals("20 (10 to 9,000)", row.summary("rate"));
+    assertEquals(2, run("rate", "fifo,fifo:class=no.such.Scheduler"));
+    assertTrue(text.toString().contains("No class no.such.Scheduler"), text::toString);
+    assertFalse(Files.exists(out.resolve("runs")));
   }
 }

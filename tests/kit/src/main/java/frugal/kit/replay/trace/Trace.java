@@ -1,31 +1,38 @@
-package frugal.replay.trace;
+package frugal.kit.replay.trace;
 
-import com.fasterxml.jackson.annotation.JsonAlias;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import frugal.replay.Job;
-import frugal.replay.Node;
-import frugal.replay.NodeSpec;
+import com.fasterxml.jackson.databind.PropertyNamingStrategies;
+import frugal.kit.replay.Job;
+import frugal.kit.replay.Node;
+import frugal.kit.replay.NodeSpec;
+import frugal.kit.results.Execution;
+import frugal.kit.results.Setup;
 import java.io.IOException;
-import java.nio.file.Path;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalDouble;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.math.NumberUtils;
 
 /** Nodes and jobs, as {@code frugal simulate --export} writes them. */
-record Workload(List<Board> nodes, List<Traced> jobs) {
-  static final ObjectMapper JSON =
-      new ObjectMapper().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
-
+record Trace(List<Board> nodes, List<Traced> jobs) {
   private static final String WEIGHT = "frugal.weight=";
   private static final String DEADLINE = "frugal.deadline=";
 
-  record Board(String name, @JsonAlias("memory_mb") int memoryMb, double cores, double speed) {
-    NodeSpec spec(int index, Scheduler scheduler) {
+  record Board(String name, int memoryMb, double cores, double speed) {
+    NodeSpec spec(int index, Setup.Nodes sizes) {
       int whole = (int) Math.max(1, Math.round(cores));
+      int slots = (int) Math.ceil(sizes.slots() * speed);
+      int vcores = slots > 0 ? slots : whole * Math.max(1, sizes.vcoresPerCore());
       return new NodeSpec(
-          "node" + index, memoryMb, whole, speed, 0, scheduler.vcores(whole, speed));
+          "node" + index,
+          sizes.offerMb() > 0 ? sizes.offerMb() : memoryMb,
+          whole,
+          speed,
+          0,
+          vcores);
     }
   }
 
@@ -33,11 +40,11 @@ record Workload(List<Board> nodes, List<Traced> jobs) {
 
   record Tasks(
       String role,
-      @JsonAlias("memory_mb") int memoryMb,
-      @JsonAlias("work_ms") List<Double> workMs,
-      @JsonAlias("arrivals_ms") List<Double> arrivalsMs,
+      int memoryMb,
+      List<Double> workMs,
+      List<Double> arrivalsMs,
       List<Integer> homes,
-      @JsonAlias("remote_part") double remotePart) {
+      double remotePart) {
     /** Gives a job that has only these tasks their arrivals and their data, if it has any. */
     void describe(Job job, List<Node> nodes) {
       if (arrivalsMs != null) {
@@ -50,11 +57,7 @@ record Workload(List<Board> nodes, List<Traced> jobs) {
   }
 
   record Traced(
-      Submission job,
-      @JsonAlias("submitted_ms") double submittedMs,
-      @JsonAlias("master_mb") int masterMb,
-      @JsonAlias("runs_ms") double runsMs,
-      List<Tasks> tasks) {
+      Submission job, double submittedMs, int masterMb, double runsMs, List<Tasks> tasks) {
     double weight() {
       return hint(WEIGHT).orElse(1);
     }
@@ -106,7 +109,33 @@ record Workload(List<Board> nodes, List<Traced> jobs) {
     }
   }
 
-  static Workload read(Path file) throws IOException {
-    return JSON.readValue(file.toFile(), Workload.class);
+  static Trace parse(String export) throws IOException {
+    return new ObjectMapper()
+        .setPropertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
+        .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+        .readValue(export, Trace.class);
+  }
+
+  /**
+   * The figures of a replay. Where tasks arrive one by one, their time is the one that counts.
+   *
+   * @param slowTask the 99th percentile of the time from a task's ask to its end
+   */
+  Map<String, Double> figures(List<Execution.Job> ran, double slowTask) {
+    var figures = new LinkedHashMap<String, Double>();
+    if (jobs.stream().flatMap(it -> it.tasks.stream()).anyMatch(it -> it.arrivalsMs != null)) {
+      figures.put("Task 99% s", slowTask);
+    }
+    double weights = jobs.stream().mapToDouble(Traced::weight).sum();
+    for (int at = 0; at < jobs.size(); at++) {
+      Traced traced = jobs.get(at);
+      double seconds = ran.get(at).seconds();
+      figures.merge("Mean job s", seconds / jobs.size(), Double::sum);
+      figures.merge("Weighted s", seconds * traced.weight() / weights, Double::sum);
+      figures.merge("Makespan s", traced.submittedMs / 1000 + seconds, Math::max);
+      figures.merge("In time", seconds <= traced.deadline() ? 1.0 : 0, Double::sum);
+    }
+    figures.put("Task 99% s", slowTask);
+    return figures;
   }
 }

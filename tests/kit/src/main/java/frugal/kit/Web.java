@@ -1,9 +1,7 @@
-package frugal.cluster;
+package frugal.kit;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.google.gson.JsonObject;
-import com.google.gson.JsonParser;
+import com.fasterxml.jackson.databind.JsonNode;
+import frugal.kit.results.Json;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -19,39 +17,32 @@ import java.util.function.UnaryOperator;
  *
  * @param login adds the caller's credentials to a request
  */
-record Web(String scheme, HttpClient client, UnaryOperator<HttpRequest.Builder> login) {
-  static final Web PLAIN = new Web("http", newClient().build(), UnaryOperator.identity());
+public record Web(String scheme, HttpClient client, UnaryOperator<HttpRequest.Builder> login) {
+  public static final Web PLAIN = new Web("http", newClient().build(), UnaryOperator.identity());
 
-  private static final Duration TIMEOUT = Duration.ofMinutes(2);
-
-  static HttpClient.Builder newClient() {
+  public static HttpClient.Builder newClient() {
     return HttpClient.newBuilder()
         .version(HttpClient.Version.HTTP_1_1)
         .proxy(HttpClient.Builder.NO_PROXY);
   }
 
-  JsonObject json(String method, String url) throws IOException {
-    return JsonParser.parseString(text(method, url)).getAsJsonObject();
+  public JsonNode json(String url) throws IOException {
+    return Json.MAPPER.readTree(send("GET", url, ""));
   }
 
-  String text(String method, String url) throws IOException {
-    return new String(send(method, url, new byte[0]), UTF_8);
-  }
-
-  byte[] send(String method, String url, byte[] body) throws IOException {
+  public String send(String method, String url, String body) throws IOException {
     HttpRequest request =
         login
             .apply(HttpRequest.newBuilder(URI.create(url)))
-            .method(method, BodyPublishers.ofByteArray(body))
+            .method(method, BodyPublishers.ofString(body))
             .header("Accept", "application/json")
-            .timeout(TIMEOUT)
+            .timeout(Duration.ofMinutes(2))
             .build();
     try {
-      var response = client.send(request, BodyHandlers.ofByteArray());
+      var response = client.send(request, BodyHandlers.ofString());
       if (response.statusCode() / 100 != 2) {
         throw new IOException(
-            "%s answered %d: %.300s"
-                .formatted(url, response.statusCode(), new String(response.body(), UTF_8)));
+            "%s answered %d: %.300s".formatted(url, response.statusCode(), response.body()));
       }
       return response.body();
     } catch (InterruptedException e) {

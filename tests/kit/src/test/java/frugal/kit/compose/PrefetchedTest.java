@@ -1,9 +1,8 @@
-package frugal.bench;
+package frugal.kit.compose;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertNull;
 
-import frugal.bench.results.Prefetched;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
 class PrefetchedTest {
@@ -14,8 +13,8 @@ class PrefetchedTest {
         INFO Frugal prefetch, in bytes: first-block=16 local=30 prefetched=0 late=0 in-vain=0
         INFO Frugal prefetch, in bytes: first-block=16 local=0 prefetched=45 late=25 in-vain=2
         """;
-    assertEquals(new Prefetched(32, 30, 45, 25, 2), Prefetched.in(lines));
-    assertEquals(0.75, Prefetched.in(lines).atHand());
-    assertNull(Prefetched.in("\n"));
+    assertEquals(new Prefetched(32, 30, 45, 25, 2), Prefetched.in(lines).orElseThrow());
+    assertEquals(0.75, Prefetched.in(lines).orElseThrow().atHand());
+    assertEquals(Optional.empty(), Prefetched.in("\n"));
   }
 }
