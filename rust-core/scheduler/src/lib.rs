@@ -65,41 +65,28 @@
 #![forbid(unsafe_code)]
 
 mod agenda;
-pub mod config;
-pub mod constraint;
 pub mod energy;
 mod engine;
 mod estimator;
 mod event;
 mod explain;
-mod figure;
-mod hardware;
 mod headroom;
-mod hints;
-mod ids;
 mod index;
 mod journal;
 mod ledger;
 mod report;
-mod resources;
 mod stages;
-mod time;
 mod wait;
 mod workload;
 
-pub use config::Config;
 pub use engine::Engine;
 pub use estimator::{Learned, Outline, Source, Speed};
 pub use event::{Ailment, Decision, Event, Grant, Locality, Outcome, Owner, Refusal, Submission};
-pub use figure::check_figure;
-pub use hardware::{Allowance, Cause, Cores, Disk, Hardware, Strain};
-pub use hints::Hints;
-pub use ids::{AppId, AskKey, ContainerId, NodeId, PartitionId, Place, QueueId};
+pub use frugal_config::{self as config, Config};
+pub use frugal_model::*;
 pub use index::{NodeReport, Part};
 pub use journal::ContainerRecord;
 pub use ledger::{AppBook, AskBook, Books, ContainerBook, NodeBook};
 pub use report::{Figures, JobStatus, Prospect, QueueStatus, Reason, Status};
-pub use resources::{MAX_RESOURCE_TYPES, Resources};
-pub use time::Millis;
 pub use wait::Wait;
 pub use workload::Role;

@@ -3,8 +3,8 @@
 use serde::Deserialize;
 
 use super::mappings::{self, Action, DEFAULT, Fallback, Mappings, Rule, Subject};
-use crate::config::settings::{Settings, global_key};
-use crate::config::{Config, ConfigError, Facts, Setting};
+use crate::settings::{Settings, global_key};
+use crate::{Config, ConfigError, Facts, Setting};
 
 const PLACEMENT_RULES: &str = "yarn.scheduler.queue-placement-rules";
 

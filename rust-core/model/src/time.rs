@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 pub struct Millis(pub u64);
 
 impl Millis {
-    pub(crate) fn as_f64(self) -> f64 {
+    /// The milliseconds, for arithmetic with rates.
+    pub fn as_f64(self) -> f64 {
         self.0 as f64
     }
 }

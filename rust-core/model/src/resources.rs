@@ -52,17 +52,17 @@ impl Resources {
     }
 
     /// Each amount times `factor`, rounded down, but not for the error in a share such as 0.7.
-    pub(crate) fn scaled(self, factor: f64) -> Self {
+    pub fn scaled(self, factor: f64) -> Self {
         self.zip_used(self, |amount, _| (amount as f64 * factor + 1e-3) as i64)
     }
 
     /// That share of each amount, rounded up.
-    pub(crate) fn part(self, share: f64) -> Self {
+    pub fn part(self, share: f64) -> Self {
         self.zip_used(self, |amount, _| (amount as f64 * share - 1e-3).ceil() as i64)
     }
 
     /// Each amount raised to a multiple of `step`, where the step has any of that type.
-    pub(crate) fn rounded_up(self, step: Self) -> Self {
+    pub fn rounded_up(self, step: Self) -> Self {
         self.zip_used(step, |amount, step| match step {
             ..=0 => amount,
             _ => amount.saturating_add(step - 1) / step * step,
@@ -70,12 +70,12 @@ impl Resources {
     }
 
     /// Each amount lowered to a multiple of `step`, where the step has any of that type.
-    pub(crate) fn rounded_down(self, step: Self) -> Self {
+    pub fn rounded_down(self, step: Self) -> Self {
         self.zip_used(step, |amount, step| amount - amount % step.max(1))
     }
 
     /// The largest share of `whole` that this amount takes of any one type.
-    pub(crate) fn dominant_share(self, whole: Self) -> f64 {
+    pub fn dominant_share(self, whole: Self) -> f64 {
         self.pairs(whole)
             .filter(|&(part, _)| part > 0)
             .map(|(part, whole)| part as f64 / whole.max(1) as f64)
@@ -83,7 +83,7 @@ impl Resources {
     }
 
     /// Compares as Hadoop does: by the largest share of `whole`, and then by the next.
-    pub(crate) fn compare(self, other: Self, whole: Self) -> Ordering {
+    pub fn compare(self, other: Self, whole: Self) -> Ordering {
         let shares = |amounts: Self| {
             let mut shares: [f64; MAX_RESOURCE_TYPES] =
                 array::from_fn(|at| amounts.0[at].max(0) as f64 / whole.0[at].max(1) as f64);
@@ -94,7 +94,7 @@ impl Resources {
     }
 
     /// The cosine of the angle between two amounts, each type measured against `whole`.
-    pub(crate) fn alignment(self, other: Self, whole: Self) -> f64 {
+    pub fn alignment(self, other: Self, whole: Self) -> f64 {
         let dot = |one: Self, other: Self| -> f64 {
             let products = one.pairs(other).map(|(a, b)| a.max(0) as f64 * b.max(0) as f64);
             products.zip(whole.0).map(|(it, whole)| it / (whole.max(1) as f64).powi(2)).sum()
@@ -103,7 +103,7 @@ impl Resources {
     }
 
     /// How many containers of `size` this room holds.
-    pub(crate) fn holds(self, size: Self) -> i64 {
+    pub fn holds(self, size: Self) -> i64 {
         self.pairs(size)
             .filter(|&(_, need)| need > 0)
             .map(|(have, need)| have.max(0) / need)
@@ -112,7 +112,7 @@ impl Resources {
     }
 
     /// One bit for each type of which there is any.
-    pub(crate) fn types(self) -> u8 {
+    pub fn types(self) -> u8 {
         let bits = self.0.iter().enumerate();
         bits.fold(0, |mask, (bit, &amount)| mask | u8::from(amount > 0) << bit)
     }

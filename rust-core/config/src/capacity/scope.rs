@@ -1,7 +1,7 @@
 //! Where one queue's properties are found.
 
-use crate::config::settings::{Settings, queue_key};
-use crate::config::{ConfigError, Setting};
+use crate::settings::{Settings, queue_key};
+use crate::{ConfigError, Setting};
 
 pub(super) const FLEXIBLE: &str = "auto-queue-creation-v2.";
 

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{Bounds, Config};
-use crate::Resources;
+use frugal_model::Resources;
 
 /// A partition so large that rounding hides nothing of a share.
 const VAST: Resources = Resources::new(1 << 40, 1 << 40);
@@ -11,12 +11,16 @@ const VAST: Resources = Resources::new(1 << 40, 1 << 40);
 /// One queue's bounds in one partition.
 #[derive(Clone, Copy, Serialize)]
 pub struct Portions {
-    pub(crate) guarantee: Portion,
-    pub(crate) ceiling: Portion,
+    /// What it is promised.
+    pub guarantee: Portion,
+    /// What it may never pass.
+    pub ceiling: Portion,
 }
 
+/// A size, with its shares of the parent queue and of the partition.
 #[derive(Clone, Copy, Serialize)]
-pub(crate) struct Portion {
+pub struct Portion {
+    /// In whole units.
     pub size: Resources,
     of_parent: f64,
     of_partition: f64,
@@ -48,6 +52,6 @@ fn share(size: Resources, whole: Resources, of_vast: Resources) -> f64 {
 }
 
 /// 0 where there is no whole.
-pub(crate) fn ratio(part: f64, whole: f64) -> f64 {
+pub fn ratio(part: f64, whole: f64) -> f64 {
     if whole > 0.0 { part / whole } else { 0.0 }
 }

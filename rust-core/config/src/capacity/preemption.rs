@@ -1,11 +1,11 @@
 //! The preemption monitor's settings. Frugal starts no monitor, and does itself what that would.
 
 use super::scope::Scope;
-use crate::config::settings::{MONITOR, MONITORS, Settings};
-use crate::config::{
+use crate::settings::{MONITOR, MONITORS, Settings};
+use crate::{
     Claim, ConfigError, Effect, IntraQueueOrder, IntraQueuePreemption, Preemption, Queue,
 };
-use crate::{Millis, Resources};
+use frugal_model::{Millis, Resources};
 
 const SHIPPED_MINIMUM_THRESHOLD: f64 = 0.5;
 const SHIPPED_MAX_ALLOWABLE_LIMIT: f64 = 0.2;

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use super::{Config, Format, Queue};
-use crate::{MAX_RESOURCE_TYPES, QueueId, Resources};
+use frugal_model::{MAX_RESOURCE_TYPES, QueueId, Resources};
 
 /// Enough to find a share of any real cluster to within a small part of one unit.
 const HALVINGS: usize = 52;

@@ -5,15 +5,15 @@ use std::iter;
 
 use super::file::{global_key, queue_key};
 use super::sizes;
-use crate::config::bounds::{ALL, Amount, Share};
-use crate::config::creation::{self, Creation};
-use crate::config::queue::{MAX_DEPTH, ROOT, UNLIMITED};
-use crate::config::settings::Settings;
-use crate::config::{
+use crate::bounds::{ALL, Amount, Share};
+use crate::creation::{self, Creation};
+use crate::queue::{MAX_DEPTH, ROOT, UNLIMITED};
+use crate::settings::Settings;
+use crate::{
     Access, Claim, Config, ConfigError, Effect, IntraQueueOrder, IntraQueuePreemption, MasterShare,
     Policy, Queue, Setting,
 };
-use crate::{MAX_RESOURCE_TYPES, Millis, QueueId, Resources};
+use frugal_model::{MAX_RESOURCE_TYPES, Millis, QueueId, Resources};
 
 const SHIPPED_MASTER_SHARE: f64 = 0.5;
 const SHIPPED_THRESHOLD: f64 = 0.5;

@@ -27,12 +27,12 @@ id! {
 }
 
 id! {
-    /// A position in [`Config::queues`](crate::Config::queues).
+    /// A position in the list of queues.
     QueueId(usize)
 }
 
 id! {
-    /// A node label, as declared by [`Event::PartitionDeclared`](crate::Event::PartitionDeclared).
+    /// A node label.
     PartitionId(u32)
 }
 

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::ConfigError;
 use super::settings::Settings;
-use crate::hints;
+use frugal_model::hints;
 
 const PREFIX: &str = "yarn.scheduler.frugal.";
 const LONGEST_CLASS: usize = 255;

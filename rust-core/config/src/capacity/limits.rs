@@ -1,9 +1,9 @@
 //! A queue's limits on users, application masters, containers and applications.
 
 use super::scope::Scope;
-use crate::Resources;
-use crate::config::settings::{Settings, global_key, quantity};
-use crate::config::{
+use frugal_model::Resources;
+use crate::settings::{Settings, global_key, quantity};
+use crate::{
     Config, ConfigError, Effect, Lifetime, MasterShare, Method, Policy, Queue, Setting,
 };
 

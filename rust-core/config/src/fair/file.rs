@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use roxmltree::{Document, Node};
 
-use crate::config::queue::{MAX_DEPTH, ROOT};
-use crate::config::{ConfigError, File, Setting, creation};
+use crate::queue::{MAX_DEPTH, ROOT};
+use crate::{ConfigError, File, Setting, creation};
 
 /// The XML parser recurses, and a deep file would overflow the stack of the daemon's thread.
 const DEEPEST: usize = 2 * MAX_DEPTH;
@@ -41,7 +41,7 @@ pub(super) struct RuleElement {
 }
 
 /// Whether a file is sound and sets nothing.
-pub(in crate::config) fn is_empty(file: &File) -> bool {
+pub(crate) fn is_empty(file: &File) -> bool {
     parse(file).is_ok_and(|document| document.root_element().first_element_child().is_none())
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::ops::Bound;
 
 use super::{ConfigError, Effect, Notice, Setting};
-use crate::Millis;
+use frugal_model::Millis;
 
 pub(super) const CAPACITY: &str = "yarn.scheduler.capacity.";
 pub(super) const FAIR: &str = "yarn.scheduler.fair.";

@@ -2,7 +2,7 @@
 
 use super::queue::MAX_DEPTH;
 use super::{Config, Format, Queue};
-use crate::QueueId;
+use frugal_model::QueueId;
 
 /// Each costs memory and metrics, and users may choose their names.
 const MOST_CREATED: usize = 2000;
@@ -70,7 +70,7 @@ fn is_no_leaf(path: &str) -> String {
 
 impl Config {
     /// The leaf of this name, if it exists.
-    pub(crate) fn find_leaf(&self, name: &str) -> Result<QueueId, String> {
+    pub fn find_leaf(&self, name: &str) -> Result<QueueId, String> {
         let id = self.find_queue(name).ok_or_else(|| is_unknown(name))?;
         self.is_leaf(id).then_some(id).ok_or_else(|| is_no_leaf(&self.queues[id.0].path))
     }

@@ -5,7 +5,8 @@ use crate::Millis;
 const PREFIX: &str = "frugal.";
 const NAMES: &str = "weight, gang, borrow, deadline, slack and pace";
 const LONGEST_DEADLINE_MS: u128 = 365 * 24 * 3_600_000;
-pub(crate) const SLACK_RULE: &str = "a percentage from 0% to 1000%";
+/// What [`slack`] accepts, for a message.
+pub const SLACK_RULE: &str = "a percentage from 0% to 1000%";
 const LARGEST_GANG: u32 = 10_000;
 
 /// What a job's tags amount to.
@@ -90,7 +91,7 @@ fn switch(value: &str) -> Result<bool, &'static str> {
 }
 
 /// The sign is required, since 20 and 0.2 could each be meant as a fifth.
-pub(crate) fn slack(text: &str) -> Option<f64> {
+pub fn slack(text: &str) -> Option<f64> {
     let percent: f64 = text.strip_suffix('%')?.trim().parse().ok()?;
     (0.0..=1000.0).contains(&percent).then_some(percent / 100.0)
 }

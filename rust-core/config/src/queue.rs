@@ -8,7 +8,7 @@ use super::Access;
 use super::bounds::Share;
 use super::creation::Creation;
 use super::intake::Intake;
-use crate::{Millis, QueueId, Resources};
+use frugal_model::{Millis, QueueId, Resources};
 
 pub(super) const ROOT: &str = "root";
 pub(super) const EVERY_LABEL: &str = "*";
@@ -126,12 +126,13 @@ impl Queue {
         }
     }
 
-    pub(crate) fn user_weight(&self, user: &str) -> f64 {
+    /// How many times the share of an ordinary user this one is due.
+    pub fn user_weight(&self, user: &str) -> f64 {
         self.user_weights.get(user).copied().unwrap_or(1.0)
     }
 
     /// Whether its applications may ask for this label.
-    pub(crate) fn reaches(&self, label: &str) -> bool {
+    pub fn reaches(&self, label: &str) -> bool {
         let mut own = self.accessible_labels.iter();
         label.is_empty() || own.any(|own| own == EVERY_LABEL || own == label)
     }

@@ -2,6 +2,8 @@
 //!
 //! `capacity` and `fair` each read one stock scheduler's settings into the same [`Config`].
 
+#![forbid(unsafe_code)]
+
 mod access;
 mod bounds;
 mod capacity;
@@ -32,14 +34,13 @@ pub use self::frugal::{FetchThreshold, Method};
 pub use self::intake::ApplicationLimits;
 pub use self::placement::Applicant;
 use self::placement::Placement;
-pub use self::portions::Portions;
-pub(crate) use self::portions::ratio;
+pub use self::portions::{Portion, Portions, ratio};
 pub use self::queue::{
     Claim, IntraQueueOrder, IntraQueuePreemption, Lifetime, MasterShare, Policy, Queue,
 };
 use self::settings::Settings;
 pub use self::settings::{java_float, java_long};
-use crate::{Millis, QueueId, Resources};
+use frugal_model::{Millis, QueueId, Resources};
 
 /// Everything that the operator decides.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -186,18 +187,19 @@ impl Config {
         (self.format == Format::Fair).then(|| self.increment.memory_mb().unsigned_abs())
     }
 
-    pub(crate) fn uses(&self, method: Method) -> bool {
+    /// Whether the method is on.
+    pub fn uses(&self, method: Method) -> bool {
         !self.disabled.contains(&method)
     }
 
     /// The part of a size that counts against nodes and limits.
-    pub(crate) fn charge(&self, mut size: Resources) -> Resources {
+    pub fn charge(&self, mut size: Resources) -> Resources {
         size.0[1] *= i64::from(self.counts_vcores);
         size
     }
 
     /// The charge of the largest container that anyone may ask for.
-    pub(crate) fn largest_charge(&self) -> Resources {
+    pub fn largest_charge(&self) -> Resources {
         self.charge(self.maximum_allocation)
     }
 

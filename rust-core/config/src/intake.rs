@@ -2,7 +2,7 @@
 
 use super::queue::UNLIMITED;
 use super::{Bounds, Config, ratio};
-use crate::{QueueId, Resources};
+use frugal_model::{QueueId, Resources};
 
 /// A queue's limit on applications, as the operator wrote it.
 #[derive(Clone, Copy, Debug, PartialEq)]

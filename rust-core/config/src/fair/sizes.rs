@@ -1,8 +1,8 @@
 //! The ways in which an allocation file writes an amount of resources.
 
-use crate::MAX_RESOURCE_TYPES;
-use crate::config::bounds::{ALL, Amount, Amounts, NOTHING};
-use crate::config::{ConfigError, Setting};
+use frugal_model::MAX_RESOURCE_TYPES;
+use crate::bounds::{ALL, Amount, Amounts, NOTHING};
+use crate::{ConfigError, Setting};
 
 /// Reads `4096 mb, 4 vcores`, `50%`, `50% memory, 25% cpu` or `memory-mb=4096, vcores=4`, which may
 /// give percentages instead. A type that the last form leaves out is `Part(1.0)`, and one that the

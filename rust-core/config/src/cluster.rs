@@ -2,7 +2,7 @@
 
 use super::settings::Settings;
 use super::{ConfigError, Format, ResourceType};
-use crate::{MAX_RESOURCE_TYPES, Millis, Resources};
+use frugal_model::{MAX_RESOURCE_TYPES, Millis, Resources};
 
 const SHIPPED_HEARTBEAT_MS: i32 = 1000;
 

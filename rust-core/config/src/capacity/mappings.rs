@@ -2,8 +2,8 @@
 
 use serde::Deserialize;
 
-use crate::config::placement::{UNNAMED, as_queue_name, rejected};
-use crate::config::{Applicant, Config, Queue};
+use crate::placement::{UNNAMED, as_queue_name, rejected};
+use crate::{Applicant, Config, Queue};
 
 pub(super) const DEFAULT: &str = "%default";
 const SECONDARY_GROUP: &str = "%secondary_group";
@@ -11,7 +11,7 @@ const SECONDARY_GROUP: &str = "%secondary_group";
 const VARIABLES: [&str; 5] = ["%primary_group", "%application", "%specified", DEFAULT, "%user"];
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(in crate::config) struct Mappings {
+pub(crate) struct Mappings {
     pub(super) rules: Vec<Rule>,
     /// Whether they also apply to a submission that names a queue.
     pub(super) overrides: bool,
@@ -58,7 +58,7 @@ pub(super) enum Fallback {
 }
 
 impl Mappings {
-    pub(in crate::config) fn uses_groups(&self) -> bool {
+    pub(crate) fn uses_groups(&self) -> bool {
         self.rules.iter().any(|rule| {
             let target = match &rule.action {
                 Action::Place { path, .. } | Action::SetDefault(path) => path,
@@ -69,7 +69,7 @@ impl Mappings {
         })
     }
 
-    pub(in crate::config) fn place(
+    pub(crate) fn place(
         &self,
         config: &Config,
         applicant: &Applicant,

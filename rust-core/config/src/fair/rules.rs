@@ -1,13 +1,13 @@
 //! The Fair Scheduler's placement rules.
 
 use super::file::RuleElement;
-use crate::config::placement::{UNNAMED, as_queue_name};
-use crate::config::queue::ROOT;
-use crate::config::settings::{FAIR, Settings};
-use crate::config::{Applicant, Config, ConfigError};
+use crate::placement::{UNNAMED, as_queue_name};
+use crate::queue::ROOT;
+use crate::settings::{FAIR, Settings};
+use crate::{Applicant, Config, ConfigError};
 
 #[derive(Clone, Debug, PartialEq)]
-pub(in crate::config) struct Rule {
+pub(crate) struct Rule {
     kind: Kind,
     /// Whether it may give a queue that the file does not declare.
     creates: bool,
@@ -26,7 +26,7 @@ enum Kind {
 }
 
 /// A name with `root.` in front, unless it is there.
-pub(in crate::config) fn under_root(name: &str) -> String {
+pub(crate) fn under_root(name: &str) -> String {
     match name.split('.').next() {
         Some(ROOT) => name.to_owned(),
         _ => format!("{ROOT}.{name}"),
@@ -115,13 +115,13 @@ impl Rule {
         by_itself && self.parent.as_ref().is_none_or(|parent| parent.is_final())
     }
 
-    pub(in crate::config) fn uses_groups(&self) -> bool {
+    pub(crate) fn uses_groups(&self) -> bool {
         matches!(self.kind, Kind::PrimaryGroup | Kind::SecondaryGroup)
             || self.parent.as_ref().is_some_and(|parent| parent.uses_groups())
     }
 
     /// The path that it gives, or none if it passes the submission on.
-    pub(in crate::config) fn place(
+    pub(crate) fn place(
         &self,
         config: &Config,
         applicant: &Applicant,
