@@ -45,13 +45,13 @@ pub(super) struct Share {
 
 /// A share in one resource type.
 #[derive(Clone, Copy, PartialEq)]
-struct Terms {
+struct TypeShare {
     claim: Amount,
     floor: f64,
     most: Amount,
 }
 
-impl Terms {
+impl TypeShare {
     const NONE: Self = Self { claim: Amount::Part(0.0), floor: 0.0, most: Amount::Part(0.0) };
     const WHOLE: Self = Self { claim: Amount::Part(1.0), floor: 0.0, most: Amount::Part(1.0) };
 
@@ -112,7 +112,7 @@ impl Config {
 
     /// The bounds as shares of a partition, as far as percentages and weights tell.
     fn nominal_bounds(&self, label: &str) -> Vec<Range> {
-        let terms = self.queues.iter().map(|queue| Terms::of(queue, label, 0).nominal());
+        let terms = self.queues.iter().map(|queue| TypeShare::of(queue, label, 0).nominal());
         self.solve(&Vec::from_iter(terms), 1.0, |amount| amount)
     }
 
@@ -152,9 +152,9 @@ impl Config {
         for (kind, &total) in capacity.0.iter().enumerate().filter(|&(_, &total)| total > 0) {
             let terms = self.queues.iter().zip(active).map(|(queue, &is_active)| {
                 if is_active && queue.reaches(label) {
-                    Terms::of(queue, key, kind)
+                    TypeShare::of(queue, key, kind)
                 } else {
-                    Terms::NONE
+                    TypeShare::NONE
                 }
             });
             let terms = Vec::from_iter(terms);
@@ -170,7 +170,7 @@ impl Config {
     }
 
     /// Hands `total` of one resource type down the tree.
-    fn solve(&self, terms: &[Terms], total: f64, round: fn(f64) -> f64) -> Vec<Range> {
+    fn solve(&self, terms: &[TypeShare], total: f64, round: fn(f64) -> f64) -> Vec<Range> {
         let mut ranges = vec![Range::default(); self.queues.len()];
         let mut children = vec![Vec::new(); self.queues.len()];
         for (at, queue) in self.queues.iter().enumerate() {
@@ -182,7 +182,7 @@ impl Config {
             };
             ranges[at].ceiling = own.max(terms[at].floor).min(above);
             match queue.parent {
-                Some(_) if terms[at] == Terms::NONE => {}
+                Some(_) if terms[at] == TypeShare::NONE => {}
                 Some(parent) => children[parent.0].push(at),
                 None => ranges[at].guarantee = total,
             }
@@ -205,7 +205,7 @@ impl Config {
 
 /// Sizes come first, then parts of what they leave, and weights share the rest. Sizes or parts
 /// that come to more than there is shrink in proportion.
-fn divide_in_turn(whole: f64, siblings: &[(Terms, f64)]) -> Vec<f64> {
+fn divide_in_turn(whole: f64, siblings: &[(TypeShare, f64)]) -> Vec<f64> {
     let (mut sizes, mut parts, mut weights) = (0.0, 0.0, 0.0);
     for (terms, _) in siblings {
         match terms.claim {
@@ -216,7 +216,7 @@ fn divide_in_turn(whole: f64, siblings: &[(Terms, f64)]) -> Vec<f64> {
     }
     let after_sizes = f64::max(whole - sizes, 0.0);
     let after_parts = after_sizes * f64::max(1.0 - parts, 0.0);
-    let part = |(terms, _): &(Terms, f64)| match terms.claim {
+    let part = |(terms, _): &(TypeShare, f64)| match terms.claim {
         Amount::Size(size) if sizes > whole => size / sizes * whole,
         Amount::Size(size) => size,
         Amount::Part(part) => after_sizes * part / f64::max(parts, 1.0),
@@ -227,11 +227,11 @@ fn divide_in_turn(whole: f64, siblings: &[(Terms, f64)]) -> Vec<f64> {
 
 /// Each gets its weight times one rate, kept between its floor and its ceiling. The rate is the
 /// lowest at which all is given out.
-fn divide_fairly(whole: f64, siblings: &[(Terms, f64)], round: fn(f64) -> f64) -> Vec<f64> {
+fn divide_fairly(whole: f64, siblings: &[(TypeShare, f64)], round: fn(f64) -> f64) -> Vec<f64> {
     let weight =
-        |terms: &Terms| if let Amount::Weight(weight) = terms.claim { weight } else { 0.0 };
+        |terms: &TypeShare| if let Amount::Weight(weight) = terms.claim { weight } else { 0.0 };
     let parts_at = |rate: f64| {
-        let part = move |(terms, ceiling): &(Terms, f64)| {
+        let part = move |(terms, ceiling): &(TypeShare, f64)| {
             round((weight(terms) * rate).max(terms.floor).min(*ceiling))
         };
         siblings.iter().map(part)

@@ -9,7 +9,7 @@ pub type Attributes = BTreeMap<String, String>;
 
 /// What a scheduling request adds to an ask.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
-pub struct Terms {
+pub struct SchedulingRequest {
     /// The allocation tags that its containers carry.
     pub tags: Vec<String>,
     /// What a node must meet.

@@ -6,7 +6,7 @@ use std::ops::Bound;
 
 use rustc_hash::FxHashMap;
 
-use crate::ledger::{App, Course, Ledger, Seniority};
+use crate::ledger::{App, Deadline, Ledger, Seniority};
 use crate::wait::Stall;
 use crate::{AppId, Decision, Millis};
 
@@ -15,7 +15,7 @@ pub(crate) struct Agenda {
     /// Whether anything has changed since the last pass.
     due: bool,
     /// Applications that have changed, or have no reason yet for what they still want.
-    stirred: BTreeSet<AppId>,
+    changed: BTreeSet<AppId>,
     /// Applications that are out of the line, because no task's end would help them.
     parked: BTreeSet<AppId>,
     /// Those of them that would take room which nobody else wants, in first-come order.
@@ -43,7 +43,7 @@ impl Agenda {
     }
 
     /// Calls for a pass that considers this application, whether or not its turn comes.
-    pub fn stir(&mut self, app: AppId) {
+    pub fn revisit(&mut self, app: AppId) {
         self.due = true;
         self.keep_open(app);
     }
@@ -51,21 +51,21 @@ impl Agenda {
     /// Has the present pass come back to this application.
     pub fn keep_open(&mut self, app: AppId) {
         self.parked.remove(&app);
-        self.stirred.insert(app);
+        self.changed.insert(app);
     }
 
     /// For when nodes or lasting containers have changed.
-    pub fn stir_parked(&mut self) {
+    pub fn revisit_parked(&mut self) {
         self.call_admission();
-        self.stirred.extend(mem::take(&mut self.parked));
+        self.changed.extend(mem::take(&mut self.parked));
     }
 
-    pub fn stirred(&self) -> impl Iterator<Item = AppId> {
-        self.stirred.iter().copied()
+    pub fn changed(&self) -> impl Iterator<Item = AppId> {
+        self.changed.iter().copied()
     }
 
     pub fn settle(&mut self, app: AppId) {
-        self.stirred.remove(&app);
+        self.changed.remove(&app);
         self.parked.remove(&app);
     }
 
@@ -142,7 +142,7 @@ impl Bulletin {
     ) {
         for app in self.changed.drain(..).filter_map(|app| ledger.apps().get(&app)) {
             let told = self.told.entry(app.id).or_default();
-            let (stall, is_late) = (app.stall, app.course == Course::Late);
+            let (stall, is_late) = (app.stall, app.deadline == Deadline::Missed);
             if (told.stall, told.is_late) == (stall, is_late) && !told.is_outdated {
                 continue;
             }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use thiserror::Error;
 
-use crate::constraint::{Attributes, Terms};
+use crate::constraint::{Attributes, SchedulingRequest};
 use crate::{
     AppId, AskKey, Config, ContainerId, Hardware, Millis, NodeId, PartitionId, Place, Resources,
 };
@@ -72,7 +72,7 @@ pub enum Event {
     AskedAt { app: AppId, key: AskKey, place: Place, count: u32, relax_locality: bool },
     /// Sets the tags and the constraint of an ask that wants containers. It follows each
     /// [`Event::Asked`] of that ask.
-    Constrained { app: AppId, key: AskKey, terms: Box<Terms> },
+    Constrained { app: AppId, key: AskKey, terms: Box<SchedulingRequest> },
     /// Replaces the hosts and racks that an application will not use.
     Blacklisted { app: AppId, places: Vec<Place> },
 

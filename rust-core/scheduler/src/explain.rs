@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::ledger::{App, Course};
+use crate::ledger::{App, Deadline};
 use crate::stages::{View, gang};
 use crate::wait::{Wait, Waiting};
 use crate::workload::Role;
@@ -10,7 +10,7 @@ use crate::{Config, NodeId, PartitionId, Resources};
 
 /// Why the application waits, and whether it will miss its deadline.
 pub(crate) fn explain(view: View, app: &App) -> Option<String> {
-    let late = app.hints.deadline.filter(|_| app.course == Course::Late).map(|deadline| {
+    let late = app.hints.deadline.filter(|_| app.deadline == Deadline::Missed).map(|deadline| {
         let deadline = humantime::format_duration(Duration::from_millis(deadline.0));
         format!("Not even the whole cluster could meet its deadline of {deadline}. It still runs.")
     });

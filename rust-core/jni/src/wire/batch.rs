@@ -35,7 +35,7 @@ pub enum Malformed {
     #[error("a text is not a sound set of settings")]
     Settings,
     #[error("a text is not a placement constraint")]
-    Terms,
+    SchedulingRequest,
 }
 
 type Read<T> = Result<T, Malformed>;
@@ -154,7 +154,7 @@ impl<'words> Batch<'words> {
             CONSTRAINED => Event::Constrained {
                 app,
                 key: self.key()?,
-                terms: serde_json::from_str(&self.text()?).map_err(|_| Malformed::Terms)?,
+                terms: serde_json::from_str(&self.text()?).map_err(|_| Malformed::SchedulingRequest)?,
             },
             BLACKLISTED => Event::Blacklisted { app, places: self.list(Self::place)? },
             _ => return Err(Malformed::Tag(tag)),

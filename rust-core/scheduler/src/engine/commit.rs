@@ -173,7 +173,7 @@ impl Engine {
         self.rank_again(reservation.app);
         if let Some(loser) = holder.filter(|&loser| loser != reservation.app) {
             self.rank_again(loser);
-            self.agenda.stir(loser);
+            self.agenda.revisit(loser);
         }
     }
 

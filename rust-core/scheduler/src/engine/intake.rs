@@ -36,7 +36,7 @@ impl Engine {
         match event {
             Event::PartitionDeclared { partition, name, exclusive } => {
                 self.ledger.declare_partition(partition, name, exclusive);
-                self.agenda.stir_parked();
+                self.agenda.revisit_parked();
             }
             Event::NodeAdded { node, name, host, rack, partition, capacity } => {
                 self.check_node(partition, capacity)?;
@@ -60,7 +60,7 @@ impl Engine {
                     rating: self.estimator.rating(node, capacity),
                     load: Load::default(),
                 });
-                self.agenda.stir_parked();
+                self.agenda.revisit_parked();
             }
             Event::NodeChanged { node, partition, capacity } => {
                 self.change_node(node, partition, capacity)?;
@@ -76,9 +76,9 @@ impl Engine {
                 }
             }
             Event::NodeDescribed { node, attributes } => {
-                self.stir_reserver(node)?;
+                self.revisit_reserver(node)?;
                 self.ledger.set_attributes(node, attributes);
-                self.agenda.stir_parked();
+                self.agenda.revisit_parked();
             }
             Event::NodesAiling { nodes } => {
                 self.ledger.set_ailing(nodes);
@@ -91,13 +91,13 @@ impl Engine {
                 self.ledger.set_priority(app, priority);
             }
             Event::AppPrioritised { app, priority } => {
-                self.stir(app)?;
+                self.revisit(app)?;
                 self.ledger.set_priority(app, priority);
             }
             Event::AppMoved { app, queue } => self.move_app(app, &queue)?,
             Event::AppHeartbeat { app } => {
                 if self.app(app)?.awaits_a_call() {
-                    self.agenda.stir(app);
+                    self.agenda.revisit(app);
                 }
                 self.ledger.note_heartbeat(now, app);
                 self.estimator.confirm(now, app, &mut self.ledger);
@@ -117,15 +117,15 @@ impl Engine {
                 self.ask(app, key, demand)?;
             }
             Event::AskedAt { app, key, place, count, relax_locality } => {
-                self.stir(app)?;
+                self.revisit(app)?;
                 self.ledger.set_row(app, key, place, count, relax_locality);
             }
             Event::Constrained { app, key, terms } => {
-                self.stir(app)?;
+                self.revisit(app)?;
                 self.ledger.set_terms(app, key, terms);
             }
             Event::Blacklisted { app, places } => {
-                self.stir(app)?;
+                self.revisit(app)?;
                 self.ledger.set_blacklist(app, places);
             }
 
@@ -142,7 +142,7 @@ impl Engine {
             Event::Requeued { config } => self.replace_queues(*config)?,
             Event::Recovery { recovering } => {
                 self.recovering = recovering;
-                self.agenda.stir_parked();
+                self.agenda.revisit_parked();
             }
             Event::Panic { .. } => panic!("this panic was asked for"),
         }
@@ -159,10 +159,10 @@ impl Engine {
         capacity: Resources,
     ) -> Result<(), Refusal> {
         self.check_node(partition, capacity)?;
-        self.stir_reserver(id)?;
+        self.revisit_reserver(id)?;
         self.ledger.change_node(id, partition, capacity);
         self.rate(id);
-        self.agenda.stir_parked();
+        self.agenda.revisit_parked();
         Ok(())
     }
 
@@ -181,21 +181,21 @@ impl Engine {
         self.ledger.set_status(id, status);
         self.ledger.trust(id, self.trusted_until(), busy_vcores);
         if was_open == draining {
-            self.stir_reserver(id)?;
-            self.agenda.stir_parked();
+            self.revisit_reserver(id)?;
+            self.agenda.revisit_parked();
         }
         Ok(())
     }
 
     fn remove_node(&mut self, id: NodeId) -> Result<(), Refusal> {
-        self.stir_reserver(id)?;
+        self.revisit_reserver(id)?;
         for container in self.node(id)?.containers.clone() {
             self.vacate(container)?;
         }
         self.ledger.remove_node(id);
         self.estimator.forget_node(id);
         self.energy.forget_node(id);
-        self.agenda.stir_parked();
+        self.agenda.revisit_parked();
         Ok(())
     }
 
@@ -204,9 +204,9 @@ impl Engine {
         self.ledger.set_rating(node, self.estimator.rating(node, capacity));
     }
 
-    fn stir_reserver(&mut self, node: NodeId) -> Result<(), Refusal> {
+    fn revisit_reserver(&mut self, node: NodeId) -> Result<(), Refusal> {
         match self.node(node)?.reservation {
-            Some(reservation) => self.stir(reservation.app),
+            Some(reservation) => self.revisit(reservation.app),
             None => Ok(()),
         }
     }
@@ -251,11 +251,11 @@ impl Engine {
             self.agenda.call_admission();
         }
         self.ledger.set_demand(self.now, id, key, demand);
-        self.stir(id)
+        self.revisit(id)
     }
 
     fn end_attempt(&mut self, app: AppId) -> Result<(), Refusal> {
-        self.stir(app)?;
+        self.revisit(app)?;
         self.ledger.end_attempt(self.now, app);
         self.bulletin.forget(app);
         Ok(())
@@ -269,15 +269,15 @@ impl Engine {
         self.estimator.close_app(self.now, id, &mut self.ledger);
         self.line.leave(&self.config, &self.ledger, &self.ledger.apps()[&id]);
         self.agenda.settle(id);
-        self.agenda.stir_parked();
+        self.agenda.revisit_parked();
         self.energy.close(&self.ledger.apps()[&id]);
         self.ledger.remove_app(self.now, id);
         Ok(())
     }
 
-    fn stir(&mut self, app: AppId) -> Result<(), Refusal> {
+    fn revisit(&mut self, app: AppId) -> Result<(), Refusal> {
         self.app(app)?;
-        self.agenda.stir(app);
+        self.agenda.revisit(app);
         Ok(())
     }
 }
@@ -297,7 +297,7 @@ impl Engine {
         self.node(node)?;
         let size = self.charge(size)?;
         if let Some(owner) = owner {
-            self.stir(owner.app)?;
+            self.revisit(owner.app)?;
         }
         self.ledger.recover(self.now, id, node, size, owner);
         Ok(())
@@ -316,18 +316,18 @@ impl Engine {
         self.estimator.observe_end(self.now, &container, outcome, &mut self.ledger);
         // Jobs with no timed task are ranked by that figure, and the freed room is about to go.
         if self.estimator.usual_work_ms() > NOTABLY_MORE * usual_ms {
-            self.ledger.active().filter(|it| it.asking).for_each(|it| self.agenda.stir(it.id));
+            self.ledger.active().filter(|it| it.asking).for_each(|it| self.agenda.revisit(it.id));
         }
         self.ledger.end(self.now, id, outcome);
         if tenant.lasting || self.ledger.apps()[&tenant.app].containers.is_empty() {
-            self.agenda.stir_parked();
+            self.agenda.revisit_parked();
         }
-        self.stir(tenant.app)
+        self.revisit(tenant.app)
     }
 
     fn vacate(&mut self, id: ContainerId) -> Result<(), Refusal> {
         self.end(id, Outcome::Interrupted)?;
-        self.stir_reserver(self.container(id)?.node)?;
+        self.revisit_reserver(self.container(id)?.node)?;
         self.ledger.vacate(id);
         self.agenda.call_pass();
         Ok(())

@@ -38,7 +38,7 @@ impl Engine {
         if self.agenda.take_admission_due() {
             self.admit();
         }
-        for id in self.agenda.stirred() {
+        for id in self.agenda.changed() {
             for (key, is_impossible) in gate::review_maps(self.view(), &self.ledger.apps()[&id]) {
                 self.ledger.set_impossible(id, key, is_impossible);
             }
@@ -47,21 +47,21 @@ impl Engine {
             }
             let (view, app) = (self.view(), &self.ledger.apps()[&id]);
             let left_ms = work::left_ms(view, app);
-            let course = deadline::course(view, app);
-            let cost = deadline::cost(view, app, course, work::cost(view, app, left_ms));
-            if course != app.course {
+            let deadline = deadline::assess(view, app);
+            let cost = deadline::cost(view, app, deadline, work::cost(view, app, left_ms));
+            if deadline != app.deadline {
                 self.bulletin.note_change(id);
             }
-            self.ledger.set_work_left(id, left_ms, cost, course);
+            self.ledger.set_work_left(id, left_ms, cost, deadline);
             self.line.join(&self.config, &self.ledger, &self.ledger.apps()[&id]);
         }
         self.honour_reservations(decisions);
         while let Some((app, turn)) = self.next_turn() {
-            if !self.serve_heir(app, decisions) {
+            if !self.serve_in_its_place(app, decisions) {
                 self.serve(app, turn, decisions);
             }
         }
-        self.serve_stirred(decisions);
+        self.serve_changed(decisions);
         self.serve_deferred(decisions);
         if self.config.uses(Method::Lending) {
             self.lend(Terms::Timely, decisions);
@@ -93,7 +93,7 @@ impl Engine {
         self.agenda.clear_deferred();
         let apps = self.ledger.apps().values();
         for app in apps.filter(|app| app.wants_anything() || app.due().is_some()) {
-            self.agenda.stir(app.id);
+            self.agenda.revisit(app.id);
         }
         self.bulletin.retry_postponed();
         self.reviewing = true;
@@ -145,15 +145,15 @@ impl Engine {
 
     /// Gives another application this one's turn, if this one does not need it and that one can
     /// use it.
-    fn serve_heir(&mut self, app: AppId, decisions: &mut Vec<Decision>) -> bool {
-        let heir = altruism::heir(self.view(), &self.line, &self.ledger.apps()[&app]);
-        let served = heir.and_then(|it| Some((it.id, stages::consider(self.view(), it).ok()?)));
-        served.map(|(heir, proposal)| self.grant(heir, proposal, decisions)).is_some()
+    fn serve_in_its_place(&mut self, app: AppId, decisions: &mut Vec<Decision>) -> bool {
+        let beneficiary = altruism::beneficiary(self.view(), &self.line, &self.ledger.apps()[&app]);
+        let served = beneficiary.and_then(|it| Some((it.id, stages::consider(self.view(), it).ok()?)));
+        served.map(|(beneficiary, proposal)| self.grant(beneficiary, proposal, decisions)).is_some()
     }
 
     /// Those whose turn did not come still need a reason, or may find their reserved node ready.
-    fn serve_stirred(&mut self, decisions: &mut Vec<Decision>) {
-        while let Some(app) = { self.agenda.stirred().next() } {
+    fn serve_changed(&mut self, decisions: &mut Vec<Decision>) {
+        while let Some(app) = { self.agenda.changed().next() } {
             self.serve(app, Turn::Out, decisions);
         }
         self.line.end_pass(&self.config, &self.ledger);
@@ -179,7 +179,7 @@ impl Engine {
             }
         }
         self.suspect = None;
-        self.serve_stirred(decisions);
+        self.serve_changed(decisions);
     }
 
     /// Goes down the line again with the room that nobody could have as their own.
@@ -195,7 +195,7 @@ impl Engine {
             }
         }
         self.suspect = None;
-        self.serve_stirred(decisions);
+        self.serve_changed(decisions);
     }
 
     fn has_room_to_lend(&self) -> bool {

@@ -123,7 +123,7 @@ impl Engine {
         self.shortfalls.clear();
         self.bulletin.reword_all();
         for &app in self.ledger.apps().keys() {
-            self.agenda.stir(app);
+            self.agenda.revisit(app);
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::cpu_use::CpuUse;
 use super::learned::Host;
-use super::speed::{Cores, Lessons};
+use super::speed::{Cores, Observations};
 use super::{Limit, Rating, Source, prior};
 use crate::{Hardware, Millis, Resources};
 
@@ -22,7 +22,7 @@ pub(super) struct Evidence {
 }
 
 impl Host {
-    /// Whether its lessons are from another machine than one with this CPU capacity.
+    /// Whether its observations are from another machine than one with this CPU capacity.
     pub fn was_another(&self, capacity: f64) -> bool {
         self.probed.is_some_and(|old| differ(old, capacity))
     }
@@ -59,11 +59,11 @@ impl Evidence {
         let new = self.prior(capacity).cpu.capacity;
         self.host.probed = Some(new);
         if differ(old, new) {
-            self.host.cpu = Lessons::default();
+            self.host.cpu = Observations::default();
         }
     }
 
-    pub fn lessons(&mut self, limit: Limit) -> &mut Lessons {
+    pub fn observations(&mut self, limit: Limit) -> &mut Observations {
         match limit {
             Limit::Cpu => &mut self.host.cpu,
             Limit::Disk => &mut self.host.disk,

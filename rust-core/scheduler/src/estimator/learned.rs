@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Estimator;
 use super::recurring::Tally;
-use super::speed::Lessons;
+use super::speed::Observations;
 use crate::ledger::Ledger;
 use crate::{Millis, NodeId, index};
 
@@ -24,8 +24,8 @@ pub(super) struct Host {
     pub name: String,
     /// Its CPU's capacity by its agent's last facts, which tells whether it is still that machine.
     pub probed: Option<f64>,
-    pub cpu: Lessons,
-    pub disk: Lessons,
+    pub cpu: Observations,
+    pub disk: Observations,
 }
 
 impl Host {

@@ -29,7 +29,7 @@ pub use self::rating::Source;
 pub(crate) use self::rating::{Limit, Rating};
 use self::recurring::LastRuns;
 pub(crate) use self::recurring::Tally;
-use self::speed::Lesson;
+use self::speed::Observation;
 pub use self::speed::Speed;
 use crate::config::Method;
 use crate::ledger::{Container, Ledger, Node, Tenant};
@@ -396,7 +396,7 @@ impl Estimator {
             // difference would move by all of it.
             while let Some((sample, rate)) = kind.next_comparison(ledger.cluster()) {
                 let evidence = self.nodes.entry(sample.node).or_default();
-                evidence.lessons(kind.limit).push(Lesson {
+                evidence.observations(kind.limit).push(Observation {
                     ln_rate: rate.ln(),
                     ln_crowd: sample.crowd.ln(),
                     user,

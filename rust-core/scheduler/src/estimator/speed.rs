@@ -42,7 +42,7 @@ impl Speed {
 
 /// The rate at which a node ran one task, judged by tasks of the same kind on other nodes.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(super) struct Lesson {
+pub(super) struct Observation {
     pub ln_rate: f64,
     pub ln_crowd: f64,
     /// A hash of the user's name.
@@ -52,7 +52,7 @@ pub(super) struct Lesson {
     pub at: Millis,
 }
 
-impl Lesson {
+impl Observation {
     /// By how much this one is quicker than `older`, beyond what their crowds could explain.
     fn surprise_after(&self, older: &Self) -> f64 {
         let (gain, relief) = (self.ln_rate - older.ln_rate, older.ln_crowd - self.ln_crowd);
@@ -60,16 +60,16 @@ impl Lesson {
     }
 }
 
-/// The most that one lesson moves the logarithm of a speed from its prior.
+/// The most that one observation moves the logarithm of a speed from its prior.
 const STEP: f64 = 0.3;
-/// No prior for the number of cores outweighs lessons that are off by this much in all, in logarithms.
+/// No prior for the number of cores outweighs observations that are off by this much in all, in logarithms.
 const MOST_FOR_OTHER_CORES: f64 = 4.0;
-/// The weight of a lesson against the same user's next one. It lets a node change, and it caps
+/// The weight of an observation against the same user's next one. It lets a node change, and it caps
 /// one user's influence at `STEP / (1 - FADE)`, a factor of 10.
 const FADE: f64 = 0.87;
-const LESSONS_KEPT: usize = 16;
-/// A node has changed when this many lessons in a row are all this factor off an older one.
-const LESSONS_TO_CHANGE: usize = 3;
+const OBSERVATIONS_KEPT: usize = 16;
+/// A node has changed when this many observations in a row are all this factor off an older one.
+const OBSERVATIONS_TO_CHANGE: usize = 3;
 const CHANGE: f64 = 1.6;
 const CORE_COUNTS: [f64; 14] = [1., 2., 3., 4., 6., 8., 12., 16., 24., 32., 48., 64., 96., 128.];
 
@@ -91,33 +91,33 @@ impl Cores {
     }
 }
 
-/// A node's latest lessons, oldest first.
+/// A node's latest observations, oldest first.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(super) struct Lessons(Vec<Lesson>);
+pub(super) struct Observations(Vec<Observation>);
 
-impl Lessons {
+impl Observations {
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
-    /// Takes up stored lessons, but none that no task could have given.
+    /// Takes up stored observations, but none that no task could have given.
     pub fn renew(&mut self, now: Millis) {
         const WIDEST: f64 = 30.0;
         self.0.retain(|it| it.ln_rate.abs() < WIDEST && (0.0..WIDEST).contains(&it.ln_crowd));
-        self.0.drain(..self.0.len().saturating_sub(LESSONS_KEPT));
-        self.0.iter_mut().for_each(|lesson| lesson.at = now);
+        self.0.drain(..self.0.len().saturating_sub(OBSERVATIONS_KEPT));
+        self.0.iter_mut().for_each(|observation| observation.at = now);
     }
 
-    pub fn push(&mut self, lesson: Lesson) {
-        self.0.push(lesson);
-        self.drop_outdated(lesson.user);
-        super::trim_fairly(&mut self.0, LESSONS_KEPT, |lesson| lesson.user);
+    pub fn push(&mut self, observation: Observation) {
+        self.0.push(observation);
+        self.drop_outdated(observation.user);
+        super::trim_fairly(&mut self.0, OBSERVATIONS_KEPT, |observation| observation.user);
     }
 
     /// Drops what a user's tasks taught before the node changed, as with heat or a neighbour.
     fn drop_outdated(&mut self, user: u64) {
-        let mut own = self.0.iter().rev().filter(|lesson| lesson.user == user);
-        let newest: [_; LESSONS_TO_CHANGE] = array::from_fn(|_| own.next().copied());
+        let mut own = self.0.iter().rev().filter(|observation| observation.user == user);
+        let newest: [_; OBSERVATIONS_TO_CHANGE] = array::from_fn(|_| own.next().copied());
         self.0.retain(|older| {
             let all_off = |sign: f64| {
                 newest.iter().flatten().all(|new| sign * new.surprise_after(older) > CHANGE.ln())
@@ -126,10 +126,10 @@ impl Lessons {
         });
     }
 
-    /// The speed that best explains the lessons without straying far from `prior`.
+    /// The speed that best explains the observations without straying far from `prior`.
     ///
     /// Each likely number of cores is tried in turn, because a slow task on a busy node can mean a
-    /// weak node or a crowded one, and only lessons at different loads tell which.
+    /// weak node or a crowded one, and only observations at different loads tell which.
     pub fn fit(&self, prior: Speed, belief: Cores, half_life: Millis) -> Option<Speed> {
         if self.0.is_empty() {
             return None;
@@ -137,11 +137,11 @@ impl Lessons {
         let weights = self.weights(half_life);
         let (ln_prior, ln_prior_cores) = (prior.one_task.ln(), prior.cores().ln());
         let strayed = |ln: f64, ln_prior: f64, step: f64| (ln - ln_prior).powi(2) / (2.0 * step);
-        let ln_most_crowded = self.0.iter().map(|lesson| lesson.ln_crowd).fold(0.0, f64::max);
+        let ln_most_crowded = self.0.iter().map(|observation| observation.ln_crowd).fold(0.0, f64::max);
         let mut alone = Vec::with_capacity(self.0.len());
         let mut fit_with = |ln_cores: f64| {
             let uncrowded =
-                |lesson: &Lesson| lesson.ln_rate + (lesson.ln_crowd - ln_cores).max(0.0);
+                |observation: &Observation| observation.ln_rate + (observation.ln_crowd - ln_cores).max(0.0);
             alone.clear();
             alone.extend(self.0.iter().map(uncrowded).zip(weights.iter().copied()));
             let ln_speed = anchored_median(ln_prior, &mut alone);
@@ -151,7 +151,7 @@ impl Lessons {
 
         let (mut least, mut ln_speed) = fit_with(ln_prior_cores);
         let mut best_cores = prior.cores();
-        // All counts that no lesson's crowd exceeds explain the lessons equally well.
+        // All counts that no observation's crowd exceeds explain the observations equally well.
         let mut with_enough = (ln_prior_cores >= ln_most_crowded).then_some((least, ln_speed));
         for (cores, ln_cores) in CORE_COUNTS.map(|cores| (cores, cores.ln())) {
             let doubt = strayed(ln_cores, ln_prior_cores, belief.step()).min(MOST_FOR_OTHER_CORES);
@@ -169,12 +169,12 @@ impl Lessons {
         Some(Speed::new(ln_speed.exp(), best_cores))
     }
 
-    /// Age is counted from the newest lesson, so an idle node forgets nothing.
+    /// Age is counted from the newest observation, so an idle node forgets nothing.
     fn weights(&self, half_life: Millis) -> Vec<f64> {
-        let newest = self.0.last().map_or(Millis(0), |lesson| lesson.at);
-        let weigh = |(at, lesson): (usize, &Lesson)| {
-            let later = self.0[at + 1..].iter().filter(|other| other.user == lesson.user);
-            let half_lives = (newest - lesson.at).as_f64() / half_life.as_f64();
+        let newest = self.0.last().map_or(Millis(0), |observation| observation.at);
+        let weigh = |(at, observation): (usize, &Observation)| {
+            let later = self.0[at + 1..].iter().filter(|other| other.user == observation.user);
+            let half_lives = (newest - observation.at).as_f64() / half_life.as_f64();
             FADE.powi(later.count() as i32) * (-half_lives).exp2()
         };
         self.0.iter().enumerate().map(weigh).collect()
@@ -204,11 +204,11 @@ mod tests {
 
     const PRIOR: Speed = Speed { one_task: 1.0, capacity: 8.0 };
 
-    /// Fits lessons of user, rate and crowd.
-    fn fit(lessons: impl IntoIterator<Item = (u64, f64, f64)>) -> Speed {
-        let mut all = Lessons::default();
-        for (user, rate, crowd) in lessons {
-            all.push(Lesson { ln_rate: rate.ln(), ln_crowd: crowd.ln(), user, at: Millis(0) });
+    /// Fits observations of user, rate and crowd.
+    fn fit(observations: impl IntoIterator<Item = (u64, f64, f64)>) -> Speed {
+        let mut all = Observations::default();
+        for (user, rate, crowd) in observations {
+            all.push(Observation { ln_rate: rate.ln(), ln_crowd: crowd.ln(), user, at: Millis(0) });
         }
         all.fit(PRIOR, Cores::Guessed, Millis(1000)).unwrap()
     }
@@ -218,7 +218,7 @@ mod tests {
     }
 
     #[test]
-    fn lessons_that_agree_are_believed() {
+    fn observations_that_agree_are_believed() {
         assert_near(fit([(1, 0.25, 1.0); 8]).one_task, 0.25);
         assert_near(fit([(1, 3.0, 1.0); 8]).one_task, 3.0);
     }
@@ -249,7 +249,7 @@ mod tests {
 
     #[test]
     fn a_node_that_changes_is_followed_within_three_tasks() {
-        let lessons = [(1, 1.0, 1.0); 50].into_iter().chain([(1, 0.5, 1.0); 3]);
-        assert_near(fit(lessons).one_task, 0.5);
+        let observations = [(1, 1.0, 1.0); 50].into_iter().chain([(1, 0.5, 1.0); 3]);
+        assert_near(fit(observations).one_task, 0.5);
     }
 }

@@ -56,7 +56,7 @@ pub(crate) struct App {
     /// Its place in its pool, as of then.
     pub cost: f64,
     /// How it stands with its deadline, as of then.
-    pub course: Course,
+    pub deadline: Deadline,
     /// When its first master got a container, unless that was under an earlier engine.
     pub started: Option<Millis>,
     /// Whether it has had a container besides its master's.
@@ -86,13 +86,13 @@ pub(crate) struct App {
 
 /// How an application stands with its deadline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Course {
+pub(crate) enum Deadline {
     /// It has time to spare, or no deadline.
-    Easy,
+    Safe,
     /// It needs much of the cluster to end in time.
     AtRisk,
     /// Not even the whole cluster would do.
-    Late,
+    Missed,
 }
 
 /// The rhythm of a master's calls, in which it asks and collects its grants.

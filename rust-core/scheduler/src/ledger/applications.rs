@@ -5,9 +5,9 @@ use std::mem;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Admission, App, Calls, Course, Demand, JobSize, Ledger, Recalls, Seen, Wave};
+use super::{Admission, App, Calls, Deadline, Demand, JobSize, Ledger, Recalls, Seen, Wave};
 use crate::config::Method;
-use crate::constraint::Terms;
+use crate::constraint::SchedulingRequest;
 use crate::hints::Hints;
 use crate::wait::{Stall, Wait};
 use crate::workload::{Role, Workload};
@@ -66,7 +66,7 @@ impl Ledger {
             left_ms: 0.0,
             size: None,
             cost: 0.0,
-            course: Course::Easy,
+            deadline: Deadline::Safe,
             started: None,
             has_begun: false,
             is_recovered: false,
@@ -92,9 +92,9 @@ impl Ledger {
         self.relist(id);
     }
 
-    pub fn set_work_left(&mut self, id: AppId, left_ms: f64, cost: f64, course: Course) {
+    pub fn set_work_left(&mut self, id: AppId, left_ms: f64, cost: f64, deadline: Deadline) {
         let app = self.apps.get_mut(&id).expect("the application is known");
-        (app.left_ms, app.cost, app.course) = (left_ms, cost, course);
+        (app.left_ms, app.cost, app.deadline) = (left_ms, cost, deadline);
         if app.asking && left_ms.is_finite() {
             let work_ms = app.size.map_or(0.0, |it| it.work_ms).max(app.spent_ms + left_ms);
             let asked = app.wanted().map(|(_, ask)| {
@@ -189,7 +189,7 @@ impl Ledger {
             app.maps_lost = app.maps_lost.saturating_sub(demand.count - ask.demand.count);
         }
         ask.demand = demand;
-        ask.choosy_since.take_if(|_| demand.count == 0);
+        ask.delayed_since.take_if(|_| demand.count == 0);
         self.largest_task = self.largest_task.max(self.apps[&id].seen.largest_task);
         self.tidy_ask(id, key);
     }
@@ -200,7 +200,7 @@ impl Ledger {
         self.tidy_ask(id, key);
     }
 
-    pub fn set_terms(&mut self, id: AppId, key: AskKey, terms: Box<Terms>) {
+    pub fn set_terms(&mut self, id: AppId, key: AskKey, terms: Box<SchedulingRequest>) {
         if let Some(ask) = self.app_mut(id).asks.get_mut(&key) {
             ask.terms = Some(terms);
         }
@@ -208,7 +208,7 @@ impl Ledger {
 
     /// Records why an application waits, or that it no longer does.
     pub fn set_stall(&mut self, now: Millis, id: AppId, stall: Option<Stall>) {
-        self.choosy.remove(&id);
+        self.delayed.remove(&id);
         let app = self.app_mut(id);
         if app.wait() != stall.map(|stall| stall.main.wait) {
             app.stalled_since = now;
@@ -220,8 +220,8 @@ impl Ledger {
             let ask = self.app_mut(id).asks.get_mut(&waiting.key);
             let is_for_speed = matches!(waiting.wait, Wait::FasterNode(_));
             if let Some(ask) = ask.filter(|_| is_for_speed || waiting.wait.is_for_a_call()) {
-                ask.choosy_since.get_or_insert(now);
-                self.choosy.extend(is_for_speed.then_some(id));
+                ask.delayed_since.get_or_insert(now);
+                self.delayed.extend(is_for_speed.then_some(id));
             }
         }
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Node;
-use crate::constraint::Terms;
+use crate::constraint::SchedulingRequest;
 use crate::workload::Role;
 use crate::{Locality, Millis, PartitionId, Place, Resources};
 
@@ -29,13 +29,13 @@ pub(crate) struct Demand {
 pub(crate) struct Ask {
     pub demand: Demand,
     /// Since when it has been turning down slower or further nodes, without a grant.
-    pub choosy_since: Option<Millis>,
+    pub delayed_since: Option<Millis>,
     /// Whether all that it wants seem to be speculative copies of running maps.
     pub is_for_copies: bool,
     /// Whether it is for maps that no node could take, even in an empty cluster.
     pub is_impossible: bool,
     /// What a scheduling request adds.
-    pub terms: Option<Box<Terms>>,
+    pub terms: Option<Box<SchedulingRequest>>,
     rows: BTreeMap<Place, Row>,
 }
 
@@ -49,7 +49,7 @@ impl Default for Ask {
                 relax_locality: true,
                 role: Role::Task,
             },
-            choosy_since: None,
+            delayed_since: None,
             is_for_copies: false,
             is_impossible: false,
             terms: None,
@@ -109,6 +109,6 @@ impl Ask {
             }
         }
         self.demand.count -= 1;
-        self.choosy_since = None;
+        self.delayed_since = None;
     }
 }

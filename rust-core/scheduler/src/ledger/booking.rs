@@ -140,7 +140,7 @@ impl Ledger {
             return;
         }
         // Only now does its reducers' work begin, or their wait for a faster node cost anything.
-        app.asks.values_mut().for_each(|ask| ask.choosy_since = None);
+        app.asks.values_mut().for_each(|ask| ask.delayed_since = None);
         for id in &app.containers {
             let container = self.containers.get_mut(id).expect("the container is known");
             if let Some(tenant) = container.tenant.as_mut().filter(|tenant| !tenant.timed) {

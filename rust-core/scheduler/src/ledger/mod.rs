@@ -26,7 +26,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use account::{Account, AccountId, Accounts, Holder, Usage};
 pub(crate) use admission::{Admission, JobSize, Seniority};
-pub(crate) use app::{App, Calls, Course, Master, Recalls, Seen};
+pub(crate) use app::{App, Calls, Deadline, Master, Recalls, Seen};
 pub(crate) use ask::{Ask, Demand};
 pub use audit::{AppBook, AskBook, Books, ContainerBook, NodeBook};
 pub(crate) use batch::{Batch, Wave};
@@ -52,7 +52,7 @@ pub(crate) struct Ledger {
     /// The nodes that are out of the cluster because they are unhealthy.
     ailing: Vec<Ailment>,
     /// The applications that wait for a faster node.
-    choosy: FxHashSet<AppId>,
+    delayed: FxHashSet<AppId>,
     /// Those that are admitted or have a master, and those that are not admitted.
     active: BTreeSet<AppId>,
     unadmitted: BTreeSet<AppId>,
@@ -98,7 +98,7 @@ impl Ledger {
             containers: FxHashMap::default(),
             tags: Tags::default(),
             ailing: Vec::new(),
-            choosy: FxHashSet::default(),
+            delayed: FxHashSet::default(),
             active: BTreeSet::new(),
             unadmitted: BTreeSet::new(),
             askers: BTreeSet::new(),
@@ -178,8 +178,8 @@ impl Ledger {
     }
 
     /// The applications that turn down room while they wait for a faster node.
-    pub fn choosy(&self) -> impl Iterator<Item = &App> {
-        self.choosy.iter().map(|id| &self.apps[id])
+    pub fn delayed(&self) -> impl Iterator<Item = &App> {
+        self.delayed.iter().map(|id| &self.apps[id])
     }
 
     pub fn reservers(&self) -> &BTreeSet<AppId> {

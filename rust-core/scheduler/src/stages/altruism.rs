@@ -13,7 +13,7 @@ use crate::workload::Role;
 const USERS_COMPARED: usize = 32;
 
 /// The application to serve in place of `app`, whose turn it is.
-pub(crate) fn heir<'a>(view: View<'a>, line: &Line, app: &App) -> Option<&'a App> {
+pub(crate) fn beneficiary<'a>(view: View<'a>, line: &Line, app: &App) -> Option<&'a App> {
     let applies = view.config.uses(Method::Altruism) && view.queue(app).policy.is_none();
     if !applies || !can_wait(view, app) {
         return None;

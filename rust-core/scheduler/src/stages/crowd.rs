@@ -10,7 +10,7 @@ use std::cmp::Reverse;
 use super::{Request, View};
 use crate::config::Method;
 use crate::estimator::Limit;
-use crate::ledger::{App, Course, Node, Tenant};
+use crate::ledger::{App, Deadline, Node, Tenant};
 use crate::workload::Role;
 
 /// A cluster counts as shared for this many heartbeats after two jobs last met.
@@ -47,10 +47,10 @@ fn is_needed_for_deadline(request: Request, node: &Node) -> bool {
     let Request { view, app, .. } = request;
     view.config.uses(Method::Elastic)
         && tenants(view, node).map(|tenant| &view.ledger.apps()[&tenant.app]).any(|other| {
-            other.course == Course::AtRisk
+            other.deadline == Deadline::AtRisk
                 && other.user_account == app.user_account
                 && other.priority >= app.priority
-                && app.course != Course::AtRisk
+                && app.deadline != Deadline::AtRisk
         })
 }
 

@@ -5,7 +5,7 @@
 use super::View;
 use super::outlook::Left;
 use crate::config::Method;
-use crate::ledger::{App, Course};
+use crate::ledger::{App, Deadline};
 
 /// A job is at risk once it has less than this many times what it would need alone, beyond
 const COMFORT: f64 = 2.0;
@@ -14,21 +14,21 @@ const LEAD_HEARTBEATS: u64 = 30;
 /// Puts a job before any that is not at risk.
 const URGENCY: f64 = 1e-9;
 
-pub(crate) fn course(view: View, app: &App) -> Course {
+pub(crate) fn assess(view: View, app: &App) -> Deadline {
     // Between its last task and its removal a job may have ended in time.
     let is_active = !app.has_begun || app.running_tasks() > 0 || app.wants_anything();
     let Some(due) = app.due().filter(|_| is_active && view.ledger.supply() > 0.0) else {
-        return app.course;
+        return app.deadline;
     };
     let time_ms = (due - view.now).as_f64();
     let alone_ms = Left::of(view, app).map_or(0.0, |left| left.alone_ms(view));
     let lead_ms = (view.config.heartbeat * LEAD_HEARTBEATS).as_f64();
     if time_ms == 0.0 || (alone_ms > time_ms && view.estimator.has_measured(app.id)) {
-        Course::Late
+        Deadline::Missed
     } else if COMFORT * alone_ms + lead_ms > time_ms {
-        Course::AtRisk
+        Deadline::AtRisk
     } else {
-        Course::Easy
+        Deadline::Safe
     }
 }
 
@@ -37,14 +37,14 @@ pub(crate) fn course(view: View, app: &App) -> Course {
 /// The time to its deadline counts as that much work for one small container. So jobs with
 /// deadlines go in their order, and one with time to spare lets small jobs pass. Jobs at risk may
 /// not all be saved, and the most are if the smallest goes first.
-pub(crate) fn cost(view: View, app: &App, course: Course, by_work: f64) -> f64 {
+pub(crate) fn cost(view: View, app: &App, deadline: Deadline, by_work: f64) -> f64 {
     let Some(due) = app.due().filter(|_| view.config.uses(Method::Deadlines)) else {
         return by_work;
     };
     let small = view.config.charge(view.config.minimum_allocation);
-    match course {
-        Course::AtRisk if view.config.uses(Method::Elastic) => URGENCY * by_work,
-        Course::Late if view.config.uses(Method::Elastic) => by_work,
+    match deadline {
+        Deadline::AtRisk if view.config.uses(Method::Elastic) => URGENCY * by_work,
+        Deadline::Missed if view.config.uses(Method::Elastic) => by_work,
         _ => (due - view.now).as_f64() * view.cluster().share_of_one(small),
     }
 }

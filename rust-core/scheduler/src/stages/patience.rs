@@ -51,7 +51,7 @@ pub(crate) fn check<'a>(
         .map(|&rival| timed(rival))
         .fold(timed(offer), |best, next| if next.0 < best.0 { next } else { best });
     rivals.retain(|rival| rival.node.id != offer.node.id);
-    let waited_ms = ask.choosy_since.map_or(0.0, |since| (view.now - since).as_f64());
+    let waited_ms = ask.delayed_since.map_or(0.0, |since| (view.now - since).as_f64());
     if waited_ms >= offer_ms && !request.is_early_reducer() {
         return Ok(offer);
     }
@@ -123,10 +123,10 @@ fn rivals<'a>(request: Request<'a>, permit: &Permit, offer: Offer) -> Vec<Offer<
 /// The work of the other applications that began to wait for fast nodes no later than this one.
 fn work_ahead_ms(request: Request) -> f64 {
     let Request { view, app, ask, .. } = request;
-    let own_since = ask.choosy_since.unwrap_or(view.now);
-    let others = view.ledger.choosy().filter(|other| other.id != app.id);
+    let own_since = ask.delayed_since.unwrap_or(view.now);
+    let others = view.ledger.delayed().filter(|other| other.id != app.id);
     let asks = others.flat_map(|other| other.wanted().map(move |(key, ask)| (other, key, ask)));
-    asks.filter(|(.., ask)| ask.choosy_since.is_some_and(|since| since <= own_since))
+    asks.filter(|(.., ask)| ask.delayed_since.is_some_and(|since| since <= own_since))
         .map(|(other, key, ask)| {
             let theirs = Request::new(view, other, key, request.partition);
             f64::from(ask.demand.count) * Forecast::new(theirs).work_ms

@@ -64,7 +64,7 @@ pub(super) fn check<'a>(
     let prices = ready.map(|it| (Price::of(request, forecast, it), it));
     let cheapest = prices.min_by(|(a, _), (b, _)| a.cost_ms.total_cmp(&b.cost_ms));
     let (price, best) = cheapest.expect("the offer is among them");
-    let waited_ms = ask.choosy_since.map_or(0.0, |since| (view.now - since).as_f64());
+    let waited_ms = ask.delayed_since.map_or(0.0, |since| (view.now - since).as_f64());
     if best.locality == Locality::Host || waited_ms >= price.cost_ms {
         return Ok(best);
     }

@@ -53,8 +53,8 @@ pub(super) fn pays(request: Request) -> bool {
         // Room is not idle if a job has turned it down for the moment, or needs more in one piece.
         let wants_it =
             |wait: Wait| wait.turns_room_down() || matches!(wait, Wait::NoRoom | Wait::Reserved(_));
-        let choosy = running.iter().filter(|it| it.wait().is_some_and(wants_it));
-        let asks = choosy.flat_map(|it| it.wanted());
+        let delayed = running.iter().filter(|it| it.wait().is_some_and(wants_it));
+        let asks = delayed.flat_map(|it| it.wanted());
         let asked: f64 =
             asks.map(|(_, it)| f64::from(it.demand.count) * share(it.demand.size)).sum();
         let free = limits::free_room(view, app, partition) - request.size();
