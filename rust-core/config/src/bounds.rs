@@ -2,13 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use frugal_model::{MAX_RESOURCE_TYPES, QueueId, Resources};
 use serde::Serialize;
 
 use super::{Config, Format, Queue};
-use frugal_model::{MAX_RESOURCE_TYPES, QueueId, Resources};
-
-/// Enough to find a share of any real cluster to within a small part of one unit.
-const HALVINGS: usize = 52;
 
 /// What one queue is promised of one partition, and what it may never pass there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -237,10 +234,18 @@ fn divide_fairly(whole: f64, siblings: &[(TypeShare, f64)], round: fn(f64) -> f6
         siblings.iter().map(part)
     };
     let weights = siblings.iter().map(|(terms, _)| weight(terms)).filter(|&weight| weight > 0.0);
-    let (mut low, mut high) = (0.0, (whole + 1.0) / weights.fold(f64::MAX, f64::min));
+    let highest = (whole + 1.0) / weights.fold(f64::MAX, f64::min);
+    parts_at(water_level(whole, highest, |rate| parts_at(rate).sum())).collect()
+}
+
+/// The lowest level at which what is `given` comes to `whole`, or else the `highest`.
+pub fn water_level(whole: f64, highest: f64, given: impl Fn(f64) -> f64) -> f64 {
+    /// Enough to find a share of any real cluster to within a small part of one unit.
+    const HALVINGS: usize = 70;
+    let (mut low, mut high) = (0.0, highest);
     for _ in 0..HALVINGS {
-        let rate = (low + high) / 2.0;
-        *(if parts_at(rate).sum::<f64>() < whole { &mut low } else { &mut high }) = rate;
+        let level = f64::midpoint(low, high);
+        *(if given(level) < whole { &mut low } else { &mut high }) = level;
     }
-    parts_at(high).collect()
+    high
 }

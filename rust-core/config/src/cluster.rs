@@ -1,8 +1,9 @@
 //! The settings that hold for the whole cluster.
 
+use frugal_model::{MAX_RESOURCE_TYPES, Millis, Resources};
+
 use super::settings::Settings;
 use super::{ConfigError, Format, ResourceType};
-use frugal_model::{MAX_RESOURCE_TYPES, Millis, Resources};
 
 const SHIPPED_HEARTBEAT_MS: i32 = 1000;
 

@@ -1,8 +1,9 @@
 //! Queues that are created on demand.
 
+use frugal_model::QueueId;
+
 use super::queue::MAX_DEPTH;
 use super::{Config, Format, Queue};
-use frugal_model::QueueId;
 
 /// Each costs memory and metrics, and users may choose their names.
 const MOST_CREATED: usize = 2000;

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use frugal_model::hints;
 use serde::Serialize;
 
 use super::ConfigError;
 use super::settings::Settings;
-use frugal_model::hints;
 
 const PREFIX: &str = "yarn.scheduler.frugal.";
 const LONGEST_CLASS: usize = 255;
@@ -30,7 +30,15 @@ pub enum Method {
     Msjo,
     /// Passing on a turn that would not make a job finish sooner.
     Altruism,
-    /// Preferring the node whose free resources have the container's shape.
+    /// Keeping tasks off the cores of the jobs that come before theirs.
+    BusyCores,
+    /// Leaving the last room to a recurring job that comes first and is about to ask.
+    JobAhead,
+    /// Waiting for a node on which a task should end sooner.
+    FasterNode,
+    /// Holding back speculative copies that would lose to their originals.
+    Speculation,
+    /// Keeping whole nodes whole, and resources of one type from being stranded by another.
     Shape,
     /// Serving a user's jobs by their deadlines.
     Deadlines,
@@ -48,7 +56,7 @@ pub enum Method {
     Packing,
 }
 
-const METHODS: [(&str, Method); 16] = [
+const METHODS: [(&str, Method); 20] = [
     ("agent", Method::Agent),
     ("index", Method::Index),
     ("admission", Method::Admission),
@@ -57,6 +65,10 @@ const METHODS: [(&str, Method); 16] = [
     ("gangs", Method::Gangs),
     ("msjo", Method::Msjo),
     ("altruism", Method::Altruism),
+    ("busy-cores", Method::BusyCores),
+    ("job-ahead", Method::JobAhead),
+    ("faster-node", Method::FasterNode),
+    ("speculation", Method::Speculation),
     ("shape", Method::Shape),
     ("deadlines", Method::Deadlines),
     ("elastic", Method::Elastic),

@@ -1,8 +1,9 @@
 //! How many applications a queue holds at once.
 
+use frugal_model::{QueueId, Resources};
+
 use super::queue::UNLIMITED;
 use super::{Bounds, Config, ratio};
-use frugal_model::{QueueId, Resources};
 
 /// A queue's limit on applications, as the operator wrote it.
 #[derive(Clone, Copy, Debug, PartialEq)]

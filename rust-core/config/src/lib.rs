@@ -24,10 +24,11 @@ mod tests;
 
 use std::collections::BTreeMap;
 
+use frugal_model::{Millis, QueueId, Resources};
 use serde::Serialize;
 
 pub use self::access::{Access, PriorityRule};
-pub use self::bounds::Bounds;
+pub use self::bounds::{Bounds, water_level};
 pub use self::facts::{ConfigError, Effect, Facts, File, Notice, ResourceType, Setting};
 pub use self::format::Format;
 pub use self::frugal::{FetchThreshold, Method};
@@ -40,7 +41,6 @@ pub use self::queue::{
 };
 use self::settings::Settings;
 pub use self::settings::{java_float, java_long};
-use frugal_model::{Millis, QueueId, Resources};
 
 /// Everything that the operator decides.
 #[derive(Clone, Debug, PartialEq, Serialize)]

@@ -1,9 +1,9 @@
 //! A queue's [`Bounds`] as operators are shown them: in sizes, and as shares.
 
+use frugal_model::Resources;
 use serde::Serialize;
 
 use super::{Bounds, Config};
-use frugal_model::Resources;
 
 /// A partition so large that rounding hides nothing of a share.
 const VAST: Resources = Resources::new(1 << 40, 1 << 40);

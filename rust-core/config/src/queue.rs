@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use frugal_model::{Millis, QueueId, Resources};
 use serde::Serialize;
 
 use super::Access;
 use super::bounds::Share;
 use super::creation::Creation;
 use super::intake::Intake;
-use frugal_model::{Millis, QueueId, Resources};
 
 pub(super) const ROOT: &str = "root";
 pub(super) const EVERY_LABEL: &str = "*";

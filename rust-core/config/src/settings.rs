@@ -4,8 +4,9 @@ use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::ops::Bound;
 
-use super::{ConfigError, Effect, Notice, Setting};
 use frugal_model::Millis;
+
+use super::{ConfigError, Effect, Notice, Setting};
 
 pub(super) const CAPACITY: &str = "yarn.scheduler.capacity.";
 pub(super) const FAIR: &str = "yarn.scheduler.fair.";

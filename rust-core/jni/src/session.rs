@@ -4,8 +4,9 @@ use std::mem;
 
 use frugal_scheduler::config::{Facts, Notice};
 use frugal_scheduler::{
-    AppId, Config, Decision, Engine, Event, Millis, NodeId, Refusal, Resources,
+    AppId, Config, Decision, Engine, Event, Learned, Millis, NodeId, Refusal, Resources,
 };
+use serde::Deserialize;
 use serde_json::json;
 
 use crate::guard::Failure;
@@ -22,7 +23,17 @@ pub fn read(facts: &str) -> Result<(Config, Vec<Notice>), Failure> {
     Ok(Config::read(&serde_json::from_str::<Facts>(facts)?)?)
 }
 
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Learning {
+    Save,
+    Restore(Box<Learned>),
+    Cluster,
+}
+
 pub struct Session {
+    /// The time of the last step.
+    now: Millis,
     engine: Engine,
     decisions: Vec<Decision>,
     /// Whether a report has panicked. Some change the engine, which may then be half changed.
@@ -31,7 +42,12 @@ pub struct Session {
 
 impl Session {
     pub fn open(facts: &str) -> Result<Self, Failure> {
-        Ok(Self { engine: Engine::new(read(facts)?.0), decisions: Vec::new(), is_torn: false })
+        Ok(Self {
+            now: Millis(0),
+            engine: Engine::new(read(facts)?.0),
+            decisions: Vec::new(),
+            is_torn: false,
+        })
     }
 
     /// Books a batch of events, schedules, and writes the answer over `words`.
@@ -43,6 +59,7 @@ impl Session {
         words: &mut Vec<i64>,
     ) -> Result<(), Malformed> {
         assert!(!self.is_torn, "a report has panicked since the last step");
+        self.now = now;
         let types = self.engine.config().resource_types.len();
         let mut answer = Answer::new(words, types);
         self.book(now, Batch::new(batch, types), &mut answer)?;
@@ -135,14 +152,23 @@ impl Session {
             "energy" => json!(engine.energy()),
             "lease" => {
                 let (node, activity) = serde_json::from_str(request)?;
-                json!(engine.lease(NodeId(node), &activity).map_err(refused)?)
+                let node = NodeId(node);
+                engine.handle(self.now, Event::NodeWorked { node, activity }).map_err(refused)?;
+                json!(engine.lease(node))
             }
             "stages" => {
-                let (user, stages): (String, _) = serde_json::from_str(request)?;
-                engine.note_stages(&user, stages).map_err(refused)?;
+                let (user, stages) = serde_json::from_str(request)?;
+                engine.handle(self.now, Event::StagesReported { user, stages }).map_err(refused)?;
                 json!({})
             }
-            "learning" => return engine.learning(request).map_err(Failure::Report),
+            "learning" => match serde_json::from_str(request)? {
+                Learning::Save => json!(engine.learned()),
+                Learning::Cluster => json!(engine.cluster()),
+                Learning::Restore(learned) => {
+                    engine.handle(self.now, Event::Restored { learned }).map_err(refused)?;
+                    json!({})
+                }
+            },
             _ => return Err(Failure::Report(format!("there is no report on {topic:?}"))),
         };
         Ok(report.to_string())

@@ -93,3 +93,12 @@ pub enum Disk {
     /// A solid-state drive on PCIe.
     Nvme,
 }
+
+/// An unhealthy node.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Ailment {
+    /// Its name.
+    pub node: String,
+    /// What it says is wrong.
+    pub report: String,
+}

@@ -27,6 +27,7 @@ impl Resources {
     }
 
     /// The memory, in megabytes.
+    #[inline]
     pub fn memory_mb(self) -> i64 {
         self.0[0]
     }
@@ -37,6 +38,7 @@ impl Resources {
     }
 
     /// Whether `room` has enough of every type that this amount uses.
+    #[inline]
     pub fn fits_in(self, room: Self) -> bool {
         self.pairs(room).all(|(need, have)| need <= have.max(0))
     }
@@ -75,6 +77,7 @@ impl Resources {
     }
 
     /// The largest share of `whole` that this amount takes of any one type.
+    #[inline]
     pub fn dominant_share(self, whole: Self) -> f64 {
         self.pairs(whole)
             .filter(|&(part, _)| part > 0)
@@ -112,6 +115,7 @@ impl Resources {
     }
 
     /// One bit for each type of which there is any.
+    #[inline]
     pub fn types(self) -> u8 {
         let bits = self.0.iter().enumerate();
         bits.fold(0, |mask, (bit, &amount)| mask | u8::from(amount > 0) << bit)
@@ -133,6 +137,7 @@ impl Resources {
 
 /// The derived comparison would call the C library.
 impl PartialEq for Resources {
+    #[inline]
     fn eq(&self, other: &Self) -> bool {
         self.pairs(*other).fold(0, |bits, (a, b)| bits | (a ^ b)) == 0
     }
@@ -141,6 +146,7 @@ impl PartialEq for Resources {
 impl Add for Resources {
     type Output = Self;
 
+    #[inline]
     fn add(self, other: Self) -> Self {
         self.zip(other, |a, b| a + b)
     }
@@ -149,18 +155,21 @@ impl Add for Resources {
 impl Sub for Resources {
     type Output = Self;
 
+    #[inline]
     fn sub(self, other: Self) -> Self {
         self.zip(other, |a, b| a - b)
     }
 }
 
 impl AddAssign for Resources {
+    #[inline]
     fn add_assign(&mut self, other: Self) {
         *self = *self + other;
     }
 }
 
 impl SubAssign for Resources {
+    #[inline]
     fn sub_assign(&mut self, other: Self) {
         *self = *self - other;
     }

@@ -1,12 +1,15 @@
 //! What the engine is told, and what it answers.
 
-use serde::{Deserialize, Serialize};
+use frugal_config::Config;
+use frugal_model::constraint::{Attributes, SchedulingRequest};
+use frugal_model::{
+    Ailment, AppId, AskKey, ContainerId, Hardware, Locality, Millis, NodeId, Outcome, Owner,
+    PartitionId, Place, Resources, Submission,
+};
 use thiserror::Error;
 
-use crate::constraint::{Attributes, SchedulingRequest};
-use crate::{
-    AppId, AskKey, Config, ContainerId, Hardware, Millis, NodeId, PartitionId, Place, Resources,
-};
+use crate::energy::{Activity, Stages};
+use crate::estimator::Learned;
 
 /// Something that happened in the cluster. Sizes are as Hadoop holds them, already rounded.
 #[derive(Clone, Debug, PartialEq)]
@@ -33,6 +36,9 @@ pub enum Event {
     NodeProbed { node: NodeId, hardware: Hardware },
     /// Replaces a node's attributes.
     NodeDescribed { node: NodeId, attributes: Attributes },
+    /// A node's agent said what the node has done. [`Engine::lease`](crate::Engine::lease) then has
+    /// its answer.
+    NodeWorked { node: NodeId, activity: Box<Activity> },
     /// Replaces the list of unhealthy nodes. They are no part of the cluster, and appear in reasons.
     NodesAiling { nodes: Vec<Ailment> },
     /// A node is gone, with any containers that it still has.
@@ -48,6 +54,8 @@ pub enum Event {
     AppMoved { app: AppId, queue: String },
     /// An application's master called `allocate`, and has had every earlier grant.
     AppHeartbeat { app: AppId },
+    /// A Spark application of this user said how its stages stand.
+    StagesReported { user: String, stages: Box<Stages> },
     /// An attempt ended: its asks and blacklist are void. Its containers end by their own events.
     AttemptEnded { app: AppId },
     /// An application reported success at this time, and is about to be removed.
@@ -95,6 +103,8 @@ pub enum Event {
     /// The queues are now these. Every application's must still be a leaf, and the settings that
     /// are not about queues must be the same.
     Requeued { config: Box<Config> },
+    /// What an earlier engine learned holds wherever this one knows nothing yet.
+    Restored { learned: Box<Learned> },
     /// While `recovering`, nodes are still reporting what they run, and nothing is granted.
     Recovery { recovering: bool },
     /// Panics, for tests of what the host does then. The panic is blamed on `app`.
@@ -120,64 +130,6 @@ impl Event {
             _ => None,
         }
     }
-}
-
-/// What a user submitted.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Submission {
-    /// YARN's id for it.
-    pub id: String,
-    /// The name by which a recurring job is recognised.
-    pub name: String,
-    /// Who submitted it.
-    pub user: String,
-    /// The queue, by its path or its last part.
-    pub queue: String,
-    /// Such as `MAPREDUCE` or `SPARK`.
-    #[serde(rename = "type")]
-    pub application_type: String,
-    /// Those that start with `frugal.` are hints.
-    pub tags: Vec<String>,
-    /// When it was submitted, if that was before the engine heard of it.
-    #[serde(skip)]
-    pub at: Option<Millis>,
-    /// Whether this is its first attempt, and the ResourceManager would give it another.
-    #[serde(skip)]
-    pub is_restartable: bool,
-}
-
-/// An unhealthy node.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Ailment {
-    /// Its name.
-    pub node: String,
-    /// What it says is wrong.
-    pub report: String,
-}
-
-/// Whose a recovered container is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Owner {
-    /// The application.
-    pub app: AppId,
-    /// The ask that it was granted for.
-    pub key: AskKey,
-    /// Whether the application master runs in it.
-    pub master: bool,
-    /// Whether it was granted as a loan.
-    pub loan: bool,
-}
-
-/// How a container ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Outcome {
-    /// It exited by itself with status 0.
-    Succeeded,
-    /// It exited by itself with another status, or its node killed it for passing a limit.
-    Failed,
-    /// It was released, killed, lost or expired, or the caller could not apply its grant.
-    Interrupted,
 }
 
 /// Something for the caller to do.
@@ -218,17 +170,6 @@ pub struct Grant {
     pub locality: Locality,
     /// Whether it may be recalled. The caller keeps this with the container, for recovery.
     pub loan: bool,
-}
-
-/// How near a container is to where it was asked for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Locality {
-    /// Lowers the host's, the rack's and the `*` row, all of which are above zero.
-    Host,
-    /// Lowers the rack's and the `*` row.
-    Rack,
-    /// Lowers the `*` row.
-    Any,
 }
 
 /// Why an event was not taken. The engine is as it was before.

@@ -4,22 +4,20 @@
 //! [`Decision`]s come out, so the ResourceManager, the simulator and the tests drive the same code
 //! and a run repeats exactly.
 //!
+//! Each part imports only those above it:
+//!
 //! | Part | Question |
 //! |---|---|
+//! | `workload` | What does this framework do with its containers? |
 //! | `ledger` | What exists, and who holds what? |
 //! | `estimator` | How long will a task take, on which node? |
-//! | `stages::order`, `stages::altruism` | Who is served next? |
-//! | `stages::admit`, `stages::gang` | May this application start? |
-//! | `stages::limits` | Do its queue and its user have room? |
-//! | `stages::gate` | Is this container worth starting now? |
-//! | `stages::place`, `stages::crowd`, `stages::patience` | Where, and is that better than waiting? |
-//! | `stages::reserve`, `stages::lend` | It fits nowhere: what is held, and who may use that meanwhile? |
-//! | `stages::deadline`, `stages::pace` | Will it end in time, and how slowly may its nodes run? |
 //! | `energy` | What did it use, and which reference workload is it like? |
-//! | `stages::preempt` | Where the operator allows it: whose containers make way for a queue's share? |
+//! | `view` | What do the limits allow, can an application go on, and when does room free? |
+//! | `stages` | Who is next, may it start, where, and whose containers make way? |
+//! | `report` | What are operators and applications told? |
+//! | `engine` | It books events, runs the stages and commits what they propose. |
 //!
-//! Start with `stages/mod.rs`, which runs the stages for one application, and `engine/pass.rs`,
-//! which commits what they propose. A stage that says no returns a [`Wait`].
+//! Start with `stages/propose.rs`, which runs the stages for one application, and `engine/pass.rs`.
 //!
 //! ```
 //! use frugal_scheduler::*;
@@ -64,29 +62,25 @@
 
 #![forbid(unsafe_code)]
 
-mod agenda;
 pub mod energy;
 mod engine;
 mod estimator;
 mod event;
-mod explain;
-mod headroom;
-mod index;
-mod journal;
+mod hold;
 mod ledger;
 mod report;
 mod stages;
+mod view;
 mod wait;
 mod workload;
 
 pub use engine::Engine;
-pub use estimator::{Learned, Outline, Source, Speed};
-pub use event::{Ailment, Decision, Event, Grant, Locality, Outcome, Owner, Refusal, Submission};
+pub use estimator::{Learned, Outline};
+pub use event::{Decision, Event, Grant, Refusal};
 pub use frugal_config::{self as config, Config};
 pub use frugal_model::*;
-pub use index::{NodeReport, Part};
-pub use journal::ContainerRecord;
 pub use ledger::{AppBook, AskBook, Books, ContainerBook, NodeBook};
-pub use report::{Figures, JobStatus, Prospect, QueueStatus, Reason, Status};
+pub use report::{
+    ContainerRecord, Figures, JobStatus, NodeReport, Part, Prospect, QueueStatus, Reason, Status,
+};
 pub use wait::Wait;
-pub use workload::Role;

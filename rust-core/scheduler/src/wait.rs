@@ -1,8 +1,6 @@
-//! Why an ask waits. The stage that holds it back returns the reason.
+//! Why a request waits, for people. No decision depends on it.
 
-use std::iter;
-
-use crate::{AskKey, NodeId, PartitionId, QueueId};
+use frugal_model::{NodeId, QueueId};
 
 /// Why an ask got no container.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,6 +58,8 @@ pub enum Wait {
     BusyCores,
     /// A job of its user that comes first is about to ask for the room.
     JobAhead,
+    /// The nodes with room are under strain, and run as many tasks as their agents allow.
+    Strained,
 
     /// The nodes that it could use are full.
     NoRoom,
@@ -92,6 +92,7 @@ impl Wait {
             Self::OtherGang => "other-gang",
             Self::BusyCores => "busy-cores",
             Self::JobAhead => "job-ahead",
+            Self::Strained => "strained",
             Self::QueueCeiling(_) => "queue-ceiling",
             Self::UserLimit => "user-limit",
             Self::MapsFirst => "maps-first",
@@ -108,11 +109,6 @@ impl Wait {
         }
     }
 
-    /// Whether it waits only for other containers to end.
-    pub(crate) fn is_for_room(self) -> bool {
-        matches!(self, Self::NoRoom | Self::Reserved(_) | Self::QueueCeiling(_) | Self::UserLimit)
-    }
-
     /// Whether one more node might lift it.
     pub(crate) fn is_for_nodes(self) -> bool {
         use Wait::*;
@@ -122,71 +118,12 @@ impl Wait {
                 | LastRoom
                 | GangTooLarge
                 | GangHindered
+                | Strained
                 | NoRoom
                 | Reserved(_)
                 | NoOpenNode
                 | NoAllowedNode
                 | MastersInTheWay
         )
-    }
-
-    /// Whether the end of any task might lift it.
-    pub(crate) fn keeps_its_turn(self) -> bool {
-        self.is_for_room() || self.turns_room_down()
-    }
-
-    /// Whether it stands only while others have a use for the room.
-    pub(crate) fn is_for_spare_room(self) -> bool {
-        matches!(self, Self::TooManyMasters | Self::OlderFirst)
-    }
-
-    /// Whether it could have had room, and chose to wait for better.
-    pub(crate) fn turns_room_down(self) -> bool {
-        matches!(self, Self::FasterNode(_) | Self::BusyCores | Self::JobAhead)
-            || self.is_for_a_call()
-    }
-
-    /// Whether it stands until the master's next call. A grant could not start before then anyway,
-    /// and by then more is known.
-    pub(crate) fn is_for_a_call(self) -> bool {
-        matches!(self, Self::NearData(_) | Self::SpillLimit | Self::Packed)
-    }
-}
-
-/// One ask and its reason.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Waiting {
-    pub key: AskKey,
-    pub partition: PartitionId,
-    pub wait: Wait,
-}
-
-/// Why an application got no container: its main reason, and one more if it has another.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Stall {
-    pub main: Waiting,
-    pub other: Option<Waiting>,
-}
-
-impl Stall {
-    /// Adds a less urgent ask's reason to those so far. The main one is the first that needs room
-    /// kept for it, else the first that a task's end might lift, else the first that does not just
-    /// follow from another.
-    pub fn and(so_far: Option<Self>, next: Waiting) -> Self {
-        let weight = |Waiting { wait, .. }| {
-            (wait.is_for_room(), wait.keeps_its_turn(), wait != Wait::MapsFirst)
-        };
-        let Some(Self { main, other }) = so_far else {
-            return Self { main: next, other: None };
-        };
-        let (main, lesser) = match weight(next) > weight(main) {
-            true => (next, main),
-            false => (main, next),
-        };
-        Self { main, other: other.or((lesser.wait != main.wait).then_some(lesser)) }
-    }
-
-    pub fn asks(&self) -> impl Iterator<Item = Waiting> {
-        iter::once(self.main).chain(self.other)
     }
 }

@@ -1,11 +1,10 @@
 //! A queue's limits on users, application masters, containers and applications.
 
-use super::scope::Scope;
 use frugal_model::Resources;
+
+use super::scope::Scope;
 use crate::settings::{Settings, global_key, quantity};
-use crate::{
-    Config, ConfigError, Effect, Lifetime, MasterShare, Method, Policy, Queue, Setting,
-};
+use crate::{Config, ConfigError, Effect, Lifetime, MasterShare, Method, Policy, Queue, Setting};
 
 const SHIPPED_MASTER_SHARE: f64 = 0.1;
 const MASTER_SHARE: &str = "maximum-am-resource-percent";

@@ -69,11 +69,7 @@ impl Mappings {
         })
     }
 
-    pub(crate) fn place(
-        &self,
-        config: &Config,
-        applicant: &Applicant,
-    ) -> Result<String, String> {
+    pub(crate) fn place(&self, config: &Config, applicant: &Applicant) -> Result<String, String> {
         let mut variables = Variables { config, applicant, default: "root.default".to_owned() };
         let applies = self.overrides || applicant.queue == UNNAMED;
         for rule in self.rules.iter().filter(|_| applies) {

@@ -1,11 +1,10 @@
 //! The preemption monitor's settings. Frugal starts no monitor, and does itself what that would.
 
+use frugal_model::{Millis, Resources};
+
 use super::scope::Scope;
 use crate::settings::{MONITOR, MONITORS, Settings};
-use crate::{
-    Claim, ConfigError, Effect, IntraQueueOrder, IntraQueuePreemption, Preemption, Queue,
-};
-use frugal_model::{Millis, Resources};
+use crate::{Claim, ConfigError, Effect, IntraQueueOrder, IntraQueuePreemption, Preemption, Queue};
 
 const SHIPPED_MINIMUM_THRESHOLD: f64 = 0.5;
 const SHIPPED_MAX_ALLOWABLE_LIMIT: f64 = 0.2;

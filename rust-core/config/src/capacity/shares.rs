@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use frugal_model::{MAX_RESOURCE_TYPES, Resources};
+
 use super::scope::Scope;
 use crate::bounds::{ALL, Amount, Amounts, Share};
 use crate::settings::{Settings, global_key, java_float, quantity, queue_key};
 use crate::{ConfigError, Effect, Queue, Setting};
-use frugal_model::{MAX_RESOURCE_TYPES, Resources};
 
 const BY_LABEL: &str = "accessible-node-labels.";
 /// How far from 1 a sum of parts may be, as in the Capacity Scheduler.

@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::iter;
 
+use frugal_model::{Millis, QueueId};
+
 use super::preemption::{self, Monitor};
 use super::scope::{FLEXIBLE, Scope};
 use super::{limits, shares};
@@ -12,7 +14,6 @@ use crate::intake::Intake;
 use crate::queue::{EVERY_LABEL, MAX_DEPTH, ROOT};
 use crate::settings::{Settings, global_key, queue_key};
 use crate::{Access, Config, ConfigError, Effect, MasterShare, Queue, Setting, access};
-use frugal_model::{Millis, QueueId};
 
 const SHIPPED_MAX_APPLICATIONS: usize = 10_000;
 const SHIPPED_MAX_CHILDREN: usize = 1000;

@@ -1,6 +1,7 @@
 //! The ways in which an allocation file writes an amount of resources.
 
 use frugal_model::MAX_RESOURCE_TYPES;
+
 use crate::bounds::{ALL, Amount, Amounts, NOTHING};
 use crate::{ConfigError, Setting};
 

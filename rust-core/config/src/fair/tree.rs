@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, HashMap};
 use std::iter;
 
+use frugal_model::{MAX_RESOURCE_TYPES, Millis, QueueId, Resources};
+
 use super::file::{global_key, queue_key};
 use super::sizes;
 use crate::bounds::{ALL, Amount, Share};
@@ -13,7 +15,6 @@ use crate::{
     Access, Claim, Config, ConfigError, Effect, IntraQueueOrder, IntraQueuePreemption, MasterShare,
     Policy, Queue, Setting,
 };
-use frugal_model::{MAX_RESOURCE_TYPES, Millis, QueueId, Resources};
 
 const SHIPPED_MASTER_SHARE: f64 = 0.5;
 const SHIPPED_THRESHOLD: f64 = 0.5;

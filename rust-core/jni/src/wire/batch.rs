@@ -154,7 +154,8 @@ impl<'words> Batch<'words> {
             CONSTRAINED => Event::Constrained {
                 app,
                 key: self.key()?,
-                terms: serde_json::from_str(&self.text()?).map_err(|_| Malformed::SchedulingRequest)?,
+                terms: serde_json::from_str(&self.text()?)
+                    .map_err(|_| Malformed::SchedulingRequest)?,
             },
             BLACKLISTED => Event::Blacklisted { app, places: self.list(Self::place)? },
             _ => return Err(Malformed::Tag(tag)),

@@ -3,13 +3,13 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use frugal_model::{AppId, Millis, NodeId, Submission};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::matching::Clusters;
-use super::{Activity, Delay, Demand, Reference, Stage};
-use crate::ledger::{App, Cluster};
-use crate::{AppId, Millis, NodeId, Submission};
+use super::{Activity, Demand, Reference, Stage};
+use crate::ledger::{App, Cluster, Delay};
 
 const ENDED_KEPT: usize = 1000;
 

@@ -3,10 +3,10 @@
 use std::collections::VecDeque;
 use std::ops::AddAssign;
 
+use frugal_model::check_figure;
 use serde::{Deserialize, Serialize};
 
 use super::Reference;
-use crate::check_figure;
 
 /// Less CPU time than this is mostly the start of JVMs.
 const TELLING_MS: f64 = 5000.0;

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use frugal_model::{Millis, check_figure};
 use serde::{Deserialize, Serialize};
 
 use super::{Demand, Draw, Profile};
-use crate::{Millis, check_figure};
 
 const MOST_JOULES: f64 = 1e12;
 const MOST_STAGES: f64 = 256.0;

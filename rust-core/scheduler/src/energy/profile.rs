@@ -2,9 +2,8 @@
 
 use std::fmt;
 
+use frugal_model::check_figure;
 use serde::{Deserialize, Serialize};
-
-use crate::check_figure;
 
 const MOST_STEPS: f64 = 64.0;
 

@@ -1,29 +1,20 @@
 //! Commits admissions, and the recall of lasting loans.
 
 use super::Engine;
-use crate::stages::admit::share::Admitted;
-use crate::stages::recall;
+use crate::stages::reclaim::lasting_loans;
+use crate::view::am_share;
 
 impl Engine {
     /// Lets in the applications that a stock scheduler would start now.
     pub(super) fn admit(&mut self) {
-        let waiting = self.ledger.unadmitted();
-        if waiting.is_empty() || self.recovering {
-            return;
-        }
-        let mut admitted = Admitted::count(self.view());
-        for id in waiting {
-            let app = &self.ledger.apps()[&id];
-            if admitted.has_room_for(self.view(), app) {
-                admitted.add(self.view(), app);
-                self.ledger.admit(id);
-                self.agenda.keep_open(id);
-            }
+        for app in am_share::admissible(self.view()) {
+            self.ledger.admit(app);
+            self.agenda.keep_open(app);
         }
     }
 
     pub(super) fn recall_lasting_loans(&mut self) {
-        let recalls = recall::plan(self.view());
+        let recalls = lasting_loans::plan(self.view());
         for app in recalls.draining {
             // Long enough for the next tick to renew it.
             self.ledger.drain(app, self.now + self.config.heartbeat * 2);

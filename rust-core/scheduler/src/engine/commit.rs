@@ -1,13 +1,21 @@
 //! Commits what the stages propose: grants, waits, reservations and recalls.
 
+use std::collections::BTreeSet;
+
+use frugal_model::{AppId, ContainerId, NodeId, Resources, Role};
+
 use super::Engine;
-use crate::ledger::{AccountId, Reservation};
-use crate::stages::forecast::Forecast;
-use crate::stages::reserve::{self, Turn};
-use crate::stages::{Placement, Proposal, Request, gang, lend, limits};
-use crate::wait::{Stall, Wait, Waiting};
-use crate::workload::Role;
-use crate::{AppId, ContainerId, Decision, Grant, NodeId, Resources};
+use crate::estimator::distance;
+use crate::event::{Decision, Grant};
+use crate::hold::{Stall, Until, Waiting};
+use crate::ledger::{AccountId, Placement, Reservation};
+use crate::stages::propose::Proposal;
+use crate::stages::reclaim::lent_tasks;
+use crate::stages::reserve::{Reservations, Turn};
+use crate::stages::{gang, reserve};
+use crate::view::timeline::Forecast;
+use crate::view::{Request, SAMPLED, limits};
+use crate::wait::Wait;
 
 /// A gang waits this long for more requests or more nodes, before its containers may start singly.
 const GANG_PATIENCE_HEARTBEATS: u64 = 30;
@@ -34,22 +42,30 @@ impl Engine {
 
     fn book_grant(&mut self, app: AppId, placement: Placement) -> Decision {
         let Placement { key, node, locality, loan } = placement;
-        let estimate = self.config.container_log.as_ref().and_then(|_| {
-            let node = &self.ledger.cluster()[node];
-            let request = Request::new(self.view(), &self.ledger.apps()[&app], key, node.partition);
-            request.role().is_one_task().then(|| Forecast::new(request).time_on(node))
+        let (owner, at) = (&self.ledger.apps()[&app], &self.ledger.cluster()[node]);
+        let ask = &owner.asks[&key];
+        let is_task = ask.demand.role.is_one_task();
+        let estimate = (is_task && self.config.container_log.is_some()).then(|| {
+            Forecast::new(Request::new(self.view(), owner, key, at.partition)).time_on(at)
         });
+        let has_data = is_task && ask.places().len() > 0;
+        let distance = if has_data { distance::prior(locality, at) as f32 } else { 0.0 };
         self.recent.figures.grants += 1;
         self.recent.figures.loans += u64::from(loan);
-        let container = self.ledger.grant(self.now, app, placement, estimate);
+        let container = self.ledger.grant(self.now, app, placement, estimate, distance);
         Decision::Grant(Grant { container, app, key, node, locality, loan })
     }
 
     /// The reservation that a grant makes needless: the one on its node, else the least advanced.
     fn reservation_met_by(&self, app: AppId, placement: Placement) -> Option<NodeId> {
         let app = &self.ledger.apps()[&app];
+        if app.reserved.is_empty() {
+            return None;
+        }
         let is_lent_task = placement.loan && app.asks[&placement.key].demand.role == Role::Map;
-        let held = app.reserved.iter().map(|&it| &self.ledger.cluster()[it]);
+        let held =
+            app.reserved.get(&placement.node).into_iter().chain(app.reserved.iter().take(SAMPLED));
+        let held = held.map(|&it| &self.ledger.cluster()[it]);
         let held = held.filter(|node| {
             !is_lent_task && node.reservation.is_some_and(|it| it.key == placement.key)
         });
@@ -62,8 +78,12 @@ impl Engine {
     pub(super) fn hold_back(&mut self, id: AppId, mut stall: Option<Stall>, turn: Turn) {
         let held_before = self.ledger.apps()[&id].reserved.len();
         match &mut stall {
-            Some(Stall { main, .. }) if main.wait == Wait::NoRoom => {
-                main.wait = self.reserve(id, *main, turn);
+            Some(Stall { main, .. }) if main.hold.until == Until::Room => {
+                self.reserve(id, *main, turn);
+                let held = self.ledger.apps()[&id].reserved.first();
+                if let Some(&node) = held.filter(|_| main.hold.reason == Wait::NoRoom) {
+                    main.hold.reason = Wait::Reserved(node);
+                }
             }
             _ => self.unreserve_all(id),
         }
@@ -78,21 +98,22 @@ impl Engine {
 
         let app = &self.ledger.apps()[&id];
         match stall {
-            Some(Stall { main, .. }) if main.wait.keeps_its_turn() => {
+            Some(Stall { main, .. }) if main.hold.until.keeps_its_turn() => {
                 // A reservation is a turn's worth, as a grant is. It may have another.
                 if turn != Turn::Out && app.reserved.len() <= held_before {
                     let passed_over = self.pass_over(id, main);
-                    self.line.set_aside(&self.config, &self.ledger, passed_over);
+                    let declined = main.hold.until != Until::Room;
+                    self.line.set_aside(&self.config, &self.ledger, passed_over, declined);
                 }
             }
             Some(_) => {
                 self.line.leave(&self.config, &self.ledger, app);
-                self.agenda.park(id);
+                self.agenda.park(app);
             }
             None => self.line.leave(&self.config, &self.ledger, app),
         }
         let app = &self.ledger.apps()[&id];
-        if stall.is_some_and(|stall| stall.asks().any(|it| it.wait.is_for_spare_room())) {
+        if stall.is_some_and(|stall| stall.asks().any(|it| it.hold.until == Until::SpareRoom)) {
             self.agenda.defer(app);
         }
     }
@@ -100,21 +121,21 @@ impl Engine {
     /// What a wait calls for besides waiting.
     fn act_on(&mut self, id: AppId, waiting: Waiting, turn: Turn) {
         let (view, app) = (self.view(), &self.ledger.apps()[&id]);
-        let has_waited = view.has_been(GANG_PATIENCE_HEARTBEATS, app.stalled_since);
-        match waiting.wait {
-            Wait::UserLimit => self.met_user_limit = true,
-            Wait::QueueCeiling(queue) if self.reviewing && turn != Turn::Out => {
+        let has_waited = view.has_been(GANG_PATIENCE_HEARTBEATS, app.held_since);
+        match waiting.hold.until {
+            Until::UserRoom => self.met_user_limit = true,
+            Until::QueueRoom(queue) if self.reviewing && turn != Turn::Out => {
                 let request = Request::new(view, app, waiting.key, waiting.partition);
-                self.recall(lend::recalls_for_ceiling(request, queue));
+                self.recall(lent_tasks::for_ceiling(request, queue));
             }
             // It asks for no more, so this is a replacement for a gang that ran before a restart.
-            Wait::GangIncomplete
+            Until::GangIsWhole
                 if has_waited && (app.is_recovered || app.admission.has_restarted) =>
             {
                 self.ledger.assume_begun(id);
             }
             // A gang is seated in one partition, and single containers may also share others.
-            Wait::GangTooLarge | Wait::GangHindered
+            Until::GangFits
                 if has_waited && view.partitions_for(&app.asks[&waiting.key]).nth(1).is_some() =>
             {
                 self.ledger.dissolve_gang(id);
@@ -127,18 +148,18 @@ impl Engine {
     /// the others there would meet the same limit.
     fn pass_over(&mut self, app: AppId, waiting: Waiting) -> AccountId {
         let (view, app) = (self.view(), &self.ledger.apps()[&app]);
-        let together = gang::awaited(app).unwrap_or(1);
+        let together = app.awaited_gang().unwrap_or(1);
         let size = app.asks[&waiting.key].demand.size.scaled(together.into());
         let has_nodes = self.ledger.cluster().partitions();
         let one_partition =
             has_nodes.filter(|(_, nodes)| nodes.capacity != Resources::ZERO).count() == 1;
-        let shared = match waiting.wait {
-            Wait::UserLimit if app.hints.gang.is_none() => app.user_account,
-            Wait::BusyCores if !self.reviewing => {
+        let shared = match waiting.hold.until {
+            Until::UserRoom if app.hints.gang.is_none() => app.user_account,
+            Until::JobsAhead if !self.reviewing => {
                 view.account(app.account).parent.unwrap_or(app.account)
             }
             // Smaller asks behind it would take the room under the ceiling piece by piece.
-            Wait::QueueCeiling(queue)
+            Until::QueueRoom(queue)
                 if limits::will_have_room(view, queue, waiting.partition, size) =>
             {
                 self.barred.push((queue, waiting.partition));
@@ -149,13 +170,15 @@ impl Engine {
         if one_partition { shared } else { app.account }
     }
 
-    /// Keeps, moves or drops the reservations of an ask that lacks only room, and returns its reason.
-    fn reserve(&mut self, id: AppId, waiting: Waiting, turn: Turn) -> Wait {
-        let app = &self.ledger.apps()[&id];
-        let plan =
-            reserve::plan(Request::new(self.view(), app, waiting.key, waiting.partition), turn);
-        let mut dropped = app.reserved.clone();
-        for (node, size) in plan {
+    /// Keeps, moves or drops the reservations of a request that lacks only room.
+    fn reserve(&mut self, id: AppId, waiting: Waiting, turn: Turn) {
+        let (view, app) = (self.view(), &self.ledger.apps()[&id]);
+        let Reservations { wanted, reviewed } = match app.awaited_gang() {
+            Some(_) => gang::gather(view, app, turn),
+            None => reserve::plan(Request::new(view, app, waiting.key, waiting.partition), turn),
+        };
+        let mut dropped = BTreeSet::from_iter(reviewed);
+        for (node, size) in wanted {
             dropped.remove(&node);
             let reservation = Reservation { app: id, key: waiting.key, size };
             if self.ledger.cluster()[node].reservation != Some(reservation) {
@@ -163,13 +186,13 @@ impl Engine {
             }
         }
         dropped.into_iter().for_each(|node| self.unreserve(node));
-        self.ledger.apps()[&id].reserved.first().map_or(Wait::NoRoom, |&node| Wait::Reserved(node))
     }
 
     /// Reserves a node in place of whoever had it.
     pub(super) fn take_node(&mut self, node: NodeId, reservation: Reservation) {
         let holder = self.ledger.cluster()[node].reservation.map(|old| old.app);
         self.ledger.reserve(node, reservation);
+        self.agenda.check_loans_on(node);
         self.rank_again(reservation.app);
         if let Some(loser) = holder.filter(|&loser| loser != reservation.app) {
             self.rank_again(loser);

@@ -1,15 +1,16 @@
 //! Checks each event, books it, and notes who must be looked at because of it.
 
-use super::Engine;
-use crate::config::Method;
-use crate::constraint::Attributes;
-use crate::hints::Hints;
-use crate::ledger::{App, Container, Demand, Load, Node, Status, Usage};
-use crate::report::Ending;
-use crate::{
-    AppId, AskKey, ContainerId, ContainerRecord, Event, Millis, NodeId, Outcome, Owner,
-    PartitionId, Refusal, Resources, Submission,
+use frugal_config::Method;
+use frugal_model::constraint::Attributes;
+use frugal_model::{
+    AppId, AskKey, ContainerId, Hints, Millis, NodeId, Outcome, Owner, PartitionId, Resources,
+    Submission,
 };
+
+use super::Engine;
+use crate::event::{Event, Refusal};
+use crate::ledger::{App, Container, Demand, Load, Node, Status, Usage};
+use crate::report::{ContainerRecord, Ending};
 
 /// A node gets no container once it has missed this many heartbeats.
 const MISSED_HEARTBEATS: u64 = 2;
@@ -24,7 +25,7 @@ impl Engine {
     ///
     /// An event that makes no sense is refused, and changes nothing.
     pub fn handle(&mut self, now: Millis, event: Event) -> Result<(), Refusal> {
-        self.now = self.now.max(now);
+        self.advance(now);
         self.suspect = event.app();
         let outcome = self.book(event);
         self.suspect = None;
@@ -80,6 +81,7 @@ impl Engine {
                 self.ledger.set_attributes(node, attributes);
                 self.agenda.revisit_parked();
             }
+            Event::NodeWorked { node, activity } => self.note_activity(node, &activity)?,
             Event::NodesAiling { nodes } => {
                 self.ledger.set_ailing(nodes);
                 self.bulletin.reword_all();
@@ -102,6 +104,7 @@ impl Engine {
                 self.ledger.note_heartbeat(now, app);
                 self.estimator.confirm(now, app, &mut self.ledger);
             }
+            Event::StagesReported { user, stages } => self.note_stages(&user, *stages)?,
             Event::AttemptEnded { app } => self.end_attempt(app)?,
             Event::AppSucceeded { app, at } => self.note_success(app, at)?,
             Event::AppRemoved { app } => self.remove_app(app)?,
@@ -140,6 +143,7 @@ impl Engine {
             Event::ContainerVacated { container } => self.vacate(container)?,
 
             Event::Requeued { config } => self.replace_queues(*config)?,
+            Event::Restored { learned } => self.estimator.restore(now, *learned, &mut self.ledger),
             Event::Recovery { recovering } => {
                 self.recovering = recovering;
                 self.agenda.revisit_parked();
@@ -195,6 +199,7 @@ impl Engine {
         self.ledger.remove_node(id);
         self.estimator.forget_node(id);
         self.energy.forget_node(id);
+        self.leases.remove(&id);
         self.agenda.revisit_parked();
         Ok(())
     }
@@ -206,7 +211,10 @@ impl Engine {
 
     fn revisit_reserver(&mut self, node: NodeId) -> Result<(), Refusal> {
         match self.node(node)?.reservation {
-            Some(reservation) => self.revisit(reservation.app),
+            Some(reservation) => {
+                self.agenda.check_loans_on(node);
+                self.revisit(reservation.app)
+            }
             None => Ok(()),
         }
     }
@@ -243,7 +251,7 @@ impl Engine {
         self.check_partition(demand.partition)?;
         let app = self.app(id)?;
         let before = app.asks.get(&key).map_or(0, |ask| ask.demand.count);
-        let awaits_admission = !app.admission.is_admitted && app.master.is_none();
+        let awaits_admission = !app.is_active();
         if demand.count > before && app.workload.retries_at(key) {
             self.estimator.doubt(self.now, id, demand.role);
         }
@@ -319,6 +327,9 @@ impl Engine {
             self.ledger.active().filter(|it| it.asking).for_each(|it| self.agenda.revisit(it.id));
         }
         self.ledger.end(self.now, id, outcome);
+        if self.node(container.node)?.reservation.is_some() {
+            self.agenda.check_loans_on(container.node);
+        }
         if tenant.lasting || self.ledger.apps()[&tenant.app].containers.is_empty() {
             self.agenda.revisit_parked();
         }

@@ -1,29 +1,30 @@
-//! The engine's state, and the questions that can be put to it.
+//! The engine's state. It takes events in, runs the stages, and commits what they propose.
 
 mod admission;
+mod agenda;
 mod commit;
 mod intake;
-mod learning;
 mod pacing;
 mod pass;
 mod preemption;
 mod queues;
+mod reports;
 
 use std::mem;
 
-use crate::agenda::{Agenda, Bulletin};
-use crate::energy::Book;
+use frugal_config::Config;
+use frugal_model::{AppId, Millis, NodeId, PartitionId, QueueId};
+use rustc_hash::FxHashMap;
+
+use self::agenda::Agenda;
+use crate::energy::{Book, Lease};
 use crate::estimator::Estimator;
-use crate::index::Classes;
+use crate::event::Decision;
 use crate::ledger::Ledger;
-use crate::report::Recent;
-use crate::stages::View;
-use crate::stages::order::Line;
-use crate::stages::preempt::{Shortfalls, Warnings};
-use crate::{
-    AppId, Books, Config, ContainerRecord, Decision, Millis, NodeId, NodeReport, PartitionId,
-    QueueId, Resources, Speed, Wait, explain, headroom,
-};
+use crate::report::{Bulletin, Classes, ContainerRecord, Recent};
+use crate::stages::order::line::Line;
+use crate::stages::reclaim::preempt::{Shortfalls, Warnings};
+use crate::view::{Round, View};
 
 /// A scheduler for one cluster.
 ///
@@ -57,6 +58,7 @@ pub struct Engine {
     journal: Vec<ContainerRecord>,
     recent: Recent,
     energy: Book,
+    leases: FxHashMap<NodeId, Lease>,
     suspect: Option<AppId>,
 }
 
@@ -82,6 +84,7 @@ impl Engine {
             journal: Vec::new(),
             recent: Recent::default(),
             energy: Book::default(),
+            leases: FxHashMap::default(),
             suspect: None,
             config,
         }
@@ -98,42 +101,6 @@ impl Engine {
         has_business.then_some(self.next_tick)
     }
 
-    /// How much more the application should be told that it could get.
-    pub fn headroom(&self, app: AppId) -> Resources {
-        let app = self.ledger.apps().get(&app);
-        app.map_or(Resources::ZERO, |app| headroom::headroom(self.view(), app))
-    }
-
-    /// The leaf queue that the application is in.
-    pub fn queue_of(&self, app: AppId) -> Option<QueueId> {
-        Some(self.ledger.apps().get(&app)?.queue)
-    }
-
-    /// The main reason why the application waits, if it does.
-    pub fn wait(&self, app: AppId) -> Option<Wait> {
-        self.ledger.apps().get(&app)?.wait()
-    }
-
-    /// Why the application waits, in words for its user.
-    pub fn explain(&self, app: AppId) -> Option<String> {
-        explain::explain(self.view(), self.ledger.apps().get(&app)?)
-    }
-
-    /// What it now believes of a node's speed.
-    pub fn speed(&self, node: NodeId) -> Option<Speed> {
-        Some(self.ledger.cluster().get(node)?.rating.cpu)
-    }
-
-    /// A node's class, once it has one.
-    pub fn class(&self, node: NodeId) -> Option<&str> {
-        self.classes.of(&self.config, self.ledger.cluster().get(node)?)
-    }
-
-    /// Every node with its index, by name.
-    pub fn nodes(&self) -> Vec<NodeReport> {
-        self.classes.report(self.view(), &self.energy)
-    }
-
     /// The containers that have ended since the last call, if the settings name a container log.
     pub fn take_records(&mut self) -> Vec<ContainerRecord> {
         mem::take(&mut self.journal)
@@ -144,26 +111,7 @@ impl Engine {
         self.suspect
     }
 
-    /// Every way in which its accounts contradict each other. It visits everything, so it is for
-    /// tests and operators, and not for each event.
-    pub fn audit(&self) -> Vec<String> {
-        self.ledger.audit()
-    }
-
-    /// Everything that it believes exists.
-    pub fn books(&self) -> Books {
-        self.ledger.books()
-    }
-
-    pub(crate) fn recent(&self) -> &Recent {
-        &self.recent
-    }
-
-    pub(crate) fn energy_book(&self) -> &Book {
-        &self.energy
-    }
-
-    pub(crate) fn view(&self) -> View<'_> {
+    fn view(&self) -> View<'_> {
         View {
             now: self.now,
             config: &self.config,
@@ -171,8 +119,7 @@ impl Engine {
             estimator: &self.estimator,
             recovering: self.recovering,
             barred: &self.barred,
-            lending: None,
-            is_spare: false,
+            round: Round::Turns,
         }
     }
 }

@@ -1,21 +1,27 @@
 //! Takes what agents and Spark's plugin post, and gives agents their leases.
 
+use frugal_config::Method;
+use frugal_model::{AppId, Millis, NodeId};
+
 use super::Engine;
-use crate::config::Method;
 use crate::energy::{Activity, Lease, Profile, Stages};
+use crate::event::Refusal;
 use crate::stages::pace;
-use crate::{AppId, Millis, NodeId, Refusal};
 
 /// An agent asks every three, so a lease outlasts two lost answers.
 const LEASE_HEARTBEATS: u64 = 10;
 
 impl Engine {
-    /// Books what a node has done, and says how slowly it may now run.
-    ///
-    /// # Errors
-    ///
-    /// A post with an impossible figure, or of an unknown node, changes nothing.
-    pub fn lease(&mut self, node: NodeId, activity: &Activity) -> Result<Lease, Refusal> {
+    /// How slowly a node may run, as of its last [`Event::NodeWorked`](crate::Event::NodeWorked).
+    pub fn lease(&self, node: NodeId) -> Option<&Lease> {
+        self.leases.get(&node)
+    }
+
+    pub(super) fn note_activity(
+        &mut self,
+        node: NodeId,
+        activity: &Activity,
+    ) -> Result<(), Refusal> {
         self.node(node)?;
         activity.check().map_err(Refusal::Rejected)?;
         self.energy.note(node, activity);
@@ -32,7 +38,8 @@ impl Engine {
             slowdown = highest.map_or(1.0, |&mhz| profile.at(mhz).cpu);
         }
         self.ledger.slow_node(self.now, node, slowdown, self.now + lease.for_ms);
-        Ok(lease)
+        self.leases.insert(node, lease);
+        Ok(())
     }
 
     fn add_need(&mut self, lease: &mut Lease, id: &str, node: NodeId, profile: &Profile) {
@@ -54,12 +61,8 @@ impl Engine {
         }
     }
 
-    /// Takes what a user's Spark application says of its stages.
-    ///
-    /// # Errors
-    ///
-    /// A post that is too large, or of an application that is not this user's, changes nothing.
-    pub fn note_stages(&mut self, user: &str, mut post: Stages) -> Result<(), Refusal> {
+    /// A post that is too large, or of an application that is not this user's, is refused.
+    pub(super) fn note_stages(&mut self, user: &str, mut post: Stages) -> Result<(), Refusal> {
         post.check().map_err(Refusal::Rejected)?;
         let job = self.energy.job_mut(&post.id);
         let job = job.filter(|job| job.app.is_some() && job.submission.user == user);

@@ -1,24 +1,32 @@
 //! The scheduling pass: takes applications in turn through the stages.
 
+use std::collections::BTreeSet;
+
+use frugal_config::Method;
+use frugal_model::{AppId, Millis};
+
 use super::Engine;
-use crate::config::Method;
-use crate::ledger::Status;
-use crate::stages::lend::{self, Terms};
-use crate::stages::reserve::{self, Turn};
-use crate::stages::{self, Proposal, View, altruism, deadline, gate, pack, work};
-use crate::{AppId, Decision, Millis};
+use crate::event::Decision;
+use crate::hold::Until;
+use crate::ledger::{App, Status};
+use crate::stages::order::{altruism, deadline, work};
+use crate::stages::place::pack;
+use crate::stages::propose::Proposal;
+use crate::stages::reclaim::lent_tasks;
+use crate::stages::reserve::Turn;
+use crate::stages::{gate, lend, propose};
+use crate::view::{Round, SAMPLED, View};
 
 /// What a user's gangs have had counts half after this many heartbeats.
 const GANG_MEMORY_HEARTBEATS: f64 = 3600.0;
-
-/// Between ticks, spare room is offered until so many applications have had no use for it.
-const DEFERRED_TRIED: usize = 8;
+/// Between ticks, spare or lent room is offered until so many applications have had no use for it.
+const MOST_REFUSALS: usize = 8;
 
 impl Engine {
     /// Grants all that can be granted now, and finds a reason for all that cannot. It appends to
     /// `decisions`, and returns at once if nothing has changed.
     pub fn schedule(&mut self, now: Millis, decisions: &mut Vec<Decision>) {
-        self.now = self.now.max(now);
+        self.advance(now);
         let is_tick = self.now >= self.next_tick;
         if is_tick {
             self.tick(decisions);
@@ -30,46 +38,51 @@ impl Engine {
             self.recall_lasting_loans();
             self.preempt();
         }
-        self.bulletin.publish(self.now, self.config.heartbeat, &self.ledger, decisions);
+        let tell = |app| decisions.push(Decision::ReasonChanged(app));
+        self.bulletin.publish(self.now, self.config.heartbeat, &self.ledger, tell);
         decisions.append(&mut self.endings);
+    }
+
+    /// Moves the clock. A call that comes over a heartbeat late shows that the ResourceManager has
+    /// stood still, as in a garbage collection. No node could be heard meanwhile.
+    pub(super) fn advance(&mut self, now: Millis) {
+        let due = self.next_wake().map(|wake| wake.max(self.now));
+        if let Some(due) = due.filter(|&due| now > due + self.config.heartbeat) {
+            self.ledger.extend_trust(now - due);
+        }
+        self.now = self.now.max(now);
     }
 
     fn pass(&mut self, decisions: &mut Vec<Decision>) {
         if self.agenda.take_admission_due() {
             self.admit();
         }
-        for id in self.agenda.changed() {
-            for (key, is_impossible) in gate::review_maps(self.view(), &self.ledger.apps()[&id]) {
-                self.ledger.set_impossible(id, key, is_impossible);
-            }
-            if let Some(wave) = pack::plan(self.view(), &self.ledger.apps()[&id]) {
-                self.ledger.set_wave(id, wave);
-            }
-            let (view, app) = (self.view(), &self.ledger.apps()[&id]);
-            let left_ms = work::left_ms(view, app);
-            let deadline = deadline::assess(view, app);
-            let cost = deadline::cost(view, app, deadline, work::cost(view, app, left_ms));
-            if deadline != app.deadline {
-                self.bulletin.note_change(id);
-            }
-            self.ledger.set_work_left(id, left_ms, cost, deadline);
-            self.line.join(&self.config, &self.ledger, &self.ledger.apps()[&id]);
+        let mut next = self.agenda.next_changed(None);
+        while let Some(app) = next {
+            self.blaming(app, |engine| engine.rejoin(app));
+            next = self.agenda.next_changed(next);
         }
         self.honour_reservations(decisions);
         while let Some((app, turn)) = self.next_turn() {
-            if !self.serve_in_its_place(app, decisions) {
-                self.serve(app, turn, decisions);
-            }
+            self.blaming(app, |engine| engine.take_turn(app, turn, decisions));
         }
         self.serve_changed(decisions);
         self.serve_deferred(decisions);
         if self.config.uses(Method::Lending) {
-            self.lend(Terms::Timely, decisions);
-            self.lend(Terms::Any, decisions);
+            self.lend(Round::TimelyLoans, decisions);
+            self.lend(Round::AnyLoans, decisions);
         }
         self.recall_for_reservations();
         self.barred.clear();
         (self.reviewing, self.met_user_limit) = (false, false);
+    }
+
+    /// Does some work for one application, which is the suspect if that panics.
+    fn blaming<T>(&mut self, app: AppId, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.suspect = Some(app);
+        let outcome = work(self);
+        self.suspect = None;
+        outcome
     }
 
     /// Once a heartbeat interval, catches up with what changes by time alone.
@@ -83,41 +96,74 @@ impl Engine {
         for node in late.map(|node| node.id).collect::<Vec<_>>() {
             self.ledger.set_status(node, Status::Silent);
         }
-        self.classes.review(self.ledger.cluster(), decisions);
+        self.classes
+            .review(self.ledger.cluster(), |node| decisions.push(Decision::ClassChanged(node)));
         self.line.rescale(&self.config, &self.ledger);
+        self.line.end_rest();
         self.ledger.recount_supply();
         for (app, part) in work::passed(self.view()) {
             self.ledger.note_passed(app, part * heartbeats * self.config.heartbeat.as_f64());
         }
-        self.agenda.call_admission();
         self.agenda.clear_deferred();
-        let apps = self.ledger.apps().values();
-        for app in apps.filter(|app| app.wants_anything() || app.due().is_some()) {
-            self.agenda.revisit(app.id);
+        self.agenda.revisit_parked();
+        for app in self.ledger.apps().values() {
+            if app.due().is_some() || (app.wants_anything() && !self.agenda.is_pending(app.id)) {
+                self.agenda.revisit(app.id);
+            }
+            app.reserved.iter().for_each(|&node| self.agenda.check_loans_on(node));
         }
         self.bulletin.retry_postponed();
         self.reviewing = true;
     }
 
+    /// Works out again what an application that has changed has left to do, and so its place in line.
+    fn rejoin(&mut self, id: AppId) {
+        for (key, is_impossible) in gate::review_maps(self.view(), &self.ledger.apps()[&id]) {
+            self.ledger.set_impossible(id, key, is_impossible);
+        }
+        if let Some(wave) = pack::plan(self.view(), &self.ledger.apps()[&id]) {
+            self.ledger.set_wave(id, wave);
+        }
+        let (view, app) = (self.view(), &self.ledger.apps()[&id]);
+        let left_ms = work::left_ms(view, app);
+        let deadline = deadline::assess(view, app);
+        let cost = deadline::cost(view, app, deadline, work::cost(view, app, left_ms));
+        if deadline != app.deadline {
+            self.bulletin.note_change(id);
+        }
+        self.ledger.set_work_left(id, left_ms, cost, deadline);
+        self.line.join(&self.config, &self.ledger, &self.ledger.apps()[&id]);
+    }
+
     /// A reservation already counts as its holder's share, so room that frees elsewhere first is
     /// its holder's in exchange.
     fn honour_reservations(&mut self, decisions: &mut Vec<Decision>) {
-        for app in Vec::from_iter(self.ledger.reservers().iter().copied()) {
-            self.suspect = Some(app);
-            while let Some(proposal) = self.claim(app) {
-                self.grant(app, proposal, decisions);
-            }
+        if self.ledger.reservers().is_empty() || !self.ledger.cluster().has_room() {
+            return;
         }
-        self.suspect = None;
+        for app in Vec::from_iter(self.ledger.reservers().iter().copied()) {
+            self.blaming(app, |engine| {
+                while let Some(proposal) = engine.claim(app) {
+                    engine.grant(app, proposal, decisions);
+                }
+            });
+        }
     }
 
     fn claim(&self, app: AppId) -> Option<Proposal> {
         let (app, cluster) = (&self.ledger.apps()[&app], self.ledger.cluster());
-        let node = &cluster[*app.reserved.first()?];
+        let node = &cluster[*app.reserved.first().filter(|_| !self.awaits_a_tick(app))?];
         let key = node.reservation?.key;
         cluster.with_room(node.partition, app.asks.get(&key)?.demand.size).next()?;
-        let proposal = stages::consider(self.view(), app).ok()?;
+        let proposal = propose::for_app(self.view(), app).ok()?;
         (!matches!(proposal, Proposal::One(it) if it.key != key)).then_some(proposal)
+    }
+
+    /// Seating a gang costs as much as it is large, so a large one that waits tries once a tick.
+    fn awaits_a_tick(&self, app: &App) -> bool {
+        app.awaited_gang().is_some_and(|size| size as usize > SAMPLED)
+            && app.until() == Some(Until::Room)
+            && !self.reviewing
     }
 
     /// The first in line, while anyone could gain by a turn.
@@ -127,74 +173,86 @@ impl Engine {
             return Some((app, Turn::Contested));
         }
         let could_reserve = self.reviewing
+            && self.line.refusals() < SAMPLED
             && (!self.ledger.loans().is_empty()
                 || !self.ledger.reservers().is_empty()
-                || reserve::is_large(self.view(), &self.ledger.apps()[&app]));
+                || lend::is_large(self.view(), &self.ledger.apps()[&app]));
         could_reserve.then_some((app, Turn::Review))
     }
 
-    /// Gives an application what it can have, or its reason to wait.
-    fn serve(&mut self, app: AppId, turn: Turn, decisions: &mut Vec<Decision>) {
-        self.suspect = Some(app);
-        match stages::consider(self.view(), &self.ledger.apps()[&app]) {
-            Ok(proposal) => self.grant(app, proposal, decisions),
-            Err(stall) => self.hold_back(app, stall, turn),
+    /// Another application has this one's turn, if this one does not need it and that one can use it.
+    fn take_turn(&mut self, app: AppId, turn: Turn, decisions: &mut Vec<Decision>) {
+        let other = altruism::beneficiary(self.view(), &self.line, &self.ledger.apps()[&app]);
+        match other.and_then(|it| Some((it.id, propose::for_app(self.view(), it).ok()?))) {
+            Some((other, proposal)) => self.grant(other, proposal, decisions),
+            None => self.serve(app, turn, decisions),
         }
-        self.suspect = None;
     }
 
-    /// Gives another application this one's turn, if this one does not need it and that one can
-    /// use it.
-    fn serve_in_its_place(&mut self, app: AppId, decisions: &mut Vec<Decision>) -> bool {
-        let beneficiary = altruism::beneficiary(self.view(), &self.line, &self.ledger.apps()[&app]);
-        let served = beneficiary.and_then(|it| Some((it.id, stages::consider(self.view(), it).ok()?)));
-        served.map(|(beneficiary, proposal)| self.grant(beneficiary, proposal, decisions)).is_some()
+    /// Gives an application what it can have, or its reason to wait.
+    fn serve(&mut self, id: AppId, turn: Turn, decisions: &mut Vec<Decision>) {
+        let app = &self.ledger.apps()[&id];
+        if self.awaits_a_tick(app) {
+            self.agenda.settle(id);
+            return self.line.set_aside(&self.config, &self.ledger, app.account, false);
+        }
+        match propose::for_app(self.view(), app) {
+            Ok(proposal) => self.grant(id, proposal, decisions),
+            Err(stall) => self.hold_back(id, stall, turn),
+        }
     }
 
     /// Those whose turn did not come still need a reason, or may find their reserved node ready.
     fn serve_changed(&mut self, decisions: &mut Vec<Decision>) {
-        while let Some(app) = { self.agenda.changed().next() } {
-            self.serve(app, Turn::Out, decisions);
+        while let Some(app) = self.agenda.next_changed(None) {
+            self.blaming(app, |engine| engine.serve(app, Turn::Out, decisions));
         }
-        self.line.end_pass(&self.config, &self.ledger);
+        self.line.end_round(&self.config, &self.ledger);
     }
 
     /// Offers the room that is left to those who stood back for others, the oldest first.
     fn serve_deferred(&mut self, decisions: &mut Vec<Decision>) {
         let (mut last, mut refusals) = (None, 0);
-        while self.ledger.cluster().has_room()
-            && (self.reviewing || refusals < DEFERRED_TRIED)
+        while self.agenda.has_deferred()
+            && self.ledger.cluster().has_room()
+            && (self.reviewing || refusals < MOST_REFUSALS)
             && let Some((place, id)) = self.agenda.next_deferred(last)
         {
             last = Some(place);
-            self.suspect = Some(id);
-            while let Some(app) = self.ledger.apps().get(&id).filter(|it| it.wants_anything()) {
-                let Ok(proposal) = stages::consider(View { is_spare: true, ..self.view() }, app)
-                else {
-                    self.agenda.defer(app);
-                    refusals += 1;
-                    break;
-                };
-                self.grant(id, proposal, decisions);
-            }
+            self.blaming(id, |engine| {
+                while let Some(app) = engine.ledger.apps().get(&id).filter(|it| it.wants_anything())
+                {
+                    let view = View { round: Round::Spare, ..engine.view() };
+                    let Ok(proposal) = propose::for_app(view, app) else {
+                        refusals += 1;
+                        return engine.agenda.defer(app);
+                    };
+                    engine.grant(id, proposal, decisions);
+                }
+            });
         }
-        self.suspect = None;
         self.serve_changed(decisions);
     }
 
     /// Goes down the line again with the room that nobody could have as their own.
-    fn lend(&mut self, terms: Terms, decisions: &mut Vec<Decision>) {
+    fn lend(&mut self, round: Round, decisions: &mut Vec<Decision>) {
+        let mut refusals = 0;
         while self.has_room_to_lend()
+            && refusals < if self.reviewing { SAMPLED } else { MOST_REFUSALS }
             && let Some(id) = self.line.head(&self.ledger)
         {
-            self.suspect = Some(id);
-            let app = &self.ledger.apps()[&id];
-            match lend::consider(View { lending: Some(terms), ..self.view() }, app) {
-                Some(placement) => self.grant(id, Proposal::One(placement), decisions),
-                None => self.line.set_aside(&self.config, &self.ledger, app.account),
-            }
+            self.blaming(id, |engine| {
+                let app = &engine.ledger.apps()[&id];
+                match propose::loan(View { round, ..engine.view() }, app) {
+                    Some(placement) => engine.grant(id, Proposal::One(placement), decisions),
+                    None => {
+                        let could_borrow = || lend::requests(engine.view(), app).next().is_some();
+                        refusals += usize::from(!engine.reviewing || could_borrow());
+                        engine.line.set_aside(&engine.config, &engine.ledger, app.account, false);
+                    }
+                }
+            });
         }
-        self.suspect = None;
         self.serve_changed(decisions);
     }
 
@@ -205,10 +263,9 @@ impl Engine {
     }
 
     fn recall_for_reservations(&mut self) {
+        let nodes = self.agenda.take_reserved_nodes();
         if !self.ledger.loans().is_empty() {
-            for app in Vec::from_iter(self.ledger.reservers().iter().copied()) {
-                self.recall(lend::recalls_for_room(self.view(), &self.ledger.apps()[&app]));
-            }
+            self.recall(lent_tasks::for_nodes(self.view(), BTreeSet::from_iter(nodes).into_iter()));
         }
     }
 }

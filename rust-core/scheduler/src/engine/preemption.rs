@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use frugal_model::{AppId, NodeId, Resources};
+
 use super::Engine;
+use crate::event::Decision;
 use crate::ledger::Reservation;
-use crate::stages::gang;
-use crate::stages::preempt::{self, Step, Warnings};
-use crate::{AppId, Decision, NodeId, Resources};
+use crate::stages::reclaim::preempt;
+use crate::stages::reclaim::preempt::{Step, Warnings};
 
 /// For this long after containers end for it, an application turns no room down. If it did, the
 /// room would go back to their queue, and be preempted again.
@@ -24,7 +26,7 @@ impl Engine {
         let since = victims.map(|id| (*id, self.warnings.get(id).copied().unwrap_or(self.now)));
         self.warnings = Warnings::from_iter(since);
 
-        let is_gang = |app: AppId| gang::awaited(&self.ledger.apps()[&app]).is_some();
+        let is_gang = |app: AppId| self.ledger.apps()[&app].awaited_gang().is_some();
         let is_ripe = |step: &Step| {
             step.victims.iter().all(|id| self.now >= self.warnings[id] + terms.warning)
         };
@@ -43,7 +45,7 @@ impl Engine {
         let room_for = steps[0].room_for;
         let claimant = room_for.app;
         self.ledger.owe(claimant, self.now + self.config.heartbeat * HEARTBEATS_OWED);
-        let is_gang = gang::awaited(&self.ledger.apps()[&claimant]).is_some();
+        let is_gang = self.ledger.apps()[&claimant].awaited_gang().is_some();
         if is_gang {
             // What it had reserved elsewhere would leave the freed room to the victims' queue.
             self.unreserve_all(claimant);

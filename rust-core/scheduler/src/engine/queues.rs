@@ -2,19 +2,21 @@
 
 use std::iter;
 
+use frugal_config::{ApplicationLimits, Config, Format, Queue};
+use frugal_model::{AppId, QueueId, Submission};
+
 use super::Engine;
-use crate::config::{ApplicationLimits, Format, Queue};
+use crate::event::Refusal;
 use crate::ledger::App;
-use crate::stages::limits;
-use crate::stages::order::Line;
-use crate::{AppId, Config, QueueId, Refusal, Submission};
+use crate::stages::order::line::Line;
+use crate::view::limits;
 
 impl Engine {
     /// The leaf queue that takes a submission. One that is `recovered` was accepted before.
     pub(super) fn queue_for(&self, job: &Submission, recovered: bool) -> Result<QueueId, Refusal> {
         let Submission { queue: name, user, .. } = job;
         let id = find_leaf(&self.config, name)?;
-        let most = self.application_limits(QueueId(0)).all;
+        let most = limits::applications(self.view(), QueueId(0)).all;
         if recovered {
             Ok(id)
         } else if self.ledger.apps().len() >= most {
@@ -26,18 +28,11 @@ impl Engine {
         }
     }
 
-    pub(crate) fn application_limits(&self, queue: QueueId) -> ApplicationLimits {
-        let view = self.view();
-        let partitions = view.cluster().partitions();
-        let standing = partitions.map(|(id, it)| (&*it.name, it.capacity, view.bounds(queue, id)));
-        self.config.application_limits(queue, standing)
-    }
-
     /// Whether a leaf takes one more of this user's applications.
     fn check_entry(&self, leaf: QueueId, user: &str) -> Result<(), String> {
         let view = self.view();
         let Queue { path, stopped, .. } = &self.config.queues[leaf.0];
-        let ApplicationLimits { all: most, of_user } = self.application_limits(leaf);
+        let ApplicationLimits { all: most, of_user } = limits::applications(view, leaf);
         let account = view.account(leaf);
         if *stopped {
             Err(format!("Queue {path} is stopped, and takes no new applications."))

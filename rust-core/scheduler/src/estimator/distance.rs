@@ -2,7 +2,8 @@
 
 use std::collections::VecDeque;
 
-use crate::Locality;
+use frugal_model::Locality;
+
 use crate::ledger::Node;
 
 /// What it adds to a task's work to read its input from its rack, or from further away, on a node

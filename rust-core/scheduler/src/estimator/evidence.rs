@@ -1,10 +1,12 @@
 //! Everything that bears on one node's rating.
 
+use frugal_model::{Hardware, Millis, Resources, Source};
+
 use super::cpu_use::CpuUse;
 use super::learned::Host;
+use super::prior;
 use super::speed::{Cores, Observations};
-use super::{Limit, Rating, Source, prior};
-use crate::{Hardware, Millis, Resources};
+use crate::ledger::{Limit, Rating};
 
 /// Facts that move the CPU's speed by this factor describe another machine than the one that
 /// earlier tasks ran on.

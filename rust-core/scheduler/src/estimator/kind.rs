@@ -1,10 +1,9 @@
 //! Tasks that should take about equally long: one application's, of one priority and size.
 
+use frugal_model::{Millis, NodeId, Resources, Role, Source};
+
 use super::distance::Penalty;
-use super::{Limit, Source};
-use crate::ledger::{Cluster, Node};
-use crate::workload::Role;
-use crate::{Millis, NodeId, Resources};
+use crate::ledger::{Cluster, Limit, Node};
 
 const SAMPLES_KEPT: usize = 16;
 /// Times that differ by less than this factor may do so by chance.

@@ -1,17 +1,16 @@
 //! What an estimator passes on: to the next engine, and to a node that comes back.
 
+use frugal_model::{Millis, NodeId};
 use serde::{Deserialize, Serialize};
 
-use super::Estimator;
-use super::recurring::Tally;
 use super::speed::Observations;
-use crate::ledger::Ledger;
-use crate::{Millis, NodeId, index};
+use super::{Estimator, Tally};
+use crate::ledger::{Ledger, host_of};
 
 const HOSTS_KEPT: usize = 2048;
 
 /// Node speeds and recurring jobs, in a form that can be stored. It names no user and no job.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Learned {
     hosts: Vec<Host>,
     /// Oldest first.
@@ -19,7 +18,7 @@ pub struct Learned {
 }
 
 /// What tasks have shown of one machine.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Host {
     pub name: String,
     /// Its CPU's capacity by its agent's last facts, which tells whether it is still that machine.
@@ -38,7 +37,7 @@ impl Estimator {
     /// Gives a new node what was learned of its host.
     pub fn open_node(&mut self, now: Millis, node: NodeId, name: &str) {
         let own = &mut self.nodes.entry(node).or_default().host;
-        own.name = index::host_of(name).into();
+        own.name = host_of(name).into();
         if let Some(at) = self.absent.iter().position(|host| host.name == own.name) {
             let mut stored = self.absent.remove(at);
             if !own.is_known() && !own.probed.is_some_and(|now| stored.was_another(now)) {

@@ -11,13 +11,14 @@ mod kind;
 mod learned;
 mod outline;
 mod prior;
-mod rating;
 mod recurring;
 mod speed;
 
 use std::collections::VecDeque;
 use std::hash::BuildHasher;
 
+use frugal_config::{Config, Method};
+use frugal_model::{AppId, Hardware, Millis, NodeId, Outcome, Resources, Role, Submission};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use self::evidence::Evidence;
@@ -25,16 +26,10 @@ use self::kind::{Kind, Sample};
 use self::learned::Host;
 pub use self::learned::Learned;
 pub use self::outline::Outline;
-pub use self::rating::Source;
-pub(crate) use self::rating::{Limit, Rating};
 use self::recurring::LastRuns;
 pub(crate) use self::recurring::Tally;
 use self::speed::Observation;
-pub use self::speed::Speed;
-use crate::config::Method;
-use crate::ledger::{Container, Ledger, Node, Tenant};
-use crate::workload::Role;
-use crate::{AppId, Config, Hardware, Millis, NodeId, Outcome, Resources, Submission};
+use crate::ledger::{Container, Ledger, Limit, Node, Rating, Tenant};
 
 /// A task's success is believed if no failure shows within this many heartbeats of its end.
 const DOUBT_HEARTBEATS: u64 = 3;

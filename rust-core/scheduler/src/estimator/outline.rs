@@ -2,7 +2,7 @@
 //!
 //! A false outline changes only where and when that job's own tasks start.
 
-use crate::Millis;
+use frugal_model::Millis;
 
 const PREFIX: &str = "frugal-tuned";
 

@@ -1,9 +1,10 @@
 //! What is believed of a node before any task has ended on it: from its agent's facts, else from
 //! its size and the CPU use in its heartbeats.
 
+use frugal_model::{Cores, Disk, Hardware, Resources, Source, Speed};
+
 use super::cpu_use::CpuUse;
-use super::{Rating, Source, Speed};
-use crate::{Cores, Disk, Hardware, Resources};
+use crate::ledger::Rating;
 
 /// The size of a node without an agent whose speed is taken to be 1.
 const REFERENCE_MEMORY_MB: f64 = 8192.0;

@@ -1,20 +1,15 @@
 //! What a job's tasks have come to so far, and what they came to the last time that it ran.
 
-use std::hash::{Hash, Hasher};
-
-use rustc_hash::{FxHashMap, FxHasher};
+use frugal_model::{Resources, Role, Submission};
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Deserializer, Serialize};
-
-use crate::{Resources, Role, Submission};
 
 const JOBS_KEPT: usize = 1024;
 /// The master, maps, retried maps and reducers.
 const TALLIES_STORED: usize = 4;
-/// A stretch of a name with this many digits is a date, a time or a serial number.
-const DIGITS_OF_A_STAMP: usize = 6;
 
 /// The tasks of one priority and size that seem to have succeeded.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Tally {
     pub role: Role,
     pub priority: i32,
@@ -87,37 +82,12 @@ impl LastRuns {
     }
 }
 
-impl Submission {
-    /// The same for each run of a recurring job.
-    pub fn identity(&self) -> u64 {
-        identity(self)
-    }
-}
-
-fn identity(job: &Submission) -> u64 {
-    let mut hasher = FxHasher::default();
-    (&job.user, &job.application_type).hash(&mut hasher);
-    let is_stamp_like = |byte: &u8| byte.is_ascii_digit() || b"-_:./ T".contains(byte);
-    let stretches = job.name.as_bytes().chunk_by(|a, b| is_stamp_like(a) == is_stamp_like(b));
-    let digits = |stretch: &[u8]| stretch.iter().filter(|byte| byte.is_ascii_digit()).count();
-    stretches.filter(|it| digits(it) < DIGITS_OF_A_STAMP).for_each(|it| it.hash(&mut hasher));
-    hasher.finish()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     fn job(user: &str, name: &str) -> Submission {
         Submission { user: user.into(), name: name.into(), ..Submission::default() }
-    }
-
-    #[test]
-    fn a_job_is_known_by_its_user_and_its_name_without_dates() {
-        let nightly = identity(&job("etl", "rollup 2031-05-01T02:00"));
-        assert_eq!(nightly, identity(&job("etl", "rollup 2031-05-02T02:30")));
-        assert_ne!(nightly, identity(&job("other", "rollup 2031-05-01T02:00")));
-        assert_ne!(identity(&job("etl", "query17")), identity(&job("etl", "query18")));
     }
 
     #[test]

@@ -1,47 +1,12 @@
-//! A node's speed, and how it is fitted to what tasks have shown.
+//! How a node's speed is fitted to what tasks have shown.
 
 use std::array;
 
+use frugal_model::{Millis, Speed};
 use serde::{Deserialize, Serialize};
 
-use crate::Millis;
-
-/// How fast a node works. One core of a Raspberry Pi 4B is about 1; only ratios between nodes
-/// matter.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Speed {
-    /// The rate of a task that has the node to itself.
-    pub one_task: f64,
-    /// The most that its tasks' rates add up to.
-    pub capacity: f64,
-}
-
-impl Speed {
-    pub(crate) fn new(one_task: f64, cores: f64) -> Self {
-        Self { one_task, capacity: one_task * cores }
-    }
-
-    /// The rate of each task while `crowd` of them are busy.
-    pub fn rate(self, crowd: f64) -> f64 {
-        self.one_task.min(self.capacity / crowd)
-    }
-
-    /// How good a place it is for a task beside so many `others`: the rate at which that would run,
-    /// less a little for the caches and buses that tasks share even while each has a core.
-    pub(crate) fn appeal(self, others: u32) -> f64 {
-        const SHARING_COST: f64 = 0.1;
-        let others = f64::from(others);
-        self.rate(others + 1.0) / (1.0 + SHARING_COST * (others / self.cores()).min(1.0))
-    }
-
-    /// How many tasks it runs before they slow each other.
-    pub(crate) fn cores(self) -> f64 {
-        self.capacity / self.one_task
-    }
-}
-
 /// The rate at which a node ran one task, judged by tasks of the same kind on other nodes.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Observation {
     pub ln_rate: f64,
     pub ln_crowd: f64,
@@ -92,7 +57,7 @@ impl Cores {
 }
 
 /// A node's latest observations, oldest first.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Observations(Vec<Observation>);
 
 impl Observations {
@@ -137,11 +102,13 @@ impl Observations {
         let weights = self.weights(half_life);
         let (ln_prior, ln_prior_cores) = (prior.one_task.ln(), prior.cores().ln());
         let strayed = |ln: f64, ln_prior: f64, step: f64| (ln - ln_prior).powi(2) / (2.0 * step);
-        let ln_most_crowded = self.0.iter().map(|observation| observation.ln_crowd).fold(0.0, f64::max);
+        let ln_most_crowded =
+            self.0.iter().map(|observation| observation.ln_crowd).fold(0.0, f64::max);
         let mut alone = Vec::with_capacity(self.0.len());
         let mut fit_with = |ln_cores: f64| {
-            let uncrowded =
-                |observation: &Observation| observation.ln_rate + (observation.ln_crowd - ln_cores).max(0.0);
+            let uncrowded = |observation: &Observation| {
+                observation.ln_rate + (observation.ln_crowd - ln_cores).max(0.0)
+            };
             alone.clear();
             alone.extend(self.0.iter().map(uncrowded).zip(weights.iter().copied()));
             let ln_speed = anchored_median(ln_prior, &mut alone);

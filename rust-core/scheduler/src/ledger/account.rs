@@ -3,9 +3,9 @@
 use std::iter;
 use std::ops::Index;
 
+use frugal_config::Config;
+use frugal_model::{AppId, PartitionId, QueueId, Resources};
 use rustc_hash::FxHashMap;
-
-use crate::{AppId, Config, PartitionId, QueueId, Resources};
 
 /// A position in the tree. It is reused once its account has closed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -3,9 +3,10 @@
 use std::cmp::Reverse;
 use std::mem;
 
+use frugal_model::{AppId, Millis, PartitionId, QueueId, Resources};
+
+use super::partition::replace;
 use super::{AccountId, App, Ledger};
-use crate::workload::Workload;
-use crate::{AppId, Millis, PartitionId, QueueId, Resources};
 
 /// So many ended jobs show what the next one may be like.
 const SIZES_KEPT: usize = 32;
@@ -23,14 +24,22 @@ pub(crate) struct Admission {
     pub draining_until: Millis,
     /// For how long its user's younger jobs have had room that it waited for.
     pub passed_ms: f64,
-    listed: Option<Asker>,
+    listed: Listed,
 }
 
 /// A place in the Capacity Scheduler's first-come order. Lower goes first.
 pub(crate) type Seniority = (Reverse<i32>, u64);
 
-/// An admitted application that wants a container. The flag is set for MapReduce.
+/// An admitted application that wants a container, and whether it can work with one at a time.
 pub(super) type Asker = (QueueId, bool, Seniority, AppId);
+
+/// An application's entries in the ledger's lists.
+#[derive(Clone, Copy, Default)]
+struct Listed {
+    active: Option<(QueueId, AppId)>,
+    unadmitted: Option<(Seniority, AppId)>,
+    asker: Option<Asker>,
+}
 
 /// How large a job is.
 #[derive(Clone, Copy)]
@@ -45,21 +54,32 @@ pub(crate) struct JobSize {
 impl Ledger {
     /// The applications that are admitted, or run on loan.
     pub fn active(&self) -> impl Iterator<Item = &App> {
-        self.active.iter().map(|id| &self.apps[id])
+        self.active.iter().map(|(_, id)| &self.apps[id])
+    }
+
+    /// Those of one queue, the oldest first.
+    pub fn active_in(&self, queue: QueueId) -> impl Iterator<Item = &App> + Clone {
+        let range = (queue, AppId(0))..=(queue, AppId(u32::MAX));
+        self.active.range(range).map(|(_, id)| &self.apps[id])
+    }
+
+    /// Those of all other queues.
+    pub fn active_beside(&self, queue: QueueId) -> impl Iterator<Item = &App> {
+        let before = self.active.range(..(queue, AppId(0)));
+        let after = self.active.range((QueueId(queue.0 + 1), AppId(0))..);
+        before.chain(after).map(|(_, id)| &self.apps[id])
     }
 
     /// Those that are not admitted, in first-come order.
-    pub fn unadmitted(&self) -> Vec<AppId> {
-        let mut apps = Vec::from_iter(self.unadmitted.iter().map(|id| &self.apps[id]));
-        apps.sort_by_key(|app| app.seniority());
-        apps.into_iter().map(|app| app.id).collect()
+    pub fn unadmitted(&self) -> impl Iterator<Item = &App> {
+        self.unadmitted.iter().map(|(_, id)| &self.apps[id])
     }
 
     /// The admitted applications of its queue that come before `app` and want a container:
-    /// MapReduce's last, if they are to be included.
-    pub fn older_askers(&self, app: &App, mapreduce_too: bool) -> impl Iterator<Item = &App> {
+    /// those that may need several at once, and then, if wanted, the `others_too`.
+    pub fn older_askers(&self, app: &App, others_too: bool) -> impl Iterator<Item = &App> {
         let (queue, own) = (app.queue, app.seniority());
-        let kinds = [false, true].into_iter().take(1 + usize::from(mapreduce_too));
+        let kinds = [false, true].into_iter().take(1 + usize::from(others_too));
         let older = kinds.flat_map(move |kind| {
             let bound = |seniority| (queue, kind, seniority, AppId(0));
             self.askers.range(bound((Reverse(i32::MAX), 0))..bound(own))
@@ -73,7 +93,6 @@ impl Ledger {
 
     pub fn admit(&mut self, id: AppId) {
         self.app_mut(id).admission.is_admitted = true;
-        self.unadmitted.remove(&id);
         self.relist(id);
     }
 
@@ -89,24 +108,31 @@ impl Ledger {
     /// container may have changed.
     pub(super) fn relist(&mut self, id: AppId) {
         let app = self.apps.get_mut(&id).expect("the application is known");
-        let is_admitted = app.admission.is_admitted;
-        let asker = (app.queue, app.workload == Workload::MapReduce, app.seniority(), id);
-        let new = (is_admitted && app.wants_anything()).then_some(asker);
-        let old = mem::replace(&mut app.admission.listed, new);
-        if old != new {
-            old.inspect(|old| _ = self.askers.remove(old));
-            self.askers.extend(new);
-        }
-        match is_admitted || app.master.is_some() {
-            true => self.active.insert(id),
-            false => self.active.remove(&id),
+        let (is_admitted, seniority) = (app.admission.is_admitted, app.seniority());
+        let asker = (app.queue, app.workload.can_work_with_one_container(), seniority, id);
+        let new = Listed {
+            active: app.is_active().then_some((app.queue, id)),
+            unadmitted: (!is_admitted).then_some((seniority, id)),
+            asker: (is_admitted && app.wants_anything()).then_some(asker),
         };
+        let old = mem::replace(&mut app.admission.listed, new);
+        self.move_entries(old, new);
     }
 
-    /// Forgets an application that wants nothing.
+    fn move_entries(&mut self, old: Listed, new: Listed) {
+        replace(&mut self.active, [old.active, new.active]);
+        replace(&mut self.unadmitted, [old.unadmitted, new.unadmitted]);
+        replace(&mut self.askers, [old.asker, new.asker]);
+    }
+
+    /// Forgets an application that has ended, except for its size.
     pub(super) fn unlist(&mut self, app: &App) {
-        self.active.remove(&app.id);
-        self.unadmitted.remove(&app.id);
+        self.move_entries(app.admission.listed, Listed::default());
+        self.recent_tasks.push_front(app.seen.largest_task);
+        self.recent_tasks.truncate(SIZES_KEPT);
+        let tasks = self.active().map(|it| it.seen.largest_task);
+        self.largest_task =
+            tasks.chain(self.recent_tasks.iter().copied()).fold(Resources::ZERO, Resources::max);
         if let Some(size) = app.size {
             self.recent_sizes.push_front(JobSize { work_ms: app.spent_ms, ..size });
             self.recent_sizes.truncate(SIZES_KEPT);

@@ -4,13 +4,15 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use frugal_model::{
+    AppId, AskKey, ContainerId, Hints, Millis, NodeId, Place, QueueId, Resources, Role, Submission,
+};
+use rustc_hash::FxHashSet;
 
-use super::{AccountId, Admission, Ask, Batch, Demand, JobSize, Node, Seniority};
-use crate::hints::Hints;
-use crate::wait::{Stall, Wait};
-use crate::workload::{Role, Workload};
-use crate::{AppId, AskKey, ContainerId, Millis, NodeId, Place, QueueId, Resources, Submission};
+use super::{AccountId, Admission, Ask, Batch, JobSize, Node, Seniority};
+use crate::hold::{Stall, Until};
+use crate::wait::Wait;
+use crate::workload::{Maps, Workload};
 
 /// The container that an application's master runs in.
 #[derive(Clone, Copy)]
@@ -42,8 +44,8 @@ pub(crate) struct App {
     pub asking: bool,
     /// Why it got no more when it was last considered.
     pub stall: Option<Stall>,
-    /// Since when that has been its main reason.
-    pub stalled_since: Millis,
+    /// Since when it has waited for the same thing.
+    pub held_since: Millis,
     /// The nodes that are being emptied for it.
     pub reserved: BTreeSet<NodeId>,
 
@@ -72,12 +74,7 @@ pub(crate) struct App {
 
     pub master: Option<Master>,
     pub containers: FxHashSet<ContainerId>,
-    pub running_maps: u32,
-    pub maps_done: u32,
-    /// How many maps have ended without success, and have not been asked for again.
-    pub maps_lost: u32,
-    /// Where their output lies.
-    pub maps_done_on: FxHashMap<NodeId, u32>,
+    pub maps: Maps,
     pub seen: Seen,
     /// The priorities at which a plain task of this attempt has succeeded. Such tasks end by
     /// themselves.
@@ -121,29 +118,26 @@ pub(crate) struct Recalls {
 pub(crate) struct Seen {
     /// The most of each type that one container, other than the master's, has needed.
     pub largest_task: Resources,
-    pub map_size: Option<Resources>,
-    /// How many maps it asked for before any had succeeded.
-    pub first_maps: u32,
     pub has_reducers: bool,
     /// Whether any of its tasks has succeeded, which shows that they end by themselves.
     pub a_task_succeeded: bool,
+    /// When the first of the containers that it last started together ended.
+    pub ending_since: Option<Millis>,
     /// When it last began to ask, got a container or ended one.
     pub active_at: Millis,
 }
 
-impl Seen {
-    pub(super) fn note(&mut self, role: Role, size: Resources) {
+impl App {
+    pub(super) fn note_size(&mut self, role: Role, size: Resources) {
         match role {
             Role::Master => return,
-            Role::Map => self.map_size = Some(size),
-            Role::Reducer => self.has_reducers = true,
+            Role::Map => self.maps.size = Some(size),
+            Role::Reducer => self.seen.has_reducers = true,
             Role::Task | Role::Executor => {}
         }
-        self.largest_task = self.largest_task.max(size);
+        self.seen.largest_task = self.seen.largest_task.max(size);
     }
-}
 
-impl App {
     /// The asks with containers still to grant, most urgent first.
     pub fn wanted(&self) -> impl Iterator<Item = (AskKey, &Ask)> {
         let asks = self.asks.iter().map(|(&key, ask)| (key, ask));
@@ -159,7 +153,7 @@ impl App {
     }
 
     pub fn has_unfinished_maps(&self) -> bool {
-        self.running_maps > 0 || self.recalls.awaited > 0 || self.awaits_maps()
+        self.maps.running > 0 || self.recalls.awaited > 0 || self.awaits_maps()
     }
 
     /// Whether it wants a map that some node could take.
@@ -178,24 +172,18 @@ impl App {
         self.hints.gang.is_none() && self.asking && self.wanted().any(stays)
     }
 
-    /// Whether a wish for more containers, made now, can only be for copies of running maps.
-    /// MapReduce asks for all its maps at the start, and speculates once one has ended.
-    pub(super) fn would_be_copying(&self, key: AskKey, demand: Demand) -> bool {
-        let so_far = self.asks.get(&key).filter(|ask| ask.demand.count > 0);
-        demand.role == Role::Map
-            && !self.workload.retries_at(key)
-            && so_far.is_none_or(|ask| ask.is_for_copies)
-            && self.maps_done > 0
-            && self.maps_lost == 0
-            && demand.count <= self.running_maps
-            && !self.is_refilling(demand.count)
+    /// The size of its gang, if that is what it must be granted next. Once a gang has run, a smaller
+    /// request is for replacements, which are ordinary containers.
+    pub fn awaited_gang(&self) -> Option<u32> {
+        let size = self.hints.gang?;
+        let asked: u64 = self.gang_asks().map(|(_, ask)| u64::from(ask.demand.count)).sum();
+        let is_next = asked > 0 && self.running_tasks() == 0 && !self.wants(Role::Master);
+        (is_next && (asked >= size.into() || !self.has_begun)).then_some(size)
     }
 
-    /// Under `mapreduce.job.running.map.limit` a job asks for only so many maps, and then for
-    /// another as each ends. Its first such ask looks like one for a copy.
-    fn is_refilling(&self, count: u32) -> bool {
-        let first = self.seen.first_maps;
-        self.maps_done >= first || (self.maps_done > 1 && self.running_maps + count >= first)
+    /// The asks that could be for a gang's peers.
+    pub fn gang_asks(&self) -> impl Iterator<Item = (AskKey, &Ask)> {
+        self.wanted().filter(|(_, ask)| !matches!(ask.demand.role, Role::Master | Role::Reducer))
     }
 
     /// For when the maps that it wants may have no running original.
@@ -210,7 +198,7 @@ impl App {
 
     /// Whether its master's next call is what it waits for.
     pub fn awaits_a_call(&self) -> bool {
-        self.stall.is_some_and(|it| self.batch.is_some() || it.main.wait.is_for_a_call())
+        self.stall.is_some_and(|it| self.batch.is_some() || it.until() == Until::NextCall)
     }
 
     /// When it should have ended, or its batch.
@@ -219,9 +207,24 @@ impl App {
         Some(batch.map_or(self.submitted, |batch| batch.asked) + self.hints.deadline?)
     }
 
-    /// The main reason why it waits.
+    /// The part of its time that it may take longer. A packed batch has spent that on packing.
+    pub fn slack(&self) -> Option<f64> {
+        if self.has_tiny_batches() { Some(0.0) } else { self.hints.slack }
+    }
+
+    /// What it mainly waits for,
+    pub fn until(&self) -> Option<Until> {
+        self.stall.map(Stall::until)
+    }
+
+    /// and why.
     pub fn wait(&self) -> Option<Wait> {
-        self.stall.map(|stall| stall.main.wait)
+        self.stall.map(|stall| stall.main.hold.reason)
+    }
+
+    /// Whether it is admitted, or runs on loan.
+    pub fn is_active(&self) -> bool {
+        self.admission.is_admitted || self.master.is_some()
     }
 
     /// How many containers it has besides its master's.
@@ -237,7 +240,7 @@ impl App {
     pub fn may_keep(&self, role: Role, key: AskKey) -> bool {
         match role {
             Role::Master | Role::Executor => true,
-            Role::Task if self.workload == Workload::MapReduce => false,
+            Role::Task if self.workload.can_work_with_one_container() => false,
             Role::Task => !self.ending_priorities.contains(&key.priority),
             Role::Map | Role::Reducer => false,
         }

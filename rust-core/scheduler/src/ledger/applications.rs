@@ -3,21 +3,20 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::mem;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use frugal_config::{Config, Method};
+use frugal_model::constraint::SchedulingRequest;
+use frugal_model::{AppId, AskKey, Hints, Millis, Place, QueueId, Role, Submission};
+use rustc_hash::FxHashSet;
 
 use super::{Admission, App, Calls, Deadline, Demand, JobSize, Ledger, Recalls, Seen, Wave};
-use crate::config::Method;
-use crate::constraint::SchedulingRequest;
-use crate::hints::Hints;
-use crate::wait::{Stall, Wait};
-use crate::workload::{Role, Workload};
-use crate::{AppId, AskKey, Config, Millis, Place, QueueId, Submission};
+use crate::hold::{Stall, Until};
+use crate::workload::{Maps, Workload};
 
 /// Whether a job shares a [pool](super::Holder::Pool) with its user's others.
 pub(super) fn is_pooled(config: &Config, queue: QueueId, workload: Workload, hints: Hints) -> bool {
     config.uses(Method::Msjo)
         && config.queues[queue.0].policy.is_none()
-        && workload != Workload::Executors
+        && workload.shows_its_tasks()
         && hints.gang.is_none()
 }
 
@@ -39,7 +38,7 @@ impl Ledger {
         let (account, user_account) =
             self.accounts.open(config, id, queue, &submission.user, pooled);
         let may_pack = config.uses(Method::Packing)
-            && workload == Workload::Tasks
+            && workload.has_batches()
             && hints.deadline.is_some()
             && hints.gang.is_none();
         self.sequence += 1;
@@ -60,7 +59,7 @@ impl Ledger {
             blacklist: FxHashSet::default(),
             asking: false,
             stall: None,
-            stalled_since: now,
+            held_since: now,
             reserved: BTreeSet::new(),
             spent_ms: 0.0,
             left_ms: 0.0,
@@ -76,15 +75,15 @@ impl Ledger {
             batch: may_pack.then(Box::default),
             master: None,
             containers: FxHashSet::default(),
-            running_maps: 0,
-            maps_done: 0,
-            maps_lost: 0,
-            maps_done_on: FxHashMap::default(),
+            maps: Maps::default(),
             seen: Seen::default(),
             ending_priorities: FxHashSet::default(),
         };
-        self.unadmitted.insert(id);
         self.apps.insert(id, app);
+        self.relist(id);
+        if self.accounts[queue.into()].apps == 1 {
+            self.fair_shares.take();
+        }
     }
 
     pub fn set_priority(&mut self, id: AppId, priority: i32) {
@@ -112,12 +111,7 @@ impl Ledger {
     }
 
     pub fn set_wave(&mut self, id: AppId, wave: Wave) {
-        let app = self.app_mut(id);
-        if wave.is_tiny {
-            // Its time to spare goes to packing, so none is left for lower frequencies.
-            app.hints.slack = Some(0.0);
-        }
-        if let Some(batch) = &mut app.batch {
+        if let Some(batch) = &mut self.app_mut(id).batch {
             batch.wave = wave;
         }
     }
@@ -157,7 +151,7 @@ impl Ledger {
         app.calls = Calls { last: Some(now), gap, is_unanswered: true };
         app.recalls.awaited = app.recalls.awaited.saturating_sub(1);
         // It has had its chance to withdraw copies of the maps that ended.
-        if app.running_maps == 0 {
+        if app.maps.running == 0 {
             app.doubt_copies();
         }
     }
@@ -165,7 +159,7 @@ impl Ledger {
     pub fn set_demand(&mut self, now: Millis, id: AppId, key: AskKey, demand: Demand) {
         let app = self.app_mut(id);
         if demand.count > 0 {
-            app.seen.note(demand.role, demand.size);
+            app.note_size(demand.role, demand.size);
             if demand.role == Role::Master {
                 app.admission.master = Some((demand.partition, demand.size));
             }
@@ -177,16 +171,16 @@ impl Ledger {
                 }
             }
         }
-        if demand.role == Role::Map && app.maps_done == 0 {
-            let maps = app.running_maps.saturating_add(demand.count);
-            app.seen.first_maps = app.seen.first_maps.max(maps);
-        }
-        let is_copying = app.would_be_copying(key, demand);
         let ask = app.asks.entry(key).or_default();
-        if demand.count > ask.demand.count && demand.role == Role::Map {
-            ask.is_for_copies = is_copying;
-            app.recalls.awaited = 0;
-            app.maps_lost = app.maps_lost.saturating_sub(demand.count - ask.demand.count);
+        if demand.role == Role::Map {
+            let before = ask.demand.count;
+            let are_copies = app.maps.note_request(before, demand.count);
+            if demand.count > before {
+                ask.is_for_copies = are_copies
+                    && !app.workload.retries_at(key)
+                    && (before == 0 || ask.is_for_copies);
+                app.recalls.awaited = 0;
+            }
         }
         ask.demand = demand;
         ask.delayed_since.take_if(|_| demand.count == 0);
@@ -210,16 +204,17 @@ impl Ledger {
     pub fn set_stall(&mut self, now: Millis, id: AppId, stall: Option<Stall>) {
         self.delayed.remove(&id);
         let app = self.app_mut(id);
-        if app.wait() != stall.map(|stall| stall.main.wait) {
-            app.stalled_since = now;
+        if app.until() != stall.map(Stall::until) {
+            app.held_since = now;
         }
         app.calls.is_unanswered = false;
         let old = mem::replace(&mut app.stall, stall);
         self.stalled = self.stalled + usize::from(stall.is_some()) - usize::from(old.is_some());
         for waiting in stall.iter().flat_map(Stall::asks) {
             let ask = self.app_mut(id).asks.get_mut(&waiting.key);
-            let is_for_speed = matches!(waiting.wait, Wait::FasterNode(_));
-            if let Some(ask) = ask.filter(|_| is_for_speed || waiting.wait.is_for_a_call()) {
+            let is_for_speed = waiting.hold.until == Until::FasterNode;
+            if let Some(ask) = ask.filter(|_| is_for_speed || waiting.hold.until == Until::NextCall)
+            {
                 ask.delayed_since.get_or_insert(now);
                 self.delayed.extend(is_for_speed.then_some(id));
             }
@@ -234,6 +229,9 @@ impl Ledger {
         let app = self.app_mut(id);
         (app.has_begun, app.is_recovered) = (false, false);
         app.admission.has_restarted = true;
+        let Seen { largest_task, active_at, .. } = app.seen;
+        app.seen = Seen { largest_task, active_at, ..Seen::default() };
+        app.maps = app.maps.anew();
         app.ending_priorities.clear();
         app.asks.clear();
         app.blacklist.clear();
@@ -253,6 +251,9 @@ impl Ledger {
         let app = self.apps.remove(&id).expect("the application is known");
         self.unlist(&app);
         self.accounts.close(app.account, app.queue, &app.submission.user);
+        if self.accounts[app.queue.into()].apps == 0 {
+            self.fair_shares.take();
+        }
     }
 
     pub(super) fn app_mut(&mut self, id: AppId) -> &mut App {

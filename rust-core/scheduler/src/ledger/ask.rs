@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use frugal_model::constraint::SchedulingRequest;
+use frugal_model::{Locality, Millis, PartitionId, Place, Resources, Role};
+
 use super::Node;
-use crate::constraint::SchedulingRequest;
-use crate::workload::Role;
-use crate::{Locality, Millis, PartitionId, Place, Resources};
 
 /// A host's or a rack's row. It exists only while its count is above zero.
 #[derive(Clone, Copy)]

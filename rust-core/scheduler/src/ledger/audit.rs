@@ -2,12 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use frugal_model::{AppId, AskKey, ContainerId, NodeId, PartitionId, Resources, Role};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::{AccountId, Ledger, Usage};
-use crate::workload::Role;
-use crate::{AppId, AskKey, ContainerId, NodeId, PartitionId, Resources};
 
 /// What the engine believes exists, in the order of the ids. Charges and use have no vcores
 /// where those are not counted.
@@ -146,7 +145,7 @@ impl Ledger {
             let own: Vec<_> = tenants.filter(|tenant| tenant.app == app.id).collect();
             let maps = own.iter().filter(|tenant| tenant.role == Role::Map).count();
             check(own.len() == app.containers.len(), &app.id, "lists another's container");
-            check(maps == app.running_maps as usize, &app.id, "miscounts its maps");
+            check(maps == app.maps.running as usize, &app.id, "miscounts its maps");
             let is_listed = self.reservers.contains(&app.id);
             check(is_listed != app.reserved.is_empty(), &app.id, "is misfiled as a reserver");
             for &node in &app.reserved {

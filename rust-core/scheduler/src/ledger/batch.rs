@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::{Millis, NodeId, Resources};
+use frugal_model::{Millis, NodeId, Resources};
 
 #[derive(Default)]
 pub(crate) struct Batch {

@@ -1,26 +1,24 @@
 //! Takes and frees room: a container's way from its grant to its end.
 
-use super::{Container, Demand, Ledger, Loan, Master, Tenant};
-use crate::estimator::distance;
-use crate::stages::Placement;
-use crate::workload::Role;
-use crate::{AppId, AskKey, ContainerId, Millis, NodeId, Outcome, Owner, Resources};
+use frugal_model::{AppId, AskKey, ContainerId, Millis, NodeId, Outcome, Owner, Resources, Role};
+
+use super::{Container, Demand, Ledger, Loan, Master, Placement, Tenant};
+
+const LASTING_NODES_KEPT: usize = 16;
 
 impl Ledger {
-    /// Books one container of an ask.
+    /// Books one container of an ask, with the [`Tenant`]'s `estimate` and `distance`.
     pub fn grant(
         &mut self,
         now: Millis,
         id: AppId,
         placement: Placement,
         estimate: Option<Millis>,
+        distance: f32,
     ) -> ContainerId {
         let Placement { key, node, locality, loan } = placement;
         let app = self.apps.get_mut(&id).expect("the application is known");
         let ask = app.asks.get_mut(&key).expect("the ask is known");
-        let has_data = ask.places().len() > 0 && ask.demand.role.is_one_task();
-        let distance =
-            if has_data { distance::prior(locality, &self.cluster[node]) as f32 } else { 0.0 };
         self.remote_readers += usize::from(distance > 0.0);
         ask.take(&self.cluster[node], locality);
         let Demand { size, role, .. } = ask.demand;
@@ -54,7 +52,7 @@ impl Ledger {
             let role = self.apps[&app].workload.role(key, master);
             let partition = self.cluster[node].partition;
             let owner = self.app_mut(app);
-            owner.seen.note(role, size);
+            owner.note_size(role, size);
             if master {
                 owner.admission.master = Some((partition, size));
             }
@@ -100,6 +98,9 @@ impl Ledger {
         if tenant.role == Role::Task && outcome == Outcome::Succeeded {
             app.ending_priorities.insert(tenant.priority);
         }
+        if tenant.role != Role::Master {
+            app.seen.ending_since.get_or_insert(now);
+        }
         app.seen.active_at = now;
         let was_last = app.containers.is_empty();
         let (account, partition) = (app.account, self.cluster[before.node].partition);
@@ -128,12 +129,8 @@ impl Ledger {
 
     fn end_map(&mut self, now: Millis, id: AppId, node: NodeId, outcome: Outcome) {
         let app = self.apps.get_mut(&id).expect("the application is known");
-        app.running_maps -= 1;
-        if outcome == Outcome::Succeeded {
-            app.maps_done += 1;
-            *app.maps_done_on.entry(node).or_default() += 1;
-        } else {
-            app.maps_lost += 1;
+        app.maps.note_end(node, outcome);
+        if outcome != Outcome::Succeeded {
             app.doubt_copies();
         }
         if app.has_unfinished_maps() {
@@ -203,9 +200,14 @@ impl Ledger {
         let app = self.apps.get_mut(&tenant.app).expect("the application is known");
         let loans = if tenant.lasting { &mut self.lasting_loans } else { &mut self.loans };
         loans.extend((tenant.loan == Loan::Lent).then_some(id));
+        app.seen.ending_since = app.seen.ending_since.filter(|_| app.running_tasks() > 0);
+        if tenant.lasting && !self.lasting_nodes.contains(&node) {
+            self.lasting_nodes.push_front(node);
+            self.lasting_nodes.truncate(LASTING_NODES_KEPT);
+        }
         app.containers.insert(id);
         app.has_begun |= tenant.role != Role::Master;
-        app.running_maps += u32::from(tenant.role == Role::Map);
+        app.maps.running += u32::from(tenant.role == Role::Map);
         app.seen.active_at = now;
         if tenant.role == Role::Master {
             app.started = app.started.or((id.0 > 0).then_some(now));

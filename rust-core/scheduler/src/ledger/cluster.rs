@@ -4,12 +4,11 @@ use std::collections::BTreeMap;
 use std::mem;
 use std::ops::Index;
 
+use frugal_model::{Millis, NodeId, PartitionId, Place, Resources};
 use rustc_hash::FxHashMap;
 
 use super::partition::Listing;
-use super::{Node, Partition};
-use crate::estimator::Limit;
-use crate::{Millis, NodeId, PartitionId, Place, Resources};
+use super::{Limit, Node, Partition, Staying};
 
 pub(crate) struct Cluster {
     nodes: FxHashMap<NodeId, (Node, Listing)>,
@@ -83,6 +82,17 @@ impl Cluster {
     ) -> impl Iterator<Item = &Node> {
         let nodes = self[partition].with_idle_room(size).map(|node| &self[node]);
         nodes.filter(move |node| size.fits_in(node.free()))
+    }
+
+    /// A partition's open nodes that would have `mb` once all but some containers have ended, from the
+    /// most down.
+    pub fn with_room_beside(
+        &self,
+        partition: PartitionId,
+        staying: Staying,
+        mb: i64,
+    ) -> impl Iterator<Item = &Node> {
+        self[partition].with_room_beside(staying, mb).map(|node| &self[node])
     }
 
     /// A partition's open nodes, fastest first for tasks with this limit.

@@ -1,8 +1,17 @@
 //! A container: its room on a node, and while it lives, its charge to an application.
 
+use frugal_model::{AppId, AskKey, Locality, Millis, NodeId, Resources, Role};
+
 use super::{Mark, Usage};
-use crate::workload::Role;
-use crate::{AppId, Millis, NodeId, Resources};
+
+/// Where one container could go.
+#[derive(Clone, Copy)]
+pub(crate) struct Placement {
+    pub key: AskKey,
+    pub node: NodeId,
+    pub locality: Locality,
+    pub loan: bool,
+}
 
 #[derive(Clone, Copy)]
 pub(crate) struct Container {

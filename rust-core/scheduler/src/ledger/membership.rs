@@ -1,18 +1,18 @@
 //! Nodes come, change and go.
 
-use super::{Ledger, Node, Status};
-use crate::constraint::Attributes;
-use crate::estimator::Rating;
-use crate::{Ailment, Millis, NodeId, PartitionId, Resources};
+use frugal_model::constraint::Attributes;
+use frugal_model::{Ailment, Millis, NodeId, PartitionId, Resources};
+
+use super::{Ledger, Node, Rating, Status};
 
 impl Ledger {
     pub fn declare_partition(&mut self, id: PartitionId, name: String, exclusive: bool) {
-        self.bounds.take();
+        self.forget_shares();
         self.cluster.declare(id, name, exclusive);
     }
 
     pub fn add_node(&mut self, node: Node) {
-        self.bounds.take();
+        self.forget_shares();
         self.roster.push(node.id);
         self.cluster.insert(node);
     }
@@ -31,12 +31,21 @@ impl Ledger {
         }
         node.partition = partition;
         node.capacity = capacity;
-        self.bounds.take();
+        self.forget_shares();
         self.cluster.insert(node);
     }
 
     pub fn trust(&mut self, id: NodeId, until: Millis, busy_vcores: Option<f32>) {
         self.cluster.trust(id, until, busy_vcores);
+    }
+
+    /// Gives every node this much longer to report.
+    pub fn extend_trust(&mut self, by: Millis) {
+        for &id in &self.roster {
+            let node = &self.cluster[id];
+            let (until, busy_vcores) = (node.trusted_until + by, node.load.busy_vcores);
+            self.cluster.trust(id, until, busy_vcores);
+        }
     }
 
     pub fn set_status(&mut self, id: NodeId, status: Status) {
@@ -69,7 +78,7 @@ impl Ledger {
     /// Forgets a node that has no containers left.
     pub fn remove_node(&mut self, id: NodeId) {
         self.unreserve(id);
-        self.bounds.take();
+        self.forget_shares();
         self.roster.retain(|&other| other != id);
         self.cluster.remove(id);
     }

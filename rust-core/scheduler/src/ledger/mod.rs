@@ -12,17 +12,17 @@ mod batch;
 mod booking;
 mod cluster;
 mod container;
+mod delay;
 mod membership;
 mod node;
 mod partition;
+mod rating;
 mod requeue;
 mod reservations;
 mod tags;
 
 use std::cell::OnceCell;
 use std::collections::{BTreeSet, VecDeque};
-
-use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use account::{Account, AccountId, Accounts, Holder, Usage};
 pub(crate) use admission::{Admission, JobSize, Seniority};
@@ -31,13 +31,15 @@ pub(crate) use ask::{Ask, Demand};
 pub use audit::{AppBook, AskBook, Books, ContainerBook, NodeBook};
 pub(crate) use batch::{Batch, Wave};
 pub(crate) use cluster::Cluster;
-pub(crate) use container::{Container, Loan, Tenant};
-pub(crate) use node::{Load, Mark, Node, Reservation, Status};
-pub(crate) use partition::Partition;
+pub(crate) use container::{Container, Loan, Placement, Tenant};
+pub(crate) use delay::Delay;
+use frugal_config::{Bounds, Config};
+use frugal_model::{Ailment, AppId, ContainerId, Millis, NodeId, PartitionId, QueueId, Resources};
+pub(crate) use node::{Load, Mark, Node, Reservation, Status, host_of};
+pub(crate) use partition::{Partition, Staying};
+pub(crate) use rating::{CLEARLY_FASTER, Limit, Rating};
+use rustc_hash::{FxHashMap, FxHashSet};
 pub(crate) use tags::{Spot, Tags};
-
-use crate::config::Bounds;
-use crate::{Ailment, AppId, Config, ContainerId, Millis, NodeId, PartitionId, Resources};
 
 pub(crate) struct Ledger {
     cluster: Cluster,
@@ -45,6 +47,8 @@ pub(crate) struct Ledger {
     roster: Vec<NodeId>,
     /// Each queue's, by partition. They are worked out again once nodes or queues have changed.
     bounds: OnceCell<FxHashMap<PartitionId, Vec<Bounds>>>,
+    /// The same of the leaves' fair shares, which also change as leaves gain or lose all work.
+    fair_shares: OnceCell<FxHashMap<PartitionId, Vec<Resources>>>,
     accounts: Accounts,
     apps: FxHashMap<AppId, App>,
     containers: FxHashMap<ContainerId, Container>,
@@ -54,11 +58,13 @@ pub(crate) struct Ledger {
     /// The applications that wait for a faster node.
     delayed: FxHashSet<AppId>,
     /// Those that are admitted or have a master, and those that are not admitted.
-    active: BTreeSet<AppId>,
-    unadmitted: BTreeSet<AppId>,
+    active: BTreeSet<(QueueId, AppId)>,
+    unadmitted: BTreeSet<(Seniority, AppId)>,
     askers: BTreeSet<admission::Asker>,
     /// Of the jobs that ended last, the newest first.
     recent_sizes: VecDeque<JobSize>,
+    /// Where the latest lasting containers went, the newest first.
+    lasting_nodes: VecDeque<NodeId>,
     /// The applications that have reserved nodes,
     reservers: BTreeSet<AppId>,
     /// those that are tagged as gangs,
@@ -79,8 +85,9 @@ pub(crate) struct Ledger {
     stalled: usize,
     /// How many tasks run away from their data.
     remote_readers: usize,
-    /// The most of each type that any task has asked for.
+    /// The most of each type that a task of a running or recent job has asked for.
     largest_task: Resources,
+    recent_tasks: VecDeque<Resources>,
     /// Counts submissions, to order them.
     sequence: u64,
     grants: i64,
@@ -93,6 +100,7 @@ impl Ledger {
             cluster: Cluster::default(),
             roster: Vec::new(),
             bounds: OnceCell::new(),
+            fair_shares: OnceCell::new(),
             accounts: Accounts::new(config),
             apps: FxHashMap::default(),
             containers: FxHashMap::default(),
@@ -107,6 +115,7 @@ impl Ledger {
             gangs: BTreeSet::new(),
             last_end: Millis(0),
             recurring: BTreeSet::new(),
+            lasting_nodes: VecDeque::new(),
             supply: 0.0,
             loans: BTreeSet::new(),
             lasting_loans: BTreeSet::new(),
@@ -115,6 +124,7 @@ impl Ledger {
             stalled: 0,
             remote_readers: 0,
             largest_task: Resources::ZERO,
+            recent_tasks: VecDeque::new(),
             sequence: 0,
             grants: 0,
         }
@@ -130,6 +140,25 @@ impl Ledger {
             partitions.map(|(id, it)| (id, config.bounds(&it.name, it.capacity))).collect()
         });
         &all[&partition]
+    }
+
+    /// What the Fair Scheduler would give a leaf among those that have applications.
+    pub fn fair_share(&self, config: &Config, leaf: QueueId, partition: PartitionId) -> Resources {
+        let has_apps = |queue: QueueId| self.accounts[queue.into()].apps > 0;
+        let solve = |nodes: &Partition| {
+            config.shares_among(&nodes.name, nodes.capacity, |it| it == leaf || has_apps(it))
+        };
+        if !has_apps(leaf) {
+            return solve(&self.cluster[partition])[leaf.0];
+        }
+        let all = || self.cluster.partitions().map(|(id, nodes)| (id, solve(nodes))).collect();
+        self.fair_shares.get_or_init(all)[&partition][leaf.0]
+    }
+
+    /// For when nodes or queues have changed.
+    fn forget_shares(&mut self) {
+        self.bounds.take();
+        self.fair_shares.take();
     }
 
     pub fn accounts(&self) -> &Accounts {
@@ -198,6 +227,11 @@ impl Ledger {
     /// The applications that have run before, newest first.
     pub fn recurring(&self) -> impl Iterator<Item = &App> {
         self.recurring.iter().rev().map(|id| &self.apps[id])
+    }
+
+    /// The nodes that took the latest ApplicationMasters and executors.
+    pub fn lasting_nodes(&self) -> impl Iterator<Item = &Node> {
+        self.lasting_nodes.iter().filter_map(|&node| self.cluster.get(node))
     }
 
     pub fn loans(&self) -> &BTreeSet<ContainerId> {

@@ -1,10 +1,9 @@
 //! A machine, and what is on it.
 
-use super::Usage;
-use crate::constraint::Attributes;
-use crate::energy::Delay;
-use crate::estimator::{Limit, Rating};
-use crate::{AppId, AskKey, ContainerId, Millis, NodeId, PartitionId, Place, Resources};
+use frugal_model::constraint::Attributes;
+use frugal_model::{AppId, AskKey, ContainerId, Millis, NodeId, PartitionId, Place, Resources};
+
+use super::{Delay, Limit, Rating, Usage};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Status {
@@ -40,6 +39,11 @@ pub(crate) struct Node {
     pub trusted_until: Millis,
     pub rating: Rating,
     pub load: Load,
+}
+
+/// A node's name without its port.
+pub(crate) fn host_of(name: &str) -> &str {
+    name.rsplit_once(':').map_or(name, |(host, _)| host)
 }
 
 impl Node {

@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::iter;
 use std::ops::Bound;
 
-use super::{Node, Status};
-use crate::estimator::Limit;
-use crate::{MAX_RESOURCE_TYPES, NodeId, Resources};
+use frugal_model::{MAX_RESOURCE_TYPES, NodeId, Resources};
+
+use super::{Limit, Node, Status};
 
 /// Rates within about 9% of each other, fastest first.
 type Class = Reverse<i32>;
@@ -15,6 +15,13 @@ type Class = Reverse<i32>;
 fn class_of(rate: f64) -> Class {
     const CLASSES_PER_DOUBLING: f64 = 8.0;
     Reverse((rate.log2() * CLASSES_PER_DOUBLING).round() as i32)
+}
+
+/// The containers that are supposed to stay while the others end.
+#[derive(Clone, Copy)]
+pub(crate) enum Staying {
+    Lasting,
+    Masters,
 }
 
 /// Nodes that are equally good for one more task.
@@ -34,6 +41,8 @@ pub(super) struct Listing {
     room: Option<(Shelf, i64)>,
     /// Its free memory, if it has some and is reserved.
     idle_mb: Option<i64>,
+    /// For each [`Staying`], its memory beside those.
+    beside_mb: Option<[i64; 2]>,
 }
 
 impl Listing {
@@ -61,6 +70,10 @@ impl Listing {
             },
             room: (room.memory_mb() > 0).then(|| (shelf(), room.memory_mb())),
             idle_mb: node.reservation.map(|_| node.free().memory_mb()).filter(|&mb| mb > 0),
+            beside_mb: Some(
+                [node.usage.lasting, node.usage.masters]
+                    .map(|it| node.capacity.memory_mb() - it.memory_mb()),
+            ),
         }
     }
 }
@@ -78,6 +91,8 @@ pub(crate) struct Partition {
     /// Each shelf starts with the node that has the most memory available.
     by_room: BTreeSet<(Shelf, Reverse<i64>, NodeId)>,
     reserved_by_idle_room: BTreeSet<(Reverse<i64>, NodeId)>,
+    /// For each [`Staying`].
+    by_room_beside: [BTreeSet<(Reverse<i64>, NodeId)>; 2],
 }
 
 impl Partition {
@@ -103,6 +118,12 @@ impl Partition {
         let nodes = self.reserved_by_idle_room.iter();
         let nodes = nodes.take_while(move |(Reverse(mb), _)| *mb >= size.memory_mb());
         nodes.map(|&(_, node)| node)
+    }
+
+    /// The open nodes that have `mb` beside the containers that stay, from the most down.
+    pub fn with_room_beside(&self, staying: Staying, mb: i64) -> impl Iterator<Item = NodeId> {
+        let nodes = self.by_room_beside[staying as usize].iter();
+        nodes.take_while(move |(Reverse(room_mb), _)| *room_mb >= mb).map(|&(_, node)| node)
     }
 
     /// The open nodes, full or not, fastest first.
@@ -158,6 +179,9 @@ impl Partition {
         for (limit, nodes) in self.by_speed.iter_mut().enumerate() {
             replace(nodes, [old, new].map(|it| Some((it.speeds[limit]?, node))));
         }
+        for (staying, nodes) in self.by_room_beside.iter_mut().enumerate() {
+            replace(nodes, [old, new].map(|it| Some((Reverse(it.beside_mb?[staying]), node))));
+        }
         let idle = [old, new].map(|it| Some((Reverse(it.idle_mb?), node)));
         replace(&mut self.reserved_by_idle_room, idle);
         let room = [old, new].map(|it| it.room.map(|(shelf, mb)| (shelf, Reverse(mb), node)));
@@ -165,7 +189,7 @@ impl Partition {
     }
 }
 
-fn replace<T: Ord>(set: &mut BTreeSet<T>, [old, new]: [Option<T>; 2]) {
+pub(super) fn replace<T: Ord>(set: &mut BTreeSet<T>, [old, new]: [Option<T>; 2]) {
     if old != new {
         if let Some(old) = old {
             set.remove(&old);

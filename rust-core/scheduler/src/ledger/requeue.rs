@@ -2,15 +2,17 @@
 
 use std::mem;
 
+use frugal_config::Config;
+use frugal_model::{Millis, QueueId};
+
 use super::applications::is_pooled;
 use super::{Accounts, App, Ledger};
-use crate::{Config, Millis, QueueId};
 
 impl Ledger {
     /// Puts each application in `queue_of` it, with all that it holds. Reasons name queues by
     /// position, so they are dropped.
     pub fn requeue(&mut self, config: &Config, now: Millis, queue_of: impl Fn(&App) -> QueueId) {
-        self.bounds.take();
+        self.forget_shares();
         let old = mem::replace(&mut self.accounts, Accounts::new(config));
         for id in Vec::from_iter(self.apps.keys().copied()) {
             self.set_stall(now, id, None);

@@ -1,8 +1,8 @@
 //! Room that is kept for an application, and containers that are called back.
 
+use frugal_model::{AppId, ContainerId, Millis, NodeId, Role};
+
 use super::{Ledger, Loan, Reservation};
-use crate::workload::Role;
-use crate::{AppId, ContainerId, Millis, NodeId};
 
 /// A master hears of a recall in one heartbeat, and asks again in the next or the one after.
 const HEARTBEATS_TO_ASK_AGAIN: u8 = 3;

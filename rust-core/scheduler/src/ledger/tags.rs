@@ -3,11 +3,11 @@
 
 use std::collections::BTreeMap;
 
+use frugal_model::constraint::Scope;
+use frugal_model::{AppId, ContainerId, NodeId, Place};
 use rustc_hash::FxHashMap;
 
 use super::Node;
-use crate::constraint::Scope;
-use crate::{AppId, ContainerId, NodeId, Place};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Spot {

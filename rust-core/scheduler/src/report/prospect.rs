@@ -1,15 +1,17 @@
 //! When an application should get its next container, and when it should end. These figures are
 //! for people.
 
+use frugal_model::{Millis, PartitionId};
 use serde::{Deserialize, Serialize};
 
-use super::JobStatus;
+use super::{JobStatus, explain};
+use crate::hold::Waiting;
 use crate::ledger::{App, Container};
-use crate::stages::forecast::Forecast;
-use crate::stages::outlook::Left;
-use crate::stages::{Request, View, limits, reserve};
-use crate::wait::{Wait, Waiting};
-use crate::{Millis, PartitionId, explain};
+use crate::stages::lend;
+use crate::view::outlook::Left;
+use crate::view::timeline::Forecast;
+use crate::view::{Request, View, limits};
+use crate::wait::Wait;
 
 /// So many of the running applications are tried for the one that ends first.
 const JOBS_COMPARED: usize = 64;
@@ -48,7 +50,7 @@ impl Prospect {
         let waiting = app.stall.map(|it| it.main).filter(|it| app.asks.contains_key(&it.key));
         let start_ms = waiting.and_then(|waiting| outlook.start_ms(app, waiting));
         let end_ms = Left::measured(view, app).and_then(|left| {
-            let Some(waiting) = waiting.filter(|it| it.wait != Wait::NeedlessCopy) else {
+            let Some(waiting) = waiting.filter(|it| it.hold.reason != Wait::NeedlessCopy) else {
                 return outlook.end_ms(left);
             };
             let request = Request::new(view, app, waiting.key, waiting.partition);
@@ -100,15 +102,16 @@ impl Outlook<'_> {
     fn start_ms(&self, app: &App, waiting: Waiting) -> Option<f64> {
         let view = self.view;
         let request = Request::new(view, app, waiting.key, waiting.partition);
-        let ready_ms = |node| reserve::ready_ms(request, node, request.size());
-        match waiting.wait {
+        let forecast = Forecast::new(request);
+        let ready_ms = |node| lend::ready_ms(forecast, node, request.size());
+        match waiting.hold.reason {
             Wait::Reserved(_) if app.hints.gang.is_some() => {
                 let held = request.reserved_nodes().filter_map(|it| Some((it, it.reservation?)));
-                held.map(|(node, it)| reserve::ready_ms(request, node, it.size)).reduce(f64::max)
+                held.map(|(node, it)| lend::ready_ms(forecast, node, it.size)).reduce(f64::max)
             }
             Wait::Reserved(_) => request.reserved_nodes().map(ready_ms).reduce(f64::min),
             Wait::FasterNode(node) => view.cluster().get(node).map(ready_ms),
-            Wait::NoRoom | Wait::BusyCores | Wait::JobAhead => {
+            Wait::NoRoom | Wait::BusyCores | Wait::JobAhead | Wait::Strained => {
                 let nodes = view.cluster().open(waiting.partition);
                 let usable = nodes.filter(|node| request.locality_at(node).is_some());
                 let ahead = self.jobs.iter().filter(|it| is_ahead(it.app, app) == Some(true));

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use frugal_config::{Portions, ratio};
+use frugal_model::{PartitionId, QueueId, Resources};
 use serde::Serialize;
 
-use crate::config::{Portions, ratio};
 use crate::ledger::{App, Partition};
-use crate::stages::{View, admit::share, limits};
-use crate::{Engine, PartitionId, QueueId, Resources};
+use crate::view::{View, am_share, limits, user_limit};
 
 #[derive(Serialize)]
 struct QueueReport<'a> {
@@ -47,41 +47,38 @@ struct UserReport<'a> {
     masters_limits: Vec<Resources>,
 }
 
-impl Engine {
-    /// Every queue, in the order of the settings.
-    pub fn queues(&self) -> impl Serialize {
-        let view = self.view();
-        let queues = view.config.queues.iter().zip((0..).map(QueueId));
-        let mut reports: Vec<_> = queues
-            .map(|(queue, id)| QueueReport {
-                path: &queue.path,
-                parent: queue.parent,
-                priority: queue.priority,
-                default_priority: queue.default_priority,
-                max_applications: self.application_limits(id).all,
-                max_running: queue.max_running,
-                user_limit_factor: queue.user_limit_factor,
-                minimum_user_share: queue.minimum_user_share,
-                master_share: queue.master_share.share,
-                partitions: Vec::new(),
-                users: Vec::new(),
-            })
-            .collect();
-        for (id, partition) in view.cluster().partitions() {
-            let portions = view.config.portions(&partition.name, partition.capacity);
-            for (at, report) in reports.iter_mut().enumerate() {
-                report.partitions.push(standing(view, QueueId(at), id, partition, portions[at]));
-            }
+/// Every queue, in the order of the settings.
+pub(crate) fn queues(view: View) -> impl Serialize {
+    let queues = view.config.queues.iter().zip((0..).map(QueueId));
+    let mut reports: Vec<_> = queues
+        .map(|(queue, id)| QueueReport {
+            path: &queue.path,
+            parent: queue.parent,
+            priority: queue.priority,
+            default_priority: queue.default_priority,
+            max_applications: limits::applications(view, id).all,
+            max_running: queue.max_running,
+            user_limit_factor: queue.user_limit_factor,
+            minimum_user_share: queue.minimum_user_share,
+            master_share: queue.master_share.share,
+            partitions: Vec::new(),
+            users: Vec::new(),
+        })
+        .collect();
+    for (id, partition) in view.cluster().partitions() {
+        let portions = view.config.portions(&partition.name, partition.capacity);
+        for (at, report) in reports.iter_mut().enumerate() {
+            report.partitions.push(standing(view, QueueId(at), id, partition, portions[at]));
         }
-        // A user's limits are the same for all of its applications in a queue.
-        let apps = view.ledger.apps().values();
-        let users: BTreeMap<_, _> =
-            apps.map(|app| ((app.queue.0, &app.submission.user), app)).collect();
-        for ((queue, _), app) in users {
-            reports[queue].users.push(user(view, app));
-        }
-        reports
     }
+    // A user's limits are the same for all of its applications in a queue.
+    let apps = view.ledger.apps().values();
+    let users: BTreeMap<_, _> =
+        apps.map(|app| ((app.queue.0, &app.submission.user), app)).collect();
+    for ((queue, _), app) in users {
+        reports[queue].users.push(user(view, app));
+    }
+    reports
 }
 
 fn standing<'a>(
@@ -100,20 +97,21 @@ fn standing<'a>(
         portions,
         used_of_guarantee: ratio(used, due.dominant_share(whole)),
         used_of_partition: used,
-        masters_limit: share::masters_limit(view, queue, id),
+        masters_limit: am_share::masters_limit(view, queue, id),
     }
 }
 
 fn user<'a>(view: View, app: &'a App) -> UserReport<'a> {
     let cap = limits::user_cap(view, app, PartitionId::DEFAULT);
     let masters_limit = |(id, _)| {
-        share::user_masters_limit(view, app, id).min(share::masters_limit(view, app.queue, id))
+        am_share::user_masters_limit(view, app, id)
+            .min(am_share::masters_limit(view, app.queue, id))
     };
     UserReport {
         name: &app.submission.user,
         weight: limits::user_weight(view, app),
         is_asking: view.account(app.user_account).asking > 0,
-        limit: limits::user_limit(view, app, PartitionId::DEFAULT, cap),
+        limit: user_limit::present(view, app, PartitionId::DEFAULT, cap),
         masters_limits: view.cluster().partitions().map(masters_limit).collect(),
     }
 }

@@ -3,13 +3,13 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use frugal_model::{Millis, NodeId, Outcome, Role, Submission};
 use serde::{Deserialize, Serialize};
 
 use crate::energy::Joules;
 use crate::estimator::Estimator;
 use crate::ledger::{Container, Loan, Tenant};
-use crate::stages::View;
-use crate::{Millis, NodeId, Outcome, Role, Submission};
+use crate::view::View;
 
 /// The timeline has at most so many ended containers, and as many that run.
 const SPANS_KEPT: usize = 1000;

@@ -1,11 +1,11 @@
 //! The queues and the jobs, as `frugal status` and the Scheduler page show them.
 
+use frugal_model::{Millis, QueueId};
 use serde::{Deserialize, Serialize};
 
-use super::Figures;
+use super::{Figures, explain};
 use crate::ledger::{AccountId, App, Usage};
-use crate::stages::View;
-use crate::{Millis, QueueId, explain};
+use crate::view::View;
 
 /// The cluster at a glance. Sizes are sums over all node labels.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -109,7 +109,7 @@ impl JobStatus {
         let reason = app.wait().zip(explain::explain(view, app)).map(|(wait, text)| Reason {
             code: wait.code().into(),
             text,
-            for_ms: view.now - app.stalled_since,
+            for_ms: view.now - app.held_since,
         });
         Self {
             id: job.id.clone(),

@@ -7,11 +7,11 @@
 
 use std::cmp::Reverse;
 
-use super::{Request, View};
-use crate::config::Method;
-use crate::estimator::Limit;
-use crate::ledger::{App, Deadline, Node, Tenant};
-use crate::workload::Role;
+use frugal_config::Method;
+use frugal_model::Role;
+
+use crate::ledger::{App, Deadline, Limit, Node, Tenant};
+use crate::view::{Request, View};
 
 /// A cluster counts as shared for this many heartbeats after two jobs last met.
 const SHARED_HEARTBEATS: u64 = 300;
@@ -22,20 +22,18 @@ const SATURATED: f64 = 0.8;
 /// A job of this many times the work of another hardly feels it.
 const FAR_LARGER: f64 = 10.0;
 
-pub(super) fn is_minded(view: View, app: &App, role: Role) -> bool {
-    // The tasks in its way may never end, and its own may be waiting for the next.
-    let may_be_stuck =
-        view.is_quiet(app) && (app.running_tasks() == 0 || !app.seen.a_task_succeeded);
+/// Whether the request would rather wait than slow down the jobs that come before it.
+pub(super) fn is_minded(request: Request) -> bool {
+    let Request { view, app, .. } = request;
     app.pooled
-        && role.is_one_task()
-        && !may_be_stuck
-        && !view.is_owed(app)
+        && request.role().is_one_task()
+        && view.config.uses(Method::BusyCores)
+        && !view.is_overdue(app)
         && view.ledger.was_shared_since(view.now - view.config.heartbeat * SHARED_HEARTBEATS)
 }
 
 pub(super) fn allows(request: Request, node: &Node) -> bool {
-    !request.minds_crowds
-        || !node.is_crowded()
+    !node.is_crowded()
         || request.limit != Limit::Cpu
         || request.app.reserved.contains(&node.id)
         || !is_saturated(request.view, node)

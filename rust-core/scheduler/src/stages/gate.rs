@@ -4,19 +4,16 @@
 //! leave: room that no waiting map would take, and cores that no running map needs. Whatever the
 //! threshold, the gate is open once no map waits or runs, and maps never wait for reducers. So it
 //! cannot deadlock a job.
-//!
-//! The gate also keeps a map that was cut for its host to that host, and a node under strain to its
-//! agent's limit.
 
-use super::forecast::Forecast;
-use super::place::Offer;
-use super::progress::{Horizon, Need};
-use super::{Request, View, admit};
-use crate::config::{FetchThreshold, Method};
+use frugal_config::{Config, FetchThreshold, Method};
+use frugal_model::{AskKey, Millis, Resources, Role};
+
+use crate::hold::{Hold, Until};
 use crate::ledger::{App, Node};
+use crate::view::progress::{Horizon, Need};
+use crate::view::timeline::Forecast;
+use crate::view::{Request, View};
 use crate::wait::Wait;
-use crate::workload::Role;
-use crate::{AskKey, Config, Locality, Millis, Resources};
 
 /// A reducer may start beside maps that will end within this many heartbeats, which is about how
 /// long it takes to launch.
@@ -42,8 +39,6 @@ pub(crate) enum Gate {
         mb: u64,
         maps_left: Millis,
     },
-    /// The map was cut for a host that has room: only there.
-    AsPlanned,
     /// Maps have turned down all the room that there is: wherever that is not for want of a core.
     OnSpareCores,
     /// Maps wait for room: only where one of this size could never run.
@@ -55,24 +50,25 @@ pub(crate) fn puts_maps_first(config: &Config) -> bool {
     config.uses(Method::Gate) && config.fetch_threshold == FetchThreshold::Auto
 }
 
-/// `so_far` is why the asks that were considered before this one wait.
-pub(crate) fn check(request: Request, so_far: Option<Wait>) -> Result<Gate, Wait> {
+/// `so_far` is what the requests that were considered before this one wait for.
+pub(crate) fn check(request: Request, so_far: Option<Until>) -> Result<Gate, Hold> {
     let Request { view, app, .. } = request;
     if !request.is_early_reducer() {
-        return Ok(if can_keep_to_plan(request) { Gate::AsPlanned } else { Gate::Open });
+        return Ok(Gate::Open);
     }
+    let maps_first = Until::MapsEnd.because(Wait::MapsFirst);
     if let FetchThreshold::Share(share) = view.config.fetch_threshold {
-        return (share_of_maps_done(app) >= share).then_some(Gate::Open).ok_or(Wait::MapsFirst);
+        return (share_of_maps_done(app) >= share).then_some(Gate::Open).ok_or(maps_first);
     }
-    let map = app.seen.map_size.unwrap_or_default();
+    let map = app.maps.size.unwrap_or_default();
     let mut sizes = view.cluster()[request.partition].node_sizes();
     match so_far {
-        _ if app.recalls.awaited > 0 => Err(Wait::MapsFirst),
+        _ if app.recalls.awaited > 0 => Err(maps_first),
         _ if !app.awaits_maps() => Ok(beside_maps(request)),
-        Some(Wait::NeedlessCopy) => Ok(Gate::BesideMaps),
-        Some(Wait::FasterNode(_)) => Ok(Gate::OnSpareCores),
-        Some(Wait::NoRoom) if sizes.any(|size| !map.fits_in(size)) => Ok(Gate::WhereNoMapFits(map)),
-        _ => Err(Wait::MapsFirst),
+        Some(Until::OriginalIsLate) => Ok(Gate::BesideMaps),
+        Some(Until::FasterNode) => Ok(Gate::OnSpareCores),
+        Some(Until::Room) if sizes.any(|size| !map.fits_in(size)) => Ok(Gate::WhereNoMapFits(map)),
+        _ => Err(maps_first),
     }
 }
 
@@ -90,21 +86,6 @@ pub(crate) fn review_maps(view: View, app: &App) -> Vec<(AskKey, bool)> {
     changes.collect()
 }
 
-fn can_keep_to_plan(request: Request) -> bool {
-    let Request { view, app, ask, .. } = request;
-    let is_planned = request.role() == Role::Map && view.estimator.is_planned(app.id);
-    let at = |place| view.cluster().at(place).take_while(move |node| node.host == place);
-    is_planned
-        && !ask.is_for_copies
-        && admit::check(request).is_ok_and(|permit| {
-            let mut hosts = ask.places().flat_map(at);
-            hosts.any(|node| {
-                Offer::at(request, &permit, node).is_some()
-                    && request.can_start_on(node, Gate::AsPlanned)
-            })
-        })
-}
-
 fn beside_maps(request: Request) -> Gate {
     let outline = request.view.estimator.outline(request.app.id);
     outline.shuffle_mb.map_or(Gate::BesideMaps, |mb| Gate::InTimeToFetch {
@@ -117,8 +98,8 @@ fn beside_maps(request: Request) -> Gate {
 fn share_of_maps_done(app: &App) -> f64 {
     let maps = app.wanted().filter(|(_, ask)| ask.demand.role == Role::Map && !ask.is_impossible);
     let waiting: f64 = maps.map(|(_, ask)| f64::from(ask.demand.count)).sum();
-    let done = f64::from(app.maps_done);
-    done / (done + waiting + f64::from(app.running_maps))
+    let done = f64::from(app.maps.done);
+    done / (done + waiting + f64::from(app.maps.running))
 }
 
 impl Gate {
@@ -127,9 +108,7 @@ impl Gate {
         let has_spare_core =
             || cpu.rate(f64::from(node.load.tasks + 1)) >= UNHINDERED * cpu.one_task;
         match self {
-            _ if is_at_its_limit(request, node) => false,
             Self::Open => true,
-            Self::AsPlanned => request.ask.locality_at(node) == Some(Locality::Host),
             Self::BesideMaps => has_spare_core() || own_maps_are_ending(request, node),
             Self::InTimeToFetch { mb, maps_left } => {
                 let (mb, left_ms) = (mb as f64, maps_left.as_f64());
@@ -144,15 +123,9 @@ impl Gate {
     }
 }
 
-/// The containers on the node may never end, or may need this one, so a job that is stuck goes past.
-fn is_at_its_limit(request: Request, node: &Node) -> bool {
-    let Request { view, app, .. } = request;
-    node.load.tasks >= node.rating.most_tasks && (app.running_maps > 0 || !view.is_quiet(app))
-}
-
 fn own_maps_are_ending(request: Request, node: &Node) -> bool {
     let view = request.view;
-    let soon_ms = (view.config.heartbeat * LAUNCH_HEARTBEATS).as_f64();
+    let soon_ms = view.heartbeats_ms(LAUNCH_HEARTBEATS);
     let mut maps =
         view.ledger.containers_on(node).filter(|container| request.is_own_map(container));
     maps.all(|map| view.estimator.time_left_ms(view.now, node, map) <= soon_ms)

@@ -33,3 +33,11 @@ fn a_job_with_a_limit_on_running_maps_gets_one_for_each_that_ends() {
         maps.extend(rig.ask(MAPS, &[0]));
     }
 }
+
+#[test]
+fn the_first_maps_of_a_new_attempt_are_no_copies() {
+    let (mut rig, maps) = six_running();
+    maps[..3].iter().for_each(|&map| rig.end(map));
+    rig.tell(Event::AttemptEnded { app: rig.app });
+    assert_eq!(rig.ask(MAPS, &[0]).len(), 1);
+}

@@ -6,6 +6,7 @@ mod pace;
 mod packing;
 mod progress;
 mod reports;
+mod stalls;
 mod tuned;
 
 use frugal_scheduler::*;
@@ -121,6 +122,11 @@ impl Rig {
         }
         self.wait(5);
         self.tell(Event::AppRemoved { app: self.app });
+    }
+
+    fn lease(&mut self, node: NodeId, activity: &energy::Activity) -> &energy::Lease {
+        self.tell(Event::NodeWorked { node, activity: Box::new(activity.clone()) });
+        self.engine.lease(node).unwrap()
     }
 
     fn speed(&self, nth: u32) -> f64 {

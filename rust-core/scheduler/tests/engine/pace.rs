@@ -27,7 +27,7 @@ impl Rig {
             profile: Some(Profile { version: 1, idle_watts, steps: steps.into() }),
             ..Activity::default()
         };
-        self.engine.lease(NodeId(node), &activity).unwrap().mhz.get(&id).copied()
+        self.lease(NodeId(node), &activity).mhz.get(&id).copied()
     }
 
     fn board(&mut self, node: u32) -> Option<u32> {
@@ -159,8 +159,10 @@ fn a_spark_jobs_small_tasks_and_light_stages_are_slowed() {
         let mut rig = Rig::new(&[4.0, 4.0, 4.0]);
         rig.start("SPARK", tag, &[2, 3]);
         let post = Stages { id: "job1".into(), stages };
-        assert!(rig.engine.note_stages("another", post.clone()).is_err());
-        rig.engine.note_stages("", post).unwrap();
+        let from =
+            |user: &str| Event::StagesReported { user: user.into(), stages: post.clone().into() };
+        assert!(rig.engine.handle(rig.now, from("another")).is_err());
+        rig.tell(from(""));
         [2, 3].map(|node| rig.board(node))
     };
     let skewed = vec![stage(1, &[], vec![task("n2", Some(900)), task("n3", Some(300))])];

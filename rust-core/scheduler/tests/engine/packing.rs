@@ -23,7 +23,7 @@ fn a_packed_node_keeps_its_speed_and_one_that_is_left_free_slows_down() {
         ..Activity::default()
     };
     for node in [NodeId(1), NodeId(2)] {
-        let is_slowed = rig.engine.lease(node, &activity).unwrap().mhz.contains_key("job1");
+        let is_slowed = rig.lease(node, &activity).mhz.contains_key("job1");
         assert_eq!(is_slowed, node != packed);
     }
 }

@@ -76,24 +76,24 @@ fn a_node_under_strain_takes_fewer_tasks_loses_none_and_says_why() {
 fn speeds_outlast_a_node_and_an_engine_but_not_a_change_of_machine() {
     let mut rig = Rig::new(&[1.0, 1.0]);
     rig.run_lopsided(Outline::default());
-    let (learned, saved) = (rig.speed(2), rig.engine.learning("\"save\"").unwrap());
+    let (learned, saved) = (rig.speed(2), serde_json::to_string(&rig.engine.learned()).unwrap());
     assert!(learned < 0.9);
 
     rig.tell(Event::NodeRemoved { node: NodeId(2) });
     rig.add(2, 1.0);
     assert_eq!(rig.speed(2), learned);
 
-    let restore = format!("{{\"restore\": {saved}}}");
+    let restore = Event::Restored { learned: serde_json::from_str(&saved).unwrap() };
     for (quota, expected) in [(1.0, learned), (0.5, 0.5)] {
         let (mut before_nodes, mut after_nodes) = (Rig::new(&[]), Rig::new(&[1.0, quota]));
-        before_nodes.engine.learning(&restore).unwrap();
+        before_nodes.tell(restore.clone());
         before_nodes.add(2, quota);
-        after_nodes.engine.learning(&restore).unwrap();
+        after_nodes.tell(restore.clone());
         for found in [before_nodes.speed(2), after_nodes.speed(2)] {
             assert!((found - expected).abs() < 1e-9, "{found} is not {expected}");
         }
     }
     let mut next = Rig::new(&[]);
-    next.engine.learning(&restore).unwrap();
-    assert!(next.engine.learning("\"save\"").unwrap().contains("total_work_ms"));
+    next.tell(restore.clone());
+    assert!(serde_json::to_string(&next.engine.learned()).unwrap().contains("total_work_ms"));
 }

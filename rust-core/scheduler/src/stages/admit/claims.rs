@@ -5,13 +5,18 @@
 //! that no job can end. The expectations are guesses, so it makes recalls rare and does not replace
 //! them.
 
-use super::can_move;
-use crate::ledger::{AccountId, App, Node};
-use crate::stages::progress::{Horizon, Need, Room};
-use crate::stages::{Request, View, limits};
-use crate::workload::{Role, Workload};
-use crate::{NodeId, PartitionId, Resources};
+use std::cell::OnceCell;
 
+use frugal_config::Method;
+use frugal_model::{NodeId, PartitionId, Resources, Role};
+
+use crate::ledger::{AccountId, App, Node, Staying};
+use crate::stages::lend;
+use crate::view::progress::{Horizon, Need, Room};
+use crate::view::{Request, SAMPLED, TRIED, View, limits};
+
+/// ApplicationMasters that hold no more than this part of a queue, or of the nodes, block nobody.
+pub(super) const ROOMY_SHARE: f64 = 0.25;
 /// A task is rarely more than this many times the size of its master.
 const LIKELY_TASK_IN_MASTERS: f64 = 4.0;
 
@@ -28,6 +33,8 @@ pub(super) struct Claim<'a> {
     room: Room<'a>,
     /// One way to meet it.
     nodes: Vec<NodeId>,
+    /// Whether it is still met once the request has a container on any other node.
+    survives_elsewhere: OnceCell<bool>,
 }
 
 impl<'a> Claim<'a> {
@@ -48,7 +55,7 @@ impl<'a> Claim<'a> {
                         false => !can_finish && must_end_first(other, &whole),
                     })
         };
-        let needs = view.ledger.active().filter(counts).flat_map(|other| {
+        let needs = running(view, app).filter(counts).flat_map(|other| {
             let whole = if can_finish { Vec::new() } else { Need::whole(view, other) };
             // One that must end first needs room for a task, even if it is slow to ask for that.
             let least = view.config.charge(view.config.minimum_allocation);
@@ -75,8 +82,8 @@ impl<'a> Claim<'a> {
     }
 
     fn of(need: Need<'a>) -> Option<Self> {
-        let room = need.room(need.horizon()?);
-        Some(Self { nodes: need.nodes_in(&room)?, need, room })
+        let (room, nodes) = need.nearest_room()?;
+        Some(Self { nodes, need, room, survives_elsewhere: OnceCell::new() })
     }
 
     /// Whether its job has long stood still, and no room has just freed for it.
@@ -89,10 +96,43 @@ impl<'a> Claim<'a> {
     }
 
     pub fn allows(&self, request: Request, node: &Node) -> bool {
-        let room = self.room.with(request, node);
-        (!self.nodes.contains(&node.id) && self.need.is_within_limits(&room, node.partition))
-            || self.need.is_met_in(&room)
+        if self.nodes.contains(&node.id) {
+            return self.need.is_met_in(&self.room.with(request, node));
+        }
+        *self.survives_elsewhere.get_or_init(|| {
+            let room = self.room.with(request, node);
+            self.need.is_within_limits(&room, node.partition) || self.need.is_met_in(&room)
+        })
     }
+}
+
+/// The oldest running applications of the queue of `app`, and of the others. While those can end,
+/// the rest will have their turn.
+fn running<'a>(view: View<'a>, app: &'a App) -> impl Iterator<Item = &'a App> {
+    let others = view.ledger.active_beside(app.queue).take(SAMPLED);
+    view.ledger.active_in(app.queue).take(SAMPLED).chain(others)
+}
+
+/// The executor for which an ApplicationMaster that cannot move must spoil no further node. That is
+/// so once such masters have their part of the nodes, until the last to start have said what they
+/// need. After that, the jobs that wait are [elders](super::elders).
+pub(super) fn size_to_keep_nodes_for(request: Request) -> Option<Resources> {
+    let Request { view, app, partition, .. } = request;
+    let applies = request.role() == Role::Master
+        && !app.workload.shows_its_tasks()
+        && view.config.uses(Method::Shape)
+        && view.ledger.active_in(app.queue).any(|other| view.is_starting(other));
+    if !applies {
+        return None;
+    }
+    let size = Some(view.ledger.largest_task()).filter(|&it| it != Resources::ZERO);
+    let size = size.unwrap_or(view.config.largest_charge());
+    let (mut sampled, mut spoilt) = (0.0, 0.0);
+    for node in view.cluster().open(partition).take(TRIED) {
+        sampled += 1.0;
+        spoilt += f64::from(!size.min(node.capacity).fits_in(node.capacity - node.usage.masters));
+    }
+    (spoilt >= (ROOMY_SHARE * sampled).floor().max(1.0)).then_some(size)
 }
 
 /// Whether a job's `whole` request cannot be met while `other` keeps what it has.
@@ -108,7 +148,7 @@ pub(super) fn must_end_first(other: &App, whole: &[Need]) -> bool {
 /// once all but ApplicationMasters have ended or been preempted.
 pub(crate) fn spares_some_job(request: Request, node: &Node) -> bool {
     let view = request.view;
-    let needs = view.ledger.active().flat_map(|other| needs(request, other));
+    let needs = running(view, request.app).flat_map(|other| needs(request, other));
     let rooms = needs.map(|need| (Room::at(view, need.app, Horizon::Executors), need));
     let mut possible = rooms.filter(|(room, need)| need.is_met_in(room)).peekable();
     possible.peek().is_none()
@@ -147,10 +187,10 @@ fn expected_task(request: Request, app: &App) -> Option<Resources> {
     } else if view.is_quiet(app) || known == Resources::ZERO {
         // It may be waiting for the very application that is held back.
         return None;
-    } else if app.workload == Workload::MapReduce && !app.seen.has_reducers {
+    } else if app.workload.can_work_with_one_container() && !app.seen.has_reducers {
         // Reducers are commonly twice the size of maps, and are asked for later.
         (known + known).min(view.config.largest_charge())
-    } else if app.asking && app.workload != Workload::MapReduce {
+    } else if app.asking && !app.workload.can_work_with_one_container() {
         return None;
     } else {
         known
@@ -166,7 +206,7 @@ fn may_ask_late(request: Request, app: &App) -> bool {
     let masters = view.account(AccountId::ROOT).usage(partition).masters + request.size();
     request.role() == Role::Master
         && is_silent(&app)
-        && !can_move(request)
+        && !lend::can_move(request)
         && !view.has_been(LATE_HEARTBEATS, app.seen.active_at)
         && 2 * masters.memory_mb() >= view.cluster()[partition].capacity.memory_mb()
         && view.ledger.active().filter(is_silent).count() == 1
@@ -183,7 +223,7 @@ pub(super) fn likely_task(view: View, master: Resources) -> Resources {
 }
 
 /// As much of `size` as one container of `app` could have beside the ApplicationMasters.
-pub(super) fn as_far_as_possible(
+fn as_far_as_possible(
     view: View,
     app: &App,
     partition: PartitionId,
@@ -193,11 +233,13 @@ pub(super) fn as_far_as_possible(
         let masters = view.account(queue).usage(partition).masters;
         size.min(limits::ceiling(view, queue, partition) - masters)
     });
+    let nodes = view.cluster().with_room_beside(partition, Staying::Masters, 1);
+    let nodes = nodes.filter(|node| !app.shuns(node)).take(SAMPLED);
+    let parts = nodes.map(|node| size.min(node.capacity - node.usage.masters).max(Resources::ZERO));
     let mut best: Option<Resources> = None;
-    for node in view.cluster().open(partition).filter(|node| !app.shuns(node)) {
-        let here = size.min(node.capacity - node.usage.masters).max(Resources::ZERO);
-        best = best.filter(|best| best.0 >= here.0).or(Some(here));
-        if here == size {
+    for part in parts {
+        best = best.filter(|best| best.0 >= part.0).or(Some(part));
+        if part == size {
             break;
         }
     }

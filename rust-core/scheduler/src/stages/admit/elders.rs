@@ -7,15 +7,13 @@
 //! only wait for tasks, also behind older jobs' tasks. An application yields only the nodes that the
 //! older one could use.
 
-use super::claims::must_end_first;
-use crate::config::{Format, Policy};
-use crate::ledger::{App, Node};
-use crate::stages::progress::{Horizon, Need, Room};
-use crate::stages::{Request, gang, limits};
-use crate::workload::Role;
+use frugal_config::{Format, Policy};
+use frugal_model::Role;
 
-/// Only so many of the oldest are looked at. They leave no node to the others anyway.
-const ELDERS: usize = 32;
+use super::claims::must_end_first;
+use crate::ledger::{App, Node};
+use crate::view::progress::{Horizon, Need, Room};
+use crate::view::{Request, SAMPLED, user_limit};
 
 /// What an older application of the queue waits for, and will get when tasks or loans have ended.
 pub(super) struct Elder<'a> {
@@ -32,7 +30,7 @@ impl<'a> Elder<'a> {
             None => view.config.format == Format::Capacity,
         };
         // A gang holds nothing until it can run.
-        if !is_first_come || gang::awaited(app).is_some() {
+        if !is_first_come || app.awaited_gang().is_some() {
             return Vec::new();
         }
         let is_master = request.role() == Role::Master;
@@ -48,12 +46,14 @@ impl<'a> Elder<'a> {
                 false => stays && app.workload.resumes_its_work() && !has_plenty(request, other),
             };
             let take_turns = app.hints.gang.is_some() && other.hints.gang.is_some();
-            if comes_first && !take_turns && limits::user_room(view, other, partition).is_some() {
+            if comes_first && !take_turns && user_limit::user_room(view, other, partition).is_some()
+            {
                 let room = Room::at(view, other, Horizon::Loans);
                 let needs = Need::all(view, other).into_iter().filter(|it| it.is_met_in(&room));
                 elders.extend(needs.map(|need| Self { need, room: room.clone() }));
             }
-            if elders.len() >= ELDERS {
+            // So many leave no node to the others anyway.
+            if elders.len() >= SAMPLED {
                 break;
             }
         }
@@ -76,5 +76,5 @@ fn has_plenty(request: Request, other: &App) -> bool {
         let mut with_room = view.cluster().with_room(partition, theirs.size());
         with_room.any(|node| theirs.locality_at(node).is_some())
     });
-    each_fits && total.fits_in(limits::free_room(view, other, partition))
+    each_fits && total.fits_in(user_limit::free_room(view, other, partition))
 }

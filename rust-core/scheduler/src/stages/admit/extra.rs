@@ -4,12 +4,12 @@
 //! otherwise idle, or where its job is probably small and those that wait are large. Its size is
 //! known only if it has run before. Otherwise it is taken to be like one of the recent jobs.
 
-use crate::Resources;
-use crate::config::Policy;
+use frugal_config::Policy;
+use frugal_model::{Resources, Role};
+
+use crate::hold::Until;
 use crate::ledger::{AccountId, App, JobSize};
-use crate::stages::{Request, limits};
-use crate::wait::Wait;
-use crate::workload::Role;
+use crate::view::{Request, Round, limits, user_limit};
 
 /// A job is small beside one that has this many times its work left.
 const LARGER: f64 = 2.0;
@@ -35,7 +35,7 @@ pub(super) fn pays(request: Request) -> bool {
     if is_crowded {
         return false;
     }
-    let running = view.ledger.active().filter(|it| it.queue == app.queue && it.master.is_some());
+    let running = view.ledger.active_in(app.queue).filter(|it| it.master.is_some());
     let running = Vec::from_iter(running);
     let sizes = running.iter().filter_map(|it| it.size).chain(view.ledger.recent_sizes());
     let mut sizes = Vec::from_iter(sizes);
@@ -49,15 +49,14 @@ pub(super) fn pays(request: Request) -> bool {
     let widths: f64 = sizes.iter().map(|it| it.width.min(share(limit))).sum();
     let width = (widths + HALF * share(limit)) / (sizes.len() + 1) as f64;
     let about_to_be_asked = starting as f64 * width;
-    if view.is_spare {
+    if view.round == Round::Spare {
         // Room is not idle if a job has turned it down for the moment, or needs more in one piece.
-        let wants_it =
-            |wait: Wait| wait.turns_room_down() || matches!(wait, Wait::NoRoom | Wait::Reserved(_));
-        let delayed = running.iter().filter(|it| it.wait().is_some_and(wants_it));
+        let wants_it = |until: Until| until.turns_room_down() || until == Until::Room;
+        let delayed = running.iter().filter(|it| it.until().is_some_and(wants_it));
         let asks = delayed.flat_map(|it| it.wanted());
         let asked: f64 =
             asks.map(|(_, it)| f64::from(it.demand.count) * share(it.demand.size)).sum();
-        let free = limits::free_room(view, app, partition) - request.size();
+        let free = user_limit::free_room(view, app, partition) - request.size();
         return asked + about_to_be_asked <= share(Resources::new(free.memory_mb(), 0));
     }
     if about_to_be_asked > share(limit) || view.queue(app).policy == Some(Policy::FirstCome) {
@@ -81,19 +80,18 @@ pub(super) fn pays(request: Request) -> bool {
         && chance >= CAUTION * (1.0 - chance) * others as f64 * share(request.size()) / share(limit)
 }
 
-/// How likely it is that the job would get its tasks before every job that now waits.
+/// How likely it is that the job would get its tasks before the largest job that now waits: its own
+/// user's, if any does, since users share equally.
 fn chance_to_go_first(request: Request, running: &[&App], sizes: &[JobSize]) -> f64 {
     let Request { view, app, .. } = request;
     let waiting = running.iter().filter(|it| it.asking && !it.wants(Role::Master));
     let waiting = waiting.filter(|it| it.wants(Role::Map) || !it.has_unfinished_maps());
-    let left = waiting.map(|it| match it.user_account == app.user_account {
-        true => it.cost,
-        false => it.left_ms / it.hints.weight,
-    });
-    let Some(least_ms) = left.reduce(f64::min).filter(|&it| it > 0.0) else {
+    let own = waiting.clone().filter(|it| it.user_account == app.user_account).map(|it| it.cost);
+    let of_others = || waiting.map(|it| it.left_ms / it.hints.weight).reduce(f64::max);
+    let Some(most_ms) = own.reduce(f64::max).or_else(of_others).filter(|&it| it > 0.0) else {
         return 0.0;
     };
-    let is_small = |work_ms: f64| LARGER * work_ms / app.hints.weight < least_ms;
+    let is_small = |work_ms: f64| LARGER * work_ms / app.hints.weight < most_ms;
     if !view.estimator.last_run(app.id).is_empty() {
         return f64::from(is_small(app.left_ms));
     }

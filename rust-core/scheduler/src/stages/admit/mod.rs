@@ -2,67 +2,63 @@
 //!
 //! Lasting containers can block each other for ever, and nobody declares what they will need. So
 //! those that cannot be recalled are granted as a stock scheduler would: within the
-//! ApplicationMasters' [`share`], and behind the requests of [older applications](elders). Any
-//! other is a loan, which goes where it should [pay](extra), and is [recalled](super::recall) if
+//! ApplicationMasters' [share](am_share), and behind the requests of [older applications](elders). Any
+//! other is a loan, which goes where it should [pay](extra), and is [recalled](super::reclaim) if
 //! it comes to block anyone.
 
 mod claims;
 mod elders;
 mod extra;
 mod permit;
-pub(crate) mod share;
+
+use frugal_model::{Resources, Role};
 
 pub(crate) use self::claims::spares_some_job;
-pub(crate) use self::permit::Permit;
-use super::{Request, View, lend, limits};
-use crate::Resources;
-use crate::config::Method;
+pub(crate) use self::permit::{Objection, Permit};
+use super::lend;
+use crate::hold::{Hold, Stall, Until, Waiting};
 use crate::ledger::{AccountId, App};
-use crate::wait::{Stall, Wait, Waiting};
-use crate::workload::Role;
+use crate::view::{Request, View, am_share, limits};
+use crate::wait::Wait;
 
-const ROOMY_SHARE: f64 = 0.25;
-
-pub(crate) fn check(request: Request) -> Result<Permit, Wait> {
+pub(crate) fn check(request: Request) -> Result<Permit, Hold> {
     let Request { view, app, .. } = request;
     let is_admitted = app.admission.is_admitted;
+    let beyond_share = Until::Change.because(Wait::MasterShare);
     if !is_admitted && app.master.is_none() {
-        share::check_running(view, app)?;
+        am_share::check_running(view, app, &[])?;
     }
     if view.now < app.admission.draining_until {
-        return Err(Wait::OlderFirst);
+        return Err(Until::SpareRoom.because(Wait::OlderFirst));
     }
     if request.role() != Role::Master {
         let is_loan = request.is_lasting() && !is_admitted;
-        return match is_loan && !may_borrow(view, app) {
-            true => Err(Wait::MasterShare),
+        return match is_loan && !lend::may_stay_on_loan(view, app) {
+            true => Err(beyond_share),
             false => Ok(Permit::new(request, is_loan)),
         };
     }
     let share = view.queue(app).master_share;
-    if share.is_ceiling && !(is_admitted && share::has_room_now(request)) {
-        return Err(Wait::MasterShare);
+    if share.is_ceiling && !(is_admitted && am_share::has_room_now(request)) {
+        return Err(beyond_share);
     }
     let mut permit = Permit::new(request, false);
     let has_elders = is_admitted && permit.has_elders();
-    permit.is_loan = is_admitted && can_move(request) && is_tight(request);
+    permit.is_loan = is_admitted && lend::can_move(request) && is_tight(request);
     if is_admitted && !has_elders {
         return Ok(permit);
     }
-    let loan = match may_borrow(view, app) && app.submission.is_restartable {
-        true => extra::pays(request).then_some(()).ok_or(Wait::TooManyMasters),
-        false => Err(Wait::MasterShare),
+    let loan = match lend::may_stay_on_loan(view, app) && app.submission.is_restartable {
+        true => {
+            extra::pays(request).then_some(()).ok_or(Until::SpareRoom.because(Wait::TooManyMasters))
+        }
+        false => Err(beyond_share),
     };
     match loan {
         Ok(()) => Ok(Permit::new(request, true)),
         Err(_) if is_admitted => Ok(permit),
-        Err(wait) => Err(wait),
+        Err(hold) => Err(hold),
     }
-}
-
-/// Whether the request's ApplicationMaster could be recalled, and start again with no work repeated.
-fn can_move(Request { view, app, .. }: Request) -> bool {
-    may_borrow(view, app) && app.submission.is_restartable && app.workload.resumes_its_work()
 }
 
 /// Whether ApplicationMasters would take so much of a queue that they could come to block each
@@ -72,38 +68,27 @@ fn is_tight(request: Request) -> bool {
     view.account(AccountId::ROOT).apps > 1
         && view.queues_above(app).any(|queue| {
             let masters = view.account(queue).usage(partition).masters + request.size();
-            !masters.fits_in(limits::ceiling(view, queue, partition).scaled(ROOMY_SHARE))
-        })
-}
-
-/// Whether its lasting containers may be loans. Once one has been recalled, or an attempt has ended,
-/// it goes on only as under a stock scheduler, so nothing is recalled again and again.
-fn may_borrow(view: View, app: &App) -> bool {
-    view.config.uses(Method::Admission)
-        && !app.admission.has_restarted
-        && app.hints.borrows.unwrap_or_else(|| {
-            app.workload.resumes_its_work()
-                || (lend::may_be_preempted(view, app) && app.submission.survives_preemption())
+            !masters.fits_in(limits::ceiling(view, queue, partition).scaled(claims::ROOMY_SHARE))
         })
 }
 
 /// Adds to a master's reason that the masters in its way may be waiting for it, as launchers do.
 pub(super) fn add_idle_masters(view: View, app: &App, stall: Stall) -> Stall {
-    let Waiting { partition, wait, .. } = stall.main;
-    let is_kept_out = wait.is_for_room()
+    let Waiting { partition, hold, .. } = stall.main;
+    let is_kept_out = hold.until.is_for_room()
         || matches!(
-            wait,
+            hold.reason,
             Wait::MasterShare | Wait::TooManyMasters | Wait::LastRoom | Wait::MastersInTheWay
         );
     if !is_kept_out || !app.wants(Role::Master) {
         return stall;
     }
     let usage = view.account(app.queue).usage(partition);
-    let mut running =
-        view.ledger.active().filter(|it| it.queue == app.queue && it.master.is_some());
+    let mut running = view.ledger.active_in(app.queue).filter(|it| it.master.is_some());
     let all_idle = usage.all == usage.masters
         && usage.all != Resources::ZERO
         && running.all(|other| !other.asking && view.is_quiet(other));
-    let idle = all_idle.then_some(Waiting { wait: Wait::IdleMasters, ..stall.main });
+    let idle = all_idle
+        .then_some(Waiting { hold: Until::Change.because(Wait::IdleMasters), ..stall.main });
     Stall { other: idle.or(stall.other), ..stall }
 }

@@ -2,54 +2,67 @@
 
 use std::cell::OnceCell;
 
-use super::can_move;
-use super::claims::{Claim, likely_task};
-use super::elders::Elder;
-use crate::config::Method;
-use crate::ledger::Node;
-use crate::stages::{Request, lend};
-use crate::wait::Wait;
-use crate::workload::Role;
-use crate::{Resources, Source};
+use frugal_config::Method;
+use frugal_model::{Resources, Role, Source};
 
-/// Leave to start, on the nodes that it [allows](Self::allows).
+use super::claims::{Claim, likely_task, size_to_keep_nodes_for};
+use super::elders::Elder;
+use crate::ledger::{Node, Staying};
+use crate::stages::lend;
+use crate::view::Request;
+
+/// Why an admitted container may not go on a node.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Objection {
+    /// Running applications may need that room to finish.
+    LastRoom,
+    OlderFirst,
+}
+
+/// Leave to start, on any node that there is no [objection](Self::objection) to.
 pub(crate) struct Permit<'a> {
     request: Request<'a>,
     /// Whether the container is a lasting one that a stock scheduler would not grant now.
     pub is_loan: bool,
     elders: OnceCell<Vec<Elder<'a>>>,
     claims: OnceCell<Vec<Claim<'a>>>,
+    /// The size for which it must leave room on each node that has that.
+    keeps_whole: OnceCell<Option<Resources>>,
 }
 
 impl<'a> Permit<'a> {
     pub(super) fn new(request: Request<'a>, is_loan: bool) -> Self {
         let Request { view, app, .. } = request;
-        let (elders, claims) = Default::default();
-        let permit = Self { request, is_loan, elders, claims };
+        let (elders, claims, keeps_whole) = Default::default();
+        let permit = Self { request, is_loan, elders, claims, keeps_whole };
         // The victims of preemption ask again at once, and that must not keep the room from the
         // application that it was made for.
         let is_free = view.is_owed(app) || !view.config.uses(Method::Admission);
         // An older application can have lent room back.
-        if is_free || (view.lending.is_some() && lend::tolerates_recall(view, app)) {
+        if is_free || (view.is_lending() && lend::tolerates_recall(view, app)) {
             permit.elders.get_or_init(Vec::new);
         }
         if is_free || !request.is_lasting() {
             permit.claims.get_or_init(Vec::new);
+            permit.keeps_whole.get_or_init(|| None);
         }
         permit
     }
 
-    pub fn allows(&self, node: &Node) -> bool {
-        self.objection(node).is_none()
+    pub fn anywhere(request: Request<'a>) -> Self {
+        let (elders, claims) = (Vec::new().into(), Vec::new().into());
+        Self { request, is_loan: false, elders, claims, keeps_whole: None.into() }
     }
 
-    /// Why the container may not go on `node`.
-    pub fn objection(&self, node: &Node) -> Option<Wait> {
+    pub fn objection(&self, node: &Node) -> Option<Objection> {
         let claims = || self.claims.get_or_init(|| Claim::all_against(self.request));
+        let kept = || *self.keeps_whole.get_or_init(|| size_to_keep_nodes_for(self.request));
         if self.elders().iter().any(|elder| elder.wants(node)) {
-            Some(Wait::OlderFirst)
-        } else if claims().iter().any(|claim| !claim.allows(self.request, node)) {
-            Some(Wait::LastRoom)
+            Some(Objection::OlderFirst)
+        } else if kept().is_some_and(|size| self.request.spoils(node, size))
+            || claims().iter().any(|claim| !claim.allows(self.request, node))
+        {
+            Some(Objection::LastRoom)
         } else {
             None
         }
@@ -80,7 +93,7 @@ impl<'a> Permit<'a> {
     fn may_gamble(&self, node: &Node) -> bool {
         self.request.role() == Role::Master
             && node.rating.cpu_source != Source::Size
-            && can_move(self.request)
+            && lend::can_move(self.request)
     }
 
     fn largest_task(&self) -> Resources {
@@ -93,10 +106,13 @@ impl<'a> Permit<'a> {
         let room = |node: &Node| node.capacity - node.usage.masters;
         let (possible, least) = (wanted.min(room(node)), wanted.min(node.capacity));
         possible.fits_in(room(node) - self.request.size())
-            || view.cluster().open(partition).any(|other| {
-                other.id != node.id
-                    && least.fits_in(other.capacity)
-                    && possible.fits_in(room(other))
-            })
+            || view
+                .cluster()
+                .with_room_beside(partition, Staying::Masters, possible.memory_mb())
+                .any(|other| {
+                    other.id != node.id
+                        && least.fits_in(other.capacity)
+                        && possible.fits_in(room(other))
+                })
     }
 }

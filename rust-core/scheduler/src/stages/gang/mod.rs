@@ -4,76 +4,46 @@
 //! gangs cannot each hold half of what the other needs.
 
 mod seating;
-mod turns;
 
 use std::collections::BTreeMap;
 
+use frugal_model::{NodeId, PartitionId, Resources};
+
 use self::seating::{Seat, seat};
-pub(super) use self::turns::{check_turn, goes_before};
-use super::progress::{Horizon, Need};
-use super::reserve::{self, Turn};
-use super::{Placement, Proposal, Request, View, admit, limits};
-use crate::ledger::{App, Ask, Container, Node};
-use crate::wait::{Wait, Waiting};
-use crate::workload::Role;
-use crate::{AskKey, NodeId, PartitionId, Resources};
+use super::order::gang_turns;
+use super::reserve::{Reservations, Turn};
+use super::{admit, reserve};
+use crate::hold::{Hold, Until, Waiting};
+use crate::ledger::{App, Container, Node, Placement};
+use crate::view::progress::{Horizon, Need};
+use crate::view::{Members, Request, View, limits, user_limit};
+use crate::wait::Wait;
 
-/// So many containers of one ask.
-#[derive(Clone, Copy)]
-pub(super) struct Members<'a> {
-    pub request: Request<'a>,
-    pub count: u32,
-}
-
-/// The size of the gang, if that is what the application must be granted next. Once a gang has run,
-/// a smaller ask is for replacements, which are ordinary containers.
-pub(crate) fn awaited(app: &App) -> Option<u32> {
-    let size = app.hints.gang?;
-    let asked: u64 = asks(app).map(|(_, ask)| u64::from(ask.demand.count)).sum();
-    let is_next = asked > 0 && app.running_tasks() == 0 && !app.wants(Role::Master);
-    (is_next && (asked >= size.into() || !app.has_begun)).then_some(size)
-}
-
-fn asks(app: &App) -> impl Iterator<Item = (AskKey, &Ask)> {
-    app.wanted().filter(|(_, ask)| !matches!(ask.demand.role, Role::Master | Role::Reducer))
-}
-
-/// The most urgent containers that it asks for, up to the size of its gang.
-pub(super) fn members<'a>(view: View<'a>, app: &'a App) -> Vec<Members<'a>> {
-    let mut missing = app.hints.gang.unwrap_or(0);
-    let members = asks(app).map(|(key, ask)| {
-        let count = ask.demand.count.min(missing);
-        missing -= count;
-        Members { request: Request::new(view, app, key, ask.demand.partition), count }
-    });
-    members.take_while(|members| members.count > 0).collect()
-}
-
-/// Places for the whole of an [`awaited`] gang. Its reason, and so its reservation, is that of its
+/// Places for the whole of an [awaited](App::awaited_gang) gang. Its reason, and so its reservation, is that of its
 /// least urgent ask, since a reservation also serves the more urgent ones.
-pub(super) fn propose(view: View, app: &App) -> Result<Proposal, Waiting> {
-    let members = members(view, app);
+pub(super) fn propose(view: View, app: &App) -> Result<Vec<Placement>, Waiting> {
+    let members = Members::of_gang(view, app);
     let last = members.last().expect("an awaited gang has asked").request;
     let placed = check(&members, last).and_then(|()| {
         let placements =
             seat(&members, seating::present(&members)).ok_or_else(|| obstacle(view, app))?;
         if view.ledger.gangs().any(|other| is_ending(view, other)) {
-            return Err(Wait::NoRoom);
+            return Err(Until::Room.because(Wait::NoRoom));
         }
-        check_turn(last)?;
+        gang_turns::check(last)?;
         let loan = admit::check(last)?.is_loan;
-        Ok(Proposal::Gang(placements.into_iter().map(|it| Placement { loan, ..it }).collect()))
+        Ok(placements.into_iter().map(|it| Placement { loan, ..it }).collect())
     });
-    placed.map_err(|wait| Waiting { key: last.key, partition: last.partition, wait })
+    placed.map_err(|hold| last.held(hold))
 }
 
-fn check(members: &[Members], last: Request) -> Result<(), Wait> {
+fn check(members: &[Members], last: Request) -> Result<(), Hold> {
     let Request { view, app, .. } = last;
     if view.recovering {
-        return Err(Wait::Recovery);
+        return Err(Until::Change.because(Wait::Recovery));
     }
     if Some(members.iter().map(|it| it.count).sum()) < app.hints.gang {
-        return Err(Wait::GangIncomplete);
+        return Err(Until::GangIsWhole.because(Wait::GangIncomplete));
     }
     let alike = |request: Request| {
         members.iter().filter(move |it| it.request.partition == request.partition)
@@ -90,11 +60,11 @@ fn check(members: &[Members], last: Request) -> Result<(), Wait> {
         })
     };
     if app.reserved.is_empty() && kinds().any(|kind| is_too_large(&kind[0])) {
-        return Err(Wait::GangTooLarge);
+        return Err(Until::GangFits.because(Wait::GangTooLarge));
     }
     kinds().try_for_each(|kind| {
         let sizes = alike(kind[0].request).map(|it| it.request.size().scaled(it.count.into()));
-        limits::check_together(kind[0].request, sizes.fold(Resources::ZERO, |sum, it| sum + it))
+        user_limit::check_together(kind[0].request, sizes.fold(Resources::ZERO, |sum, it| sum + it))
     })
 }
 
@@ -104,20 +74,20 @@ fn is_ending(view: View, gang: &App) -> bool {
     gang.seen.a_task_succeeded
         && !gang.asking
         && gang.running_tasks() > 0
-        && !view.has_been(HEARTBEATS_TO_END, gang.seen.active_at)
+        && gang.seen.ending_since.is_some_and(|since| !view.has_been(HEARTBEATS_TO_END, since))
 }
 
-fn obstacle(view: View, app: &App) -> Wait {
+fn obstacle(view: View, app: &App) -> Hold {
     let is_possible = || Need::all(view, app).iter().all(|it| it.is_met_at(Horizon::Executors));
     match !app.reserved.is_empty() || is_possible() {
-        true => Wait::NoRoom,
-        false => Wait::GangHindered,
+        true => Until::Room.because(Wait::NoRoom),
+        false => Until::GangFits.because(Wait::GangHindered),
     }
 }
 
 /// The room to reserve for a gang that lacks only room: for all of it, or none.
-pub(super) fn gather(view: View, app: &App, turn: Turn) -> Vec<(NodeId, Resources)> {
-    let members = members(view, app);
+pub(crate) fn gather(view: View, app: &App, turn: Turn) -> Reservations {
+    let members = Members::of_gang(view, app);
     let request = members[0].request;
     let is_own = |node: &Node| app.reserved.contains(&node.id);
     let is_free = |node: &Node| {
@@ -142,7 +112,7 @@ pub(super) fn gather(view: View, app: &App, turn: Turn) -> Vec<(NodeId, Resource
     for placement in placements.into_iter().flatten() {
         *plan.entry(placement.node).or_default() += app.asks[&placement.key].demand.size;
     }
-    plan.into_iter().collect()
+    Reservations { wanted: Vec::from_iter(plan), reviewed: Vec::from_iter(app.reserved.clone()) }
 }
 
 /// How many containers of this size the application could have if no other ran.

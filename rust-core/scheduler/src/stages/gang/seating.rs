@@ -3,16 +3,15 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use frugal_model::Resources;
 use rustc_hash::FxHashSet;
 
-use super::Members;
-use crate::Resources;
-use crate::ledger::{Container, Node};
-use crate::stages::place::CLEARLY_FASTER;
-use crate::stages::{Placement, View, constraints, reserve};
+use crate::ledger::{CLEARLY_FASTER, Container, Node, Placement};
+use crate::stages::filter::{Filter, WhatIf};
+use crate::stages::lend;
+use crate::view::timeline::Forecast;
+use crate::view::{Members, TRIED, View};
 
-/// Besides one for each peer, this many of the best nodes with room are compared.
-const NODES_COMPARED: usize = 256;
 /// A pace this close to the best is as good.
 const AS_FAST: f64 = 0.9;
 
@@ -40,7 +39,7 @@ impl<'a> Seat<'a> {
 pub(super) fn present<'a>(members: &[Members<'a>]) -> Vec<Seat<'a>> {
     let first = members[0].request;
     let (app, cluster) = (first.app, first.view.cluster());
-    let compared = NODES_COMPARED + app.hints.gang.unwrap_or(0) as usize;
+    let compared = TRIED + app.hints.gang.unwrap_or(0) as usize;
     let with_room = members.iter().flat_map(|&Members { request, .. }| {
         let named = request.ask.places().flat_map(|place| cluster.at(place));
         let usable = cluster.with_room(request.partition, request.size());
@@ -64,9 +63,10 @@ pub(super) fn future<'a>(
     stay: impl Fn(&Container) -> bool,
 ) -> Vec<Seat<'a>> {
     let first = members[0].request;
+    let forecast = Forecast::new(first);
     let nodes = first.view.cluster().nodes().filter(|node| free(node));
     let mut nodes =
-        Vec::from_iter(nodes.map(|node| (reserve::ready_ms(first, node, first.size()), node)));
+        Vec::from_iter(nodes.map(|node| (lend::ready_ms(forecast, node, first.size()), node)));
     nodes.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.id.cmp(&b.1.id)));
     nodes.into_iter().map(|(_, node)| Seat::future(first.view, node, &stay)).collect()
 }
@@ -98,15 +98,15 @@ fn fastest(members: &[Members], mut seats: Vec<Seat>) -> Option<Seating> {
         |at: usize, seat: &Seat| (seat.node.rating.cpu.appeal(seat.crowd).to_bits(), Reverse(at));
     for Members { request, count } in members {
         let mut ask = request.ask.clone();
-        let usable =
-            seats.iter().enumerate().filter(|(_, it)| request.locality_at(it.node).is_some());
+        let filter = Filter::basic(request);
+        let usable = seats.iter().enumerate().filter(|(_, it)| filter.ever(it.node).is_some());
         let mut line = BinaryHeap::from_iter(usable.map(|(at, seat)| rank(at, seat)));
         let goal = seating.placements.len() + count as usize;
         while seating.placements.len() < goal {
             let (_, Reverse(at)) = line.pop()?;
             let seat = &mut seats[at];
-            let is_possible = request.size().fits_in(seat.room)
-                && constraints::allow(request, seat.node, &seating.placements);
+            let what_if = WhatIf { room: seat.room, tasks: seat.crowd, peers: &seating.placements };
+            let is_possible = filter.check(seat.node, what_if).is_ok();
             let Some(locality) = ask.locality_at(seat.node).filter(|_| is_possible) else {
                 continue;
             };

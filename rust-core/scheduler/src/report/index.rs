@@ -1,0 +1,211 @@
+//! The Frugality Index: one score and one class for each node, for people and for placement
+//! constraints. Placement itself uses the parts, not the score.
+
+use frugal_config::Config;
+use frugal_model::{Cause, Hardware, NodeId, Source, Speed};
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use crate::energy::{Book, Draw};
+use crate::ledger::{Cluster, Node, Status, host_of};
+use crate::view::View;
+
+/// A Raspberry Pi 4B with 4 GB, a microSD card and a gigabit link has 1 in every part.
+const REFERENCE_CORES: f64 = 4.0;
+const REFERENCE_MEMORY_MB: f64 = 4096.0;
+/// The CPU's weight in the score. Memory, disk and network share the rest equally.
+const CPU_WEIGHT: f64 = 0.55;
+/// Each class, and the part of the cluster's best score at which it begins.
+const CLASSES: [(&str, f64); 3] = [("fast", 0.75), ("medium", 0.4), ("slow", 0.0)];
+/// A node keeps its class until it is this factor past the boundary.
+const STICKINESS: f64 = 1.1;
+/// A JVM does no useful work in less.
+const SMALLEST_TASK_MB: i64 = 256;
+
+/// One part of a node's index.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Part {
+    /// Against a Raspberry Pi 4B.
+    pub value: f64,
+    /// The best evidence behind it.
+    pub source: Source,
+}
+
+/// One node, as `frugal nodes` shows it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct NodeReport {
+    /// Its name.
+    pub name: String,
+    /// The memory that it offers.
+    pub memory_mb: i64,
+    /// The vcores that it offers.
+    pub vcores: i64,
+    /// The memory that its containers take.
+    pub used_memory_mb: i64,
+    /// How many of its containers are not application masters.
+    pub tasks: u32,
+    /// `open`, `silent` or `draining`.
+    pub status: String,
+    /// `fast`, `medium`, `slow`, or the operator's word.
+    pub class: String,
+    /// The operator, or else the source of the CPU part.
+    pub class_source: Source,
+    /// The score: the weighted geometric mean of the four parts.
+    pub index: f64,
+    /// What all its cores can do together.
+    pub cpu: Part,
+    /// Its memory.
+    pub memory: Part,
+    /// Its local disk.
+    pub disk: Part,
+    /// Its link.
+    pub network: Part,
+    /// The rate of CPU-bound tasks on it.
+    pub speed: Speed,
+    /// What its agent last said.
+    pub hardware: Option<Hardware>,
+    /// What it draws, if its agent has a meter or a profile.
+    #[serde(default)]
+    pub draw: Option<Draw>,
+    /// Its node label, or nothing.
+    #[serde(default)]
+    pub label: String,
+    /// Sentences on why it offers or takes less than its operator may expect.
+    #[serde(default)]
+    pub notes: Vec<String>,
+}
+
+impl NodeReport {
+    /// Its name without the port.
+    pub fn host(&self) -> &str {
+        host_of(&self.name)
+    }
+}
+
+fn notes(view: View, node: &Node) -> Vec<String> {
+    let hardware = view.estimator.hardware(node.id);
+    let (mb, least_mb) = (node.capacity.memory_mb(), view.config.minimum_allocation.memory_mb());
+    let resized = hardware.and_then(|it| it.allowance.zip(it.memory_mb)).and_then(|(it, total)| {
+        (it.memory_mb != it.configured_mb && i64::try_from(it.memory_mb) == Ok(mb)).then(|| {
+            format!(
+                "It offers {mb} MB and not {}: its machine has {total} MB, and the system and the \
+                 daemons need the rest.",
+                it.configured_mb
+            )
+        })
+    });
+    let too_small = (mb < least_mb).then(|| {
+        let task_mb = match mb {
+            SMALLEST_TASK_MB.. => format!("at most {mb}"),
+            _ => format!("{SMALLEST_TASK_MB}, and free that much memory for it"),
+        };
+        format!(
+            "It can hold no container, since the smallest is {least_mb} MB. To let it take part, \
+             set yarn.scheduler.minimum-allocation-mb to 128 and mapreduce.map.memory.mb to {task_mb}."
+        )
+    });
+    let strained = hardware.and_then(|it| it.strain).map(|strain| {
+        let cause = match strain.cause {
+            Cause::Memory => "short of memory",
+            Cause::Swapping => "swapping",
+            Cause::Throttling => "throttled by heat or a weak power supply",
+        };
+        format!("It is {cause}, so for now its limit of tasks is {}.", strain.most_tasks)
+    });
+    [resized, too_small, strained].into_iter().flatten().collect()
+}
+
+/// CPU, memory, disk and network.
+fn parts(node: &Node) -> [Part; 4] {
+    let part = |value, source| Part { value, source };
+    let rating = &node.rating;
+    let cpu = rating.cpu.capacity / REFERENCE_CORES;
+    let assumed = part(rating.cpu.one_task, Source::Assumed);
+    [
+        part(cpu, rating.cpu_source),
+        part(node.capacity.memory_mb().max(1) as f64 / REFERENCE_MEMORY_MB, Source::Size),
+        match rating.disk_source {
+            Source::Assumed => assumed,
+            source => part(rating.disk.one_task, source),
+        },
+        rating.network.map_or(assumed, |network| part(network, Source::Agent)),
+    ]
+}
+
+fn score(node: &Node) -> f64 {
+    let [cpu, others @ ..] = parts(node).map(|part| part.value);
+    let others_weight = (1.0 - CPU_WEIGHT) / others.len() as f64;
+    cpu.powf(CPU_WEIGHT) * others.iter().product::<f64>().powf(others_weight)
+}
+
+/// The class that each node was last given.
+#[derive(Default)]
+pub(crate) struct Classes(FxHashMap<NodeId, &'static str>);
+
+impl Classes {
+    pub fn of<'a>(&self, config: &'a Config, node: &Node) -> Option<&'a str> {
+        chosen_class(config, node).or_else(|| self.0.get(&node.id).copied())
+    }
+
+    /// Classes every node against the best, and reports each that is new or has changed.
+    pub fn review(&mut self, cluster: &Cluster, mut tell: impl FnMut(NodeId)) {
+        self.0.retain(|&node, _| cluster.get(node).is_some());
+        let scores: Vec<_> = cluster.nodes().map(|node| (node.id, score(node))).collect();
+        let best = scores.iter().map(|&(_, score)| score).fold(0.0, f64::max);
+        for (node, score) in scores {
+            let near = [score * STICKINESS, score / STICKINESS].map(|score| class_at(score / best));
+            if !self.0.get(&node).is_some_and(|class| near.contains(class)) {
+                self.0.insert(node, class_at(score / best));
+                tell(node);
+            }
+        }
+    }
+
+    /// Every node, by name.
+    pub fn report(&self, view: View, energy: &Book) -> Vec<NodeReport> {
+        let best = view.cluster().nodes().map(score).fold(0.0, f64::max);
+        let reports = view.cluster().nodes().map(|node| {
+            let [cpu, memory, disk, network] = parts(node);
+            let status = match node.status {
+                Status::Draining => "draining",
+                _ if node.is_open(view.now) => "open",
+                _ => "silent",
+            };
+            let index = score(node);
+            NodeReport {
+                name: node.name.clone(),
+                memory_mb: node.capacity.memory_mb(),
+                vcores: node.capacity.vcores(),
+                used_memory_mb: node.usage.all.memory_mb(),
+                tasks: node.load.tasks,
+                status: status.into(),
+                class: self.of(view.config, node).unwrap_or(class_at(index / best)).into(),
+                class_source: chosen_class(view.config, node)
+                    .map_or(cpu.source, |_| Source::Operator),
+                index,
+                cpu,
+                memory,
+                disk,
+                network,
+                speed: node.rating.cpu,
+                hardware: view.estimator.hardware(node.id).cloned(),
+                draw: energy.draw(node.id),
+                label: view.cluster()[node.partition].name.clone(),
+                notes: notes(view, node),
+            }
+        });
+        let mut reports: Vec<_> = reports.collect();
+        reports.sort_by(|a, b| a.name.cmp(&b.name));
+        reports
+    }
+}
+
+fn class_at(part_of_best: f64) -> &'static str {
+    let [.., (slowest, _)] = CLASSES;
+    let found = CLASSES.iter().find(|&&(_, from)| part_of_best >= from);
+    found.map_or(slowest, |&(class, _)| class)
+}
+
+fn chosen_class<'a>(config: &'a Config, node: &Node) -> Option<&'a str> {
+    config.node_classes.get(&host_of(&node.name).to_ascii_lowercase()).map(String::as_str)
+}
