@@ -20,12 +20,12 @@ final class Allocations {
 
   private final FrugalScheduler scheduler;
   private final Cluster cluster;
-  private final Driver driver;
+  private final EngineService engine;
 
-  Allocations(FrugalScheduler scheduler, Cluster cluster, Driver driver) {
+  Allocations(FrugalScheduler scheduler, Cluster cluster, EngineService engine) {
     this.scheduler = scheduler;
     this.cluster = cluster;
-    this.driver = driver;
+    this.engine = engine;
   }
 
   /** Any of the lists may be null, and so may the updates. */
@@ -60,7 +60,7 @@ final class Allocations {
           emptyIfNull(schedulingRequests).forEach(it -> cluster.asks.update(attempt, it));
         };
     try {
-      driver.changeOrThrow(hear, attempt);
+      engine.changeOrThrow(hear, attempt);
     } catch (YarnException fault) {
       // A master sends a failed call's asks again. The call for its own container comes from
       // Hadoop's dispatcher, which nothing may be thrown at.

@@ -6,7 +6,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.NodeType;
 import org.apache.hadoop.yarn.server.scheduler.SchedulerRequestKey;
 
 /** Hadoop's side of the books: the parts that keep it, and the way in for the engine's answers. */
-final class Cluster implements Answer.Decisions {
+final class Cluster implements Decisions.Listener {
   final Events events = new Events();
   final ContainerLog log = new ContainerLog(ContainerLog.FILE_BYTES);
   final Queues queues;
@@ -15,7 +15,7 @@ final class Cluster implements Answer.Decisions {
   final Resizes resizes;
   final Nodes nodes;
   final NodeSizes sizes;
-  final Ailments ailments;
+  final UnhealthyNodes unhealthyNodes;
   final Applications applications;
 
   Cluster(FrugalScheduler scheduler, RMContext context, Settings settings, OperatorSizes operator) {
@@ -25,7 +25,7 @@ final class Cluster implements Answer.Decisions {
     resizes = new Resizes(scheduler, context, this);
     containers = new Containers(scheduler, queues, asks, resizes, events);
     nodes = new Nodes(scheduler, context, queues, containers, sizes, events);
-    ailments = new Ailments(context, events);
+    unhealthyNodes = new UnhealthyNodes(context, events);
     applications = new Applications(scheduler, context, events);
   }
 
@@ -35,7 +35,7 @@ final class Cluster implements Answer.Decisions {
     queues.describePartitions();
     nodes.describe();
     events.at(Time.monotonicNow());
-    ailments.describe();
+    unhealthyNodes.describe();
     applications.describe();
     containers.describe(nodes.all());
     for (FrugalApp app : applications.all()) {
@@ -45,7 +45,7 @@ final class Cluster implements Answer.Decisions {
     }
   }
 
-  void apply(Answer answer) {
+  void apply(Decisions answer) {
     answer.deliverTo(this);
     asks.resendDisputed();
     queues.publishAvailable();

@@ -85,7 +85,7 @@ final class Dashboards {
       if (report != null) {
         gauges.publish(report);
       }
-      metrics.renew(scheduler.driver());
+      metrics.renew(scheduler.engine());
     } catch (RuntimeException | Error e) {
       LOG.error("Frugal could not update its metrics", e);
     }

@@ -95,7 +95,7 @@ public final class Endpoint extends HttpServlet {
 
   private String report(String path, HttpServletRequest request) throws Refusal {
     if (path.equals(NODES)) {
-      return scheduler().driver().report("nodes", "");
+      return scheduler().engine().report("nodes", "");
     } else if (path.equals(STATUS)) {
       Status status = new Viewer(manager(), scheduler(), request).status();
       return status == null ? null : Settings.JSON.toJson(status);
@@ -119,7 +119,7 @@ public final class Endpoint extends HttpServlet {
       throw new Refusal(SC_FORBIDDEN, "There is no such application, or you may not view it");
     }
     String name = Settings.JSON.toJson(app.getApplicationId().toString());
-    String prospect = scheduler().driver().report("prospect", name);
+    String prospect = scheduler().engine().report("prospect", name);
     return prospect == null
         ? null
         : String.format(
@@ -150,7 +150,7 @@ public final class Endpoint extends HttpServlet {
     } else if (path.equals(EndpointClient.STAGES)) {
       String stages = new String(body(request, LONGEST_POST_BYTES), UTF_8);
       String user = Settings.JSON.toJson(user(request));
-      return scheduler().driver().ask("stages", "[" + user + "," + stages + "]");
+      return scheduler().engine().ask("stages", "[" + user + "," + stages + "]");
     }
     throw notFound();
   }
@@ -171,7 +171,7 @@ public final class Endpoint extends HttpServlet {
     if (node == null) {
       throw notRegistered(id);
     }
-    return scheduler.driver().ask("lease", "[" + node.number + "," + activity + "]");
+    return scheduler.engine().ask("lease", "[" + node.number + "," + activity + "]");
   }
 
   private String takeFacts(NodeId node, HttpServletRequest request)
@@ -190,7 +190,7 @@ public final class Endpoint extends HttpServlet {
 
   /** What is kept of a job belongs to the user that the web server has logged in. */
   private String takeJob(HttpServletRequest request) throws IOException, Refusal, EngineException {
-    Learning learning = scheduler().driver().learning();
+    Learning learning = scheduler().engine().learning();
     String user = user(request);
     String post = new String(body(request, LONGEST_JOB_BYTES), UTF_8);
     boolean isNew = path(request).equals(EndpointClient.JOBS);

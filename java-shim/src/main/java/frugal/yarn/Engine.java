@@ -15,11 +15,11 @@ final class Engine {
   }
 
   /** Hands over the events and forgets them. The answer is valid until the next step. */
-  synchronized Answer step(Events events, int headroomOf) throws EngineException {
+  synchronized Decisions step(Events events, int headroomOf) throws EngineException {
     try {
       answer =
           Native.step(handle, events.now(), headroomOf, events.words(), events.length(), answer);
-      return new Answer(answer, events.resourceTypes);
+      return new Decisions(answer, events.resourceTypes);
     } finally {
       events.clear();
     }

@@ -11,7 +11,7 @@ final class EngineMetrics implements MetricsSource {
   private static final String NAME = "FrugalMetrics";
 
   private volatile Status.Figures figures = new Status.Figures();
-  private volatile Driver.Effort effort = new Driver.Effort();
+  private volatile EngineService.Effort effort = new EngineService.Effort();
 
   void register() {
     // A scheduler that failed to stop may have left its own.
@@ -23,18 +23,18 @@ final class EngineMetrics implements MetricsSource {
     DefaultMetricsSystem.instance().unregisterSource(NAME);
   }
 
-  void renew(Driver driver) {
-    String report = driver.report("figures", "");
+  void renew(EngineService engine) {
+    String report = engine.report("figures", "");
     if (report != null) {
       figures = Settings.JSON.fromJson(report, Status.Figures.class);
     }
-    effort = driver.takeEffort();
+    effort = engine.takeEffort();
   }
 
   @Override
   public void getMetrics(MetricsCollector collector, boolean all) {
     Status.Figures totals = figures;
-    Driver.Effort spent = effort;
+    EngineService.Effort spent = effort;
     double error = totals.estimateError == null ? 0 : totals.estimateError;
     collector
         .addRecord(NAME)

@@ -45,7 +45,7 @@ final class FrugalQueue implements Queue {
   private final ActiveUsersManager users;
 
   /** By label. */
-  private final Map<String, Rules.Bounds> portions = new ConcurrentHashMap<>();
+  private final Map<String, QueueResolver.Bounds> portions = new ConcurrentHashMap<>();
 
   private volatile Settings.Config cluster;
   private volatile Settings.QueueConfig config;
@@ -92,7 +92,7 @@ final class FrugalQueue implements Queue {
     return other != null && (other.path.equals(path) || contains(other.parent));
   }
 
-  void bound(Partition partition, Rules.Bounds bounds) {
+  void bound(Partition partition, QueueResolver.Bounds bounds) {
     portions.put(partition.name, bounds);
     if (parent != null) {
       // Hadoop looks for the parent's by its path, which may not be its name among the metrics.
@@ -131,7 +131,7 @@ final class FrugalQueue implements Queue {
 
   /** Publishes what is left of its guarantee, which for the root is all the free room. */
   void publishAvailable(Partition partition) {
-    Rules.Bounds portion = portions.get(partition.name);
+    QueueResolver.Bounds portion = portions.get(partition.name);
     if (portion == null) {
       return;
     }
@@ -190,7 +190,7 @@ final class FrugalQueue implements Queue {
     return info;
   }
 
-  private QueueConfigurations describe(Rules.Bounds own) {
+  private QueueConfigurations describe(QueueResolver.Bounds own) {
     QueueConfigurations terms = Records.newRecord(QueueConfigurations.class);
     terms.setCapacity((float) own.guarantee.ofParent);
     terms.setMaxCapacity((float) own.ceiling.ofParent);

@@ -51,9 +51,9 @@ public class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, Frugal
 
   private volatile Settings settings;
   private Cluster cluster;
-  private Driver driver;
+  private EngineService engine;
   private Allocations allocations;
-  private Dispatch dispatch;
+  private SchedulerEventHandler dispatch;
   private Dashboards dashboards;
   private QueueKeeper keeper;
   private Submissions submissions;
@@ -71,12 +71,12 @@ public class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, Frugal
   @Override
   public void serviceInit(Configuration conf) throws Exception {
     NativeLibrary.load();
-    adopt(new Settings(new Facts(rmContext, conf, conf), Collections.emptySet()));
+    adopt(new Settings(new ConfigurationSnapshot(rmContext, conf, conf), Collections.emptySet()));
     applications = new ConcurrentHashMap<>();
     cluster = new Cluster(this, rmContext, settings, OperatorSizes.follow(rmContext, conf));
-    driver = new Driver(writeLock, rmContext, cluster, new Learning(conf), settings);
-    allocations = new Allocations(this, cluster, driver);
-    dispatch = new Dispatch(this, rmContext, cluster, driver);
+    engine = new EngineService(writeLock, rmContext, cluster, new Learning(conf), settings);
+    allocations = new Allocations(this, cluster, engine);
+    dispatch = new SchedulerEventHandler(this, rmContext, cluster, engine);
     keeper = new QueueKeeper(this, writeLock, cluster.applications);
     submissions = new Submissions(this);
     rmContext.getQueuePlacementManager().updateRules(Collections.singletonList(submissions));
@@ -86,7 +86,7 @@ public class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, Frugal
 
   @Override
   protected void serviceStart() throws Exception {
-    driver.start();
+    engine.start();
     keeper.start();
     Endpoint.install(rmContext.getResourceManager());
     dashboards.start();
@@ -103,8 +103,8 @@ public class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, Frugal
     if (keeper != null) {
       keeper.stop();
     }
-    if (driver != null) {
-      driver.stop();
+    if (engine != null) {
+      engine.stop();
     }
     super.serviceStop();
   }
@@ -112,7 +112,7 @@ public class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, Frugal
   /** Applies new settings whole or not at all. The base class would start the monitors here. */
   @Override
   public void reinitialize(Configuration conf, RMContext context) throws IOException {
-    keeper.refresh(new Facts(rmContext, getConfig(), conf));
+    keeper.refresh(new ConfigurationSnapshot(rmContext, getConfig(), conf));
   }
 
   void adopt(Settings next) {
@@ -168,7 +168,7 @@ public class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, Frugal
   @Override
   public void completedContainer(
       RMContainer container, ContainerStatus status, RMContainerEventType cause) {
-    driver.change(() -> super.completedContainer(container, status, cause));
+    engine.change(() -> super.completedContainer(container, status, cause));
   }
 
   @Override
@@ -241,7 +241,7 @@ public class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, Frugal
     state.setApplicationTimeouts(app.getApplicationTimeouts());
     state.setLaunchTime(app.getLaunchTime());
     rmContext.getStateStore().updateApplicationStateSynchronously(state, false, stored);
-    driver.changeOrThrow(() -> cluster.applications.prioritise(id, priority));
+    engine.changeOrThrow(() -> cluster.applications.prioritise(id, priority));
     return priority;
   }
 
@@ -373,14 +373,14 @@ public class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, Frugal
 
   /** Takes a node's checked facts, from any thread. False if the node is not known here. */
   boolean probed(NodeId id, String hardware) throws YarnException {
-    NodeSizes.Offers offers = Rules.offers(settings, hardware);
+    NodeSizes.Offers offers = QueueResolver.offers(settings, hardware);
     boolean known = nodeTracker.exists(id);
-    driver.changeOrThrow(() -> cluster.nodes.probed(id, hardware, offers));
+    engine.changeOrThrow(() -> cluster.nodes.probed(id, hardware, offers));
     return known;
   }
 
-  Driver driver() {
-    return driver;
+  EngineService engine() {
+    return engine;
   }
 
   Settings settings() {
@@ -410,20 +410,20 @@ public class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, Frugal
    * @return a line for each fault; empty when all agrees
    */
   public List<String> audit() {
-    return driver.audit();
+    return engine.audit();
   }
 
   /**
    * For tests: makes the engine panic, as if it were serving this application or, if null, none.
    */
   void forcePanic(ApplicationId blamed) {
-    driver.change(() -> cluster.events.panic(cluster.applications.get(blamed)));
+    engine.change(() -> cluster.events.panic(cluster.applications.get(blamed)));
   }
 
   /**
    * How many times the engine has been rebuilt, after a failure or for new cluster-wide settings.
    */
   int rebuilds() {
-    return driver.rebuilds();
+    return engine.rebuilds();
   }
 }

@@ -30,7 +30,7 @@ final class Learning {
   private final ScheduledExecutorService keeper =
       Executors.newSingleThreadScheduledExecutor(new Daemon.DaemonFactory());
 
-  private volatile Driver driver;
+  private volatile EngineService engine;
 
   /** The engine's part, as of the last save. Null before the first. */
   private volatile String learned;
@@ -57,15 +57,15 @@ final class Learning {
     }
   }
 
-  void start(Driver started, long heartbeatMs) {
-    driver = started;
+  void start(EngineService started, long heartbeatMs) {
+    engine = started;
     long everyMs = SAVE_EVERY_HEARTBEATS * heartbeatMs;
     Object unused = keeper.scheduleWithFixedDelay(this::keep, 0, everyMs, TimeUnit.MILLISECONDS);
   }
 
   /** Comes while the engine still runs, and also if there was no start. */
   void stop() {
-    if (driver != null && !keeper.isShutdown()) {
+    if (engine != null && !keeper.isShutdown()) {
       keeper.execute(this::keep);
     }
     keeper.shutdown();
@@ -97,7 +97,7 @@ final class Learning {
   }
 
   private String cluster() {
-    String report = driver == null ? null : driver.report(TOPIC, "\"cluster\"");
+    String report = engine == null ? null : engine.report(TOPIC, "\"cluster\"");
     if (report == null) {
       return null;
     }
@@ -124,7 +124,7 @@ final class Learning {
         }
       } finally {
         // The next engine needs this, with or without the file.
-        String report = driver.report(TOPIC, "\"save\"");
+        String report = engine.report(TOPIC, "\"save\"");
         learned = report == null ? learned : report;
       }
       if (learned != null) {
@@ -147,7 +147,7 @@ final class Learning {
       measures = stored.get("jobs").toString();
     }
     learned = stored.get("engine").toString();
-    driver.report(TOPIC, restoring(learned));
+    engine.report(TOPIC, restoring(learned));
     LOG.info("Frugal has read what it learned from {}", file);
   }
 

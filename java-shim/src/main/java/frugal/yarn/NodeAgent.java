@@ -76,13 +76,13 @@ public final class NodeAgent extends AuxiliaryService {
 
   private void startThreads() {
     Configuration conf = getConfig();
-    Situation situation = new Situation(conf);
+    NodeManagerStatus status = new NodeManagerStatus(conf);
     ClassArchive classes =
         new ClassArchive(
-            Paths.get(situation.folders.get(0), "frugal").toAbsolutePath(),
+            Paths.get(status.folders.get(0), "frugal").toAbsolutePath(),
             Heartbeat.ms(conf),
             this::hasRoomToBuild);
-    if (Situation.uses(conf, "archive")) {
+    if (NodeManagerStatus.uses(conf, "archive")) {
       start(classes, "Frugal archive");
       archive = classes;
     }
@@ -91,7 +91,7 @@ public final class NodeAgent extends AuxiliaryService {
             conf,
             node.getNodeId(),
             node.getNMTokenSecretManager()::getCurrentKey,
-            () -> situation.with((int) running().count(), classes.isReady())),
+            () -> status.with((int) running().count(), classes.isReady())),
         "Frugal agent");
     pacer =
         new NodePacer(

@@ -58,11 +58,11 @@ final class NodePacer implements Runnable {
     this.node = node;
     this.keys = keys;
     this.jobs = jobs;
-    Situation situation = new Situation(conf);
+    NodeManagerStatus status = new NodeManagerStatus(conf);
     String profile = conf.getTrimmed(PROFILE, "");
     paces = conf.getBoolean(PACE, false);
-    setting.addProperty("root", situation.root);
-    setting.addProperty("file", situation.ceilings);
+    setting.addProperty("root", status.root);
+    setting.addProperty("file", status.ceilings);
     setting.addProperty("profile", profile.isEmpty() ? null : profile);
     setting.addProperty("paces", paces);
   }
@@ -81,7 +81,7 @@ final class NodePacer implements Runnable {
       begin();
       // Even with nothing else to do, the first look restores what a crash has left lowered.
       JsonObject state = step(NOTHING);
-      while (Situation.uses(conf, "energy")) {
+      while (NodeManagerStatus.uses(conf, "energy")) {
         boolean isFleeting = state.getAsJsonObject("lease").get("is_fleeting").getAsBoolean();
         long ms = Heartbeat.ms(conf) * (isFleeting ? 1 : HEARTBEATS_A_LOOK);
         if (news.tryAcquire(ms, TimeUnit.MILLISECONDS)) {

@@ -27,7 +27,7 @@ final class NodeReporter implements Runnable {
   private final Configuration conf;
   private final NodeId node;
   private final Supplier<MasterKey> keys;
-  private final Supplier<Situation> situation;
+  private final Supplier<NodeManagerStatus> status;
   private final long firstRetryMs;
   private final long probeEveryMs;
   private final long longestGapMs;
@@ -40,11 +40,14 @@ final class NodeReporter implements Runnable {
   private boolean warned;
 
   NodeReporter(
-      Configuration conf, NodeId node, Supplier<MasterKey> keys, Supplier<Situation> situation) {
+      Configuration conf,
+      NodeId node,
+      Supplier<MasterKey> keys,
+      Supplier<NodeManagerStatus> status) {
     this.conf = conf;
     this.node = node;
     this.keys = keys;
-    this.situation = situation;
+    this.status = status;
     firstRetryMs = Math.max(1, Heartbeat.ms(conf) / 10);
     probeEveryMs = 30 * firstRetryMs;
     longestGapMs = 600 * firstRetryMs;
@@ -56,7 +59,7 @@ final class NodeReporter implements Runnable {
       NativeLibrary.load();
       String watch = "null";
       while (true) {
-        watch = Native.probe(Settings.JSON.toJson(situation.get()), watch);
+        watch = Native.probe(Settings.JSON.toJson(status.get()), watch);
         notice(keys.get(), Settings.JSON.fromJson(watch, JsonObject.class).get("facts").toString());
         if (Time.monotonicNow() >= dueMs) {
           post(client);

@@ -54,7 +54,7 @@ final class QueueKeeper {
   }
 
   /** Applies new settings whole, or throws and changes nothing. */
-  synchronized void refresh(Facts fresh) throws IOException {
+  synchronized void refresh(ConfigurationSnapshot fresh) throws IOException {
     lock.lock();
     try {
       Settings old = scheduler.settings();
@@ -86,17 +86,17 @@ final class QueueKeeper {
 
   private void apply(Settings next) throws IOException {
     if (next.differsOnlyInQueuesFrom(scheduler.settings())) {
-      scheduler.driver().requeue(next);
+      scheduler.engine().requeue(next);
     } else {
-      scheduler.driver().reconfigure(next);
+      scheduler.engine().reconfigure(next);
     }
     scheduler.adopt(next);
   }
 
-  /** The engine hears of a change only when the outermost hold of the lock ends in the driver. */
+  /** The engine hears of a change only when the outermost hold of the lock ends in the engine. */
   private void unlock() {
     lock.unlock();
-    scheduler.driver().change(() -> {});
+    scheduler.engine().change(() -> {});
   }
 
   /**
@@ -117,7 +117,7 @@ final class QueueKeeper {
       name = placed.getFullQueuePath();
     }
     Settings settings = scheduler.settings();
-    String path = Rules.leaf(settings, name, app.recovered);
+    String path = QueueResolver.leaf(settings, name, app.recovered);
     if (scheduler.queues().find(path) == null) {
       Set<String> created = settings.createdPaths();
       created.add(path);
@@ -133,7 +133,7 @@ final class QueueKeeper {
       dropIdleQueues();
       Settings settings = scheduler.settings();
       if (settings.config.format == Settings.Format.FAIR) {
-        Facts fresh = new Facts(settings.source);
+        ConfigurationSnapshot fresh = new ConfigurationSnapshot(settings.source);
         if (!Objects.equals(fresh.fairFile, settings.source.fairFile)) {
           refresh(fresh);
         }
@@ -182,12 +182,12 @@ final class QueueKeeper {
         throw new YarnException(id + " is not in the scheduler, so it cannot move");
       }
       String request = Settings.JSON.toJson(Arrays.asList(app.number, String.valueOf(name)));
-      String answer = scheduler.driver().report("move", request);
+      String answer = scheduler.engine().report("move", request);
       if (answer == null) {
         throw new YarnException(
             "Frugal cannot move " + id + " to " + escapeJava(name) + " just now");
       }
-      Settings.JSON.fromJson(answer, Rules.Verdict.class).pathOrThrow();
+      Settings.JSON.fromJson(answer, QueueResolver.Verdict.class).pathOrThrow();
     } finally {
       unlock();
     }
@@ -199,7 +199,7 @@ final class QueueKeeper {
     try {
       checkMove(id, name);
       FrugalQueue target = scheduler.queues().find(name);
-      scheduler.driver().changeOrThrow(() -> applications.move(applications.get(id), target));
+      scheduler.engine().changeOrThrow(() -> applications.move(applications.get(id), target));
       return target.getQueueName();
     } finally {
       unlock();

@@ -76,7 +76,7 @@ final class QueueReport {
   /** Null while the engine is being rebuilt. It holds the scheduler's lock only for the engine. */
   static QueueReport of(FrugalScheduler scheduler) {
     QueueReport report =
-        Settings.JSON.fromJson(scheduler.driver().report("queues", ""), QueueReport.class);
+        Settings.JSON.fromJson(scheduler.engine().report("queues", ""), QueueReport.class);
     if (report != null) {
       report.countsVcores = scheduler.settings().config.countsVcores;
       report.sumApplications(scheduler);

@@ -145,7 +145,7 @@ final class Queues {
   /** Once for each crossing, however many containers that moved. */
   void publishAvailable() {
     for (Partition partition : resized) {
-      Rules.Bounds[] bounds = Rules.bounds(settings, partition);
+      QueueResolver.Bounds[] bounds = QueueResolver.bounds(settings, partition);
       for (int at = 0; at < bounds.length; at++) {
         tree.get(at).bound(partition, bounds[at]);
         tree.get(at).publishAvailable(partition);

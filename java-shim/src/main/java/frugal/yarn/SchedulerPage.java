@@ -36,7 +36,7 @@ public final class SchedulerPage extends RmView {
       FrugalScheduler scheduler = (FrugalScheduler) manager.getResourceScheduler();
       Viewer viewer = new Viewer(manager, scheduler, request());
       Status status = viewer.status();
-      String nodes = scheduler.driver().report("nodes", "");
+      String nodes = scheduler.engine().report("nodes", "");
       if (status == null || nodes == null) {
         html.p().__("Frugal is rebuilding its engine.").__();
         return;

@@ -33,6 +33,6 @@ public class SchedulerServices extends RMWebServices {
 
   @Override
   public SchedulerTypeInfo getSchedulerInfo() {
-    return CapacityAnswer.of((FrugalScheduler) manager.getResourceScheduler());
+    return SchedulerInfoBuilder.of((FrugalScheduler) manager.getResourceScheduler());
   }
 }

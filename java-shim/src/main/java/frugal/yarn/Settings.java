@@ -72,7 +72,7 @@ final class Settings {
     long[] maximumAllocation;
     Lifetime lifetime;
     boolean stopped;
-    Access access;
+    QueueAcls access;
     List<String> accessibleLabels;
     String defaultLabel;
     int defaultPriority;
@@ -96,7 +96,7 @@ final class Settings {
   }
 
   /** What these settings were read from. */
-  final Facts source;
+  final ConfigurationSnapshot source;
 
   /** The same with the created queues, as an engine is opened with it. */
   final String facts;
@@ -115,7 +115,7 @@ final class Settings {
    *
    * @param created the paths of the leaves to create, as far as the facts allow
    */
-  Settings(Facts given, Collection<String> created) throws IOException {
+  Settings(ConfigurationSnapshot given, Collection<String> created) throws IOException {
     source = given;
     facts = given.toJson(created);
     JsonObject reading;

@@ -41,7 +41,7 @@ final class Submissions extends PlacementRule {
         settings.config.placesByGroup
             ? UserGroupInformation.createRemoteUser(user).getGroupNames()
             : new String[0];
-    return new ApplicationPlacementContext(Rules.place(settings, submission, user, groups));
+    return new ApplicationPlacementContext(QueueResolver.place(settings, submission, user, groups));
   }
 
   /** Throws unless the user may submit this, and returns its priority. */
@@ -52,7 +52,8 @@ final class Submissions extends PlacementRule {
     if (settings.config.guardsSubmission) {
       if (queue == null) {
         // It must not get in unchecked should the queue appear while it is being stored.
-        throw new YarnException("Submit " + id + " again, to " + Rules.leaf(settings, name, false));
+        throw new YarnException(
+            "Submit " + id + " again, to " + QueueResolver.leaf(settings, name, false));
       }
       // The Fair Scheduler does not look at who acts on a user's behalf.
       UserGroupInformation judged =
@@ -130,6 +131,6 @@ final class Submissions extends PlacementRule {
   /** Those of the queue, or of the one that would be created; null if neither. */
   private Settings.QueueConfig terms(String name) {
     FrugalQueue queue = scheduler.queues().find(name);
-    return queue == null ? Rules.prospect(scheduler.settings(), name) : queue.config();
+    return queue == null ? QueueResolver.prospect(scheduler.settings(), name) : queue.config();
   }
 }

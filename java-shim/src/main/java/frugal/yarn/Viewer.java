@@ -40,7 +40,7 @@ final class Viewer {
   }
 
   Status status() {
-    Status status = Settings.JSON.fromJson(scheduler.driver().report("status", ""), Status.class);
+    Status status = Settings.JSON.fromJson(scheduler.engine().report("status", ""), Status.class);
     if (status == null) {
       return null;
     }
@@ -57,7 +57,7 @@ final class Viewer {
 
   /** The report of {@code frugal energy}, as JSON. */
   String energy() {
-    String text = scheduler.driver().report("energy", "");
+    String text = scheduler.engine().report("energy", "");
     if (text == null) {
       return null;
     }
@@ -71,7 +71,7 @@ final class Viewer {
   }
 
   List<Status.Span> timeline() {
-    String report = scheduler.driver().report("timeline", "");
+    String report = scheduler.engine().report("timeline", "");
     return report == null
         ? Collections.emptyList()
         : Arrays.stream(Settings.JSON.fromJson(report, Status.Span[].class))

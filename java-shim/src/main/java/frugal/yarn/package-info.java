@@ -3,9 +3,9 @@
  * decides.
  *
  * <p>Hadoop's objects are the record of what exists. {@code Nodes}, {@code Applications}, {@code
- * Asks} and {@code Containers} change them and note each change in {@code Events}. {@code Driver}
- * then takes those to the engine in one crossing, and {@code Cluster} applies the answer. Each of
- * the four can also describe all that it has, which is how an engine is rebuilt.
+ * Asks} and {@code Containers} change them and note each change in {@code Events}. {@code
+ * EngineService} then takes those to the engine in one crossing, and {@code Cluster} applies the
+ * answer. Each of the four can also describe all that it has, which is how an engine is rebuilt.
  *
  * <p>Unless it says otherwise, everything here runs under the scheduler's write lock. The
  * ResourceManager calls in while it holds the locks of an {@code RMApp} or an {@code RMAppAttempt},

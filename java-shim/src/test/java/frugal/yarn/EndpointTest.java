@@ -294,12 +294,12 @@ class EndpointTest extends Rig {
     install(memoryMb);
     agentsKey = key();
     Configuration node = new Configuration(conf);
-    node.set(Situation.ROOT, machine.toString());
+    node.set(NodeManagerStatus.ROOT, machine.toString());
     node.setLong(YarnConfiguration.RM_NM_HEARTBEAT_INTERVAL_MS, 10);
     agent =
         new Thread(
             new NodeReporter(
-                node, NodeId.fromString(NODE), () -> agentsKey, () -> new Situation(node)));
+                node, NodeId.fromString(NODE), () -> agentsKey, () -> new NodeManagerStatus(node)));
     agent.start();
   }
 

@@ -121,7 +121,7 @@ class LearningTest extends Rig {
   }
 
   private Learning learning() {
-    return scheduler.driver().learning();
+    return scheduler.engine().learning();
   }
 
   private boolean isKnownToBeShort(String user) throws EngineException {
@@ -129,6 +129,6 @@ class LearningTest extends Rig {
   }
 
   private boolean hasLearnedSpeed() {
-    return scheduler.driver().report("nodes", "").contains("\"source\":\"tasks\"");
+    return scheduler.engine().report("nodes", "").contains("\"source\":\"tasks\"");
   }
 }

@@ -83,8 +83,8 @@ class PanicTest extends Rig {
     for (int panics = 0; panics < 100; panics++) {
       scheduler.forcePanic(null);
     }
-    assertEquals(Driver.REBUILD_BURST, scheduler.rebuilds());
-    assertEquals(Driver.REBUILD_BURST + 1, logged(PANIC));
+    assertEquals(EngineService.REBUILD_BURST, scheduler.rebuilds());
+    assertEquals(EngineService.REBUILD_BURST + 1, logged(PANIC));
     assertContains(scheduler.audit().get(0), "no engine");
 
     exit(node, task, 0);

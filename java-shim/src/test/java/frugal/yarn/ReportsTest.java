@@ -138,7 +138,7 @@ class ReportsTest extends QueueRig {
     master(app);
 
     Configuration own = new Configuration(conf);
-    own.set(Situation.ROOT, machine.toString());
+    own.set(NodeManagerStatus.ROOT, machine.toString());
     own.set(YarnConfiguration.NM_LOCAL_DIRS, machine.toString());
     own.set(NodePacer.PROFILE, "odroid-hc2");
     own.setBoolean(NodePacer.PACE, true);

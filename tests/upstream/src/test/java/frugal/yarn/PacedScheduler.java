@@ -32,7 +32,7 @@ public class PacedScheduler extends FrugalScheduler {
   public void handle(SchedulerEvent event) {
     if (event instanceof NodeAddedSchedulerEvent added) {
       RMNode node = added.getAddedRMNode();
-      driver()
+      engine()
           .change(
               () -> {
                 super.handle(new NodeAddedSchedulerEvent(paced(node), added.getContainerReports()));

@@ -8,7 +8,7 @@ import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.apache.hadoop.yarn.exceptions.YarnRuntimeException;
 
 /** Asks the library what the operator's settings mean. It needs no engine and no lock. */
-final class Rules {
+final class QueueResolver {
   static final class Bounds {
     QueueReport.Bound guarantee;
     QueueReport.Bound ceiling;
@@ -27,7 +27,7 @@ final class Rules {
     }
   }
 
-  private Rules() {}
+  private QueueResolver() {}
 
   /** The path that the placement rules give a submission. */
   static String place(

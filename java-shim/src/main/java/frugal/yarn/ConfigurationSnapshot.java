@@ -30,7 +30,7 @@ import org.apache.hadoop.yarn.util.resource.ResourceUtils;
  * What the engine needs to know of the operator's settings, gathered but not interpreted. Never
  * changed.
  */
-final class Facts {
+final class ConfigurationSnapshot {
   private static final String CAPACITY = "yarn.scheduler.capacity.";
   private static final Pattern RELEVANT =
       Pattern.compile(
@@ -59,7 +59,8 @@ final class Facts {
    * @param daemon what the ResourceManager started with
    * @param current the same at start-up, and yarn-site.xml as it now is at a refresh
    */
-  Facts(RMContext context, Configuration daemon, Configuration current) throws IOException {
+  ConfigurationSnapshot(RMContext context, Configuration daemon, Configuration current)
+      throws IOException {
     this.daemon = daemon;
     settings = new TreeMap<>();
     take(daemon, (key, source) -> RELEVANT.matcher(key).lookingAt() && !isReadAgain(key, source));
@@ -72,7 +73,7 @@ final class Facts {
   }
 
   /** The same facts, but with the Fair Scheduler's allocation file as it is now. */
-  Facts(Facts before) throws IOException {
+  ConfigurationSnapshot(ConfigurationSnapshot before) throws IOException {
     daemon = before.daemon;
     settings = before.settings;
     resourceTypes = before.resourceTypes;

@@ -27,26 +27,27 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Takes each of Hadoop's scheduler events to the part of the books that it changes. */
-final class Dispatch {
-  private static final Logger LOG = LoggerFactory.getLogger(Dispatch.class);
+final class SchedulerEventHandler {
+  private static final Logger LOG = LoggerFactory.getLogger(SchedulerEventHandler.class);
 
   private final FrugalScheduler scheduler;
   private final RMContext context;
   private final Cluster cluster;
-  private final Driver driver;
+  private final EngineService engine;
 
-  Dispatch(FrugalScheduler scheduler, RMContext context, Cluster cluster, Driver driver) {
+  SchedulerEventHandler(
+      FrugalScheduler scheduler, RMContext context, Cluster cluster, EngineService engine) {
     this.scheduler = scheduler;
     this.context = context;
     this.cluster = cluster;
-    this.driver = driver;
+    this.engine = engine;
   }
 
   void handle(SchedulerEvent event) {
     if (event instanceof AppRemovedSchedulerEvent) {
       remove((AppRemovedSchedulerEvent) event);
     } else {
-      driver.change(() -> dispatch(event));
+      engine.change(() -> dispatch(event));
     }
   }
 
@@ -57,7 +58,7 @@ final class Dispatch {
     boolean succeeded =
         app != null && app.getFinalApplicationStatus() == FinalApplicationStatus.SUCCEEDED;
     long atMs = succeeded ? app.getFinishTime() : 0;
-    driver.change(
+    engine.change(
         () -> {
           if (succeeded) {
             cluster.events.appSucceeded(cluster.applications.get(id), atMs);

@@ -13,7 +13,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.MockAM;
 import org.junit.jupiter.api.Test;
 
 /** Who hears of a change that could not be finished. */
-class DriverTest extends Rig {
+class EngineServiceTest extends Rig {
   private static void fail() {
     throw new IllegalStateException("a fault");
   }
@@ -24,9 +24,10 @@ class DriverTest extends Rig {
     node("one", 4 * GB);
     MockAM master = run();
 
-    scheduler.driver().change(DriverTest::fail);
+    scheduler.engine().change(EngineServiceTest::fail);
     YarnException told =
-        assertThrows(YarnException.class, () -> scheduler.driver().changeOrThrow(DriverTest::fail));
+        assertThrows(
+            YarnException.class, () -> scheduler.engine().changeOrThrow(EngineServiceTest::fail));
     assertContains(told.getMessage(), "a fault");
 
     List<ResourceRequest> unreadable =

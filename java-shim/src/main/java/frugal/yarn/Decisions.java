@@ -10,8 +10,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The engine's answer to a batch, in the layout that {@code wire/answer.rs} writes. */
-final class Answer {
-  private static final Logger LOG = LoggerFactory.getLogger(Answer.class);
+final class Decisions {
+  private static final Logger LOG = LoggerFactory.getLogger(Decisions.class);
 
   private static final int GRANTED = 1;
   private static final int REASON = 2;
@@ -31,7 +31,7 @@ final class Answer {
   };
 
   /** Takes the engine's decisions, in their order. */
-  interface Decisions {
+  interface Listener {
     void granted(
         long container,
         int app,
@@ -61,7 +61,7 @@ final class Answer {
   private final long[] words;
   private int at;
 
-  Answer(long[] words, int resourceTypes) {
+  Decisions(long[] words, int resourceTypes) {
     this.words = words;
     this.at = HEAD + resourceTypes;
   }
@@ -75,34 +75,34 @@ final class Answer {
     return Settings.resource(words, HEAD);
   }
 
-  void deliverTo(Decisions decisions) {
+  void deliverTo(Listener listener) {
     while (at < words[0]) {
       int tag = number();
       switch (tag) {
         case GRANTED:
-          decisions.granted(
+          listener.granted(
               word(), number(), number(), word(), number(), LOCALITIES[number()], word() != 0);
           break;
         case WARNED:
-          decisions.warned(word(), number());
+          listener.warned(word(), number());
           break;
         case RECALLED:
-          decisions.recalled(word(), number());
+          listener.recalled(word(), number());
           break;
         case RAN:
-          decisions.ran(text());
+          listener.ran(text());
           break;
         case REASON:
-          decisions.reasonChanged(number(), text());
+          listener.reasonChanged(number(), text());
           break;
         case ACCEPTED:
-          decisions.accepted(number(), number());
+          listener.accepted(number(), number());
           break;
         case REJECTED:
-          decisions.rejected(number(), text());
+          listener.rejected(number(), text());
           break;
         case CLASS:
-          decisions.classChanged(number(), text());
+          listener.classChanged(number(), text());
           break;
         case WARNING:
           LOG.warn("The engine {}", text());

@@ -9,7 +9,7 @@ import org.apache.hadoop.security.authorize.AccessControlList;
 import org.apache.hadoop.yarn.api.records.QueueACL;
 
 /** Matches users against the ACLs that the library found to hold for one queue. */
-final class Access {
+final class QueueAcls {
   static final class PriorityRule {
     String acl;
     int highest;

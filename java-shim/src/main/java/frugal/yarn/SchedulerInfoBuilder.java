@@ -35,7 +35,7 @@ import org.apache.hadoop.yarn.util.resource.Resources;
  * them as its tools expect. Those classes have no setters and differ between releases, so they are
  * filled by field name, and a field that a release lacks is left out.
  */
-final class CapacityAnswer {
+final class SchedulerInfoBuilder {
   private static final Gson FIELDS =
       new GsonBuilder()
           .registerTypeAdapter(
@@ -63,7 +63,7 @@ final class CapacityAnswer {
   private final FrugalScheduler scheduler;
   private final QueueReport report;
 
-  private CapacityAnswer(FrugalScheduler scheduler, QueueReport report) {
+  private SchedulerInfoBuilder(FrugalScheduler scheduler, QueueReport report) {
     this.scheduler = scheduler;
     this.report = report;
   }
@@ -74,7 +74,7 @@ final class CapacityAnswer {
       throw new WebApplicationException(Response.Status.SERVICE_UNAVAILABLE);
     }
     try {
-      JsonObject root = new CapacityAnswer(scheduler, report).queue(report.queues.get(0));
+      JsonObject root = new SchedulerInfoBuilder(scheduler, report).queue(report.queues.get(0));
       root.addProperty("schedulerName", "Frugal");
       return new SchedulerTypeInfo(FIELDS.fromJson(root, CapacitySchedulerInfo.class));
     } catch (IOException removedMeanwhile) {

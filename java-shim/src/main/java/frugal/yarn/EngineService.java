@@ -16,8 +16,8 @@ import org.slf4j.LoggerFactory;
  * Keeps an engine in step with Hadoop's objects: one crossing after each change, a wake-up when the
  * engine asks for one, and a new engine when it fails. Its methods take the scheduler's lock.
  */
-final class Driver {
-  private static final Logger LOG = LoggerFactory.getLogger(Driver.class);
+final class EngineService {
+  private static final Logger LOG = LoggerFactory.getLogger(EngineService.class);
 
   /** So many rebuilds may come at once. After those, one may come in each heartbeat interval. */
   static final int REBUILD_BURST = 8;
@@ -52,7 +52,8 @@ final class Driver {
   private long wakeMs = Long.MAX_VALUE;
   private long timerSleepsUntilMs = Long.MAX_VALUE;
 
-  Driver(WriteLock lock, RMContext context, Cluster cluster, Learning learning, Settings settings)
+  EngineService(
+      WriteLock lock, RMContext context, Cluster cluster, Learning learning, Settings settings)
       throws EngineException {
     this.lock = lock;
     this.alarm = lock.newCondition();
@@ -255,11 +256,11 @@ final class Driver {
       recovering = false;
       events.recovery(false);
     }
-    cluster.ailments.review(settings.config.heartbeat);
+    cluster.unhealthyNodes.review(settings.config.heartbeat);
     cluster.sizes.review(settings.config.heartbeat);
     boolean wantsHeadroom = asker != null && !asker.isStopped() && !asker.app.isBarred();
     long start = System.nanoTime();
-    Answer answer = engine.step(events, wantsHeadroom ? asker.app.number : Native.NONE);
+    Decisions answer = engine.step(events, wantsHeadroom ? asker.app.number : Native.NONE);
     long nanos = System.nanoTime() - start;
     effort.calls++;
     effort.nanos += nanos;

@@ -13,7 +13,7 @@ import org.apache.hadoop.yarn.server.nodemanager.util.NodeManagerHardwareUtils;
 /**
  * What the agent knows of its NodeManager: {@code Situation} of the Rust crate {@code frugal-node}.
  */
-final class Situation {
+final class NodeManagerStatus {
   /** The folder that holds {@code proc/} and {@code sys/}. */
   static final String ROOT = "yarn.nodemanager.frugal.root";
 
@@ -28,7 +28,7 @@ final class Situation {
   int containers;
   boolean hasArchive;
 
-  Situation(Configuration conf) {
+  NodeManagerStatus(Configuration conf) {
     root = conf.getTrimmed(ROOT, "/");
     folders =
         Arrays.stream(conf.getTrimmedStrings(YarnConfiguration.NM_LOCAL_DIRS))
@@ -43,7 +43,7 @@ final class Situation {
     return conf.getTrimmedStringCollection(DISABLE).stream().noneMatch(part::equalsIgnoreCase);
   }
 
-  Situation with(int running, boolean archive) {
+  NodeManagerStatus with(int running, boolean archive) {
     containers = running;
     hasArchive = archive;
     return this;

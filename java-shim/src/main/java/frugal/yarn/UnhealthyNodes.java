@@ -12,7 +12,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNode;
  * The unhealthy nodes, for the reasons of waits. Hadoop tells a scheduler nothing when such a node
  * registers, changes its report or leaves, so they are looked up while its metrics count any.
  */
-final class Ailments {
+final class UnhealthyNodes {
   private final RMContext context;
   private final Events events;
   private final ClusterMetrics metrics = ClusterMetrics.getMetrics();
@@ -20,7 +20,7 @@ final class Ailments {
   private int counted;
   private long reviewedMs;
 
-  Ailments(RMContext context, Events events) {
+  UnhealthyNodes(RMContext context, Events events) {
     this.context = context;
     this.events = events;
   }
