@@ -6,6 +6,7 @@ import com.google.gson.FieldNamingPolicy;
 import com.google.gson.Gson;
 import com.google.gson.GsonBuilder;
 import frugal.yarn.EndpointClient;
+import frugal.yarn.EndpointPaths;
 import java.io.IOException;
 import java.security.GeneralSecurityException;
 import java.util.List;
@@ -64,7 +65,7 @@ final class TunedJob {
     try {
       staged = new StagedJob(id, folder, tuned);
       facts.complete(tuned, staged);
-      given = JSON.fromJson(post(EndpointClient.JOBS, facts), Advice.class);
+      given = JSON.fromJson(post(EndpointPaths.JOBS, facts), Advice.class);
       given.applyTo(tuned);
       if (given.prefetches) {
         PrefetchKit.install(tuned, folder, facts.inputFormat);
@@ -90,7 +91,7 @@ final class TunedJob {
     try {
       Outcome outcome = new Outcome(advice.key, facts.inputBytes, settings);
       if (state == JobStatus.State.FAILED || outcome.measure(id, source)) {
-        post(EndpointClient.OUTCOMES, outcome);
+        post(EndpointPaths.OUTCOMES, outcome);
       }
     } catch (IOException | GeneralSecurityException | RuntimeException | LinkageError e) {
       LOG.warn("Frugal will not know of this run next time. {}", e.toString());

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.gson.JsonObject;
 import frugal.yarn.EndpointClient;
+import frugal.yarn.EndpointPaths;
 import frugal.yarn.Heartbeat;
 import java.io.IOException;
 import java.security.GeneralSecurityException;
@@ -85,7 +86,7 @@ final class StageReporter implements DriverPlugin {
 
   private boolean send(EndpointClient client, JsonObject post) throws InterruptedException {
     try {
-      client.post(EndpointClient.STAGES, post.toString().getBytes(UTF_8), "");
+      client.post(EndpointPaths.STAGES, post.toString().getBytes(UTF_8), "");
       return true;
     } catch (IOException e) {
       if (!warned) {

@@ -18,12 +18,11 @@ import org.slf4j.LoggerFactory;
 final class Allocations {
   private static final Logger LOG = LoggerFactory.getLogger(Allocations.class);
 
-  private final FrugalScheduler scheduler;
   private final Cluster cluster;
   private final EngineService engine;
 
-  Allocations(FrugalScheduler scheduler, Cluster cluster, EngineService engine) {
-    this.scheduler = scheduler;
+  Allocations(Cluster cluster, EngineService engine) {
+
     this.cluster = cluster;
     this.engine = engine;
   }
@@ -37,7 +36,7 @@ final class Allocations {
       List<String> blacklistAdditions,
       List<String> blacklistRemovals,
       ContainerUpdates updates) {
-    FrugalAttempt attempt = scheduler.currentAttempt(id);
+    FrugalAttempt attempt = cluster.attempts.current(id);
     if (attempt == null) {
       LOG.warn("{} called allocate, but is not a current attempt", id);
       return Optional.empty();
@@ -82,7 +81,7 @@ final class Allocations {
     for (ContainerId id : ids) {
       ApplicationAttemptId holder = id == null ? null : id.getApplicationAttemptId();
       if (holder != null && attempt.app.id.equals(holder.getApplicationId())) {
-        scheduler.release(attempt, id);
+        cluster.base.releaseContainer(attempt, id);
       } else {
         attempt.complain("a release of a container that is not its own, which was ignored");
       }

@@ -15,6 +15,7 @@ import org.apache.hadoop.yarn.api.records.Priority;
 import org.apache.hadoop.yarn.event.Event;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
+import org.apache.hadoop.yarn.server.resourcemanager.placement.ApplicationPlacementContext;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMAppEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMAppEventType;
@@ -25,6 +26,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttemptS
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerEventType;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerState;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ClusterNodeTracker;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.QueueInvalidException;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerUtils;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.AppAddedSchedulerEvent;
@@ -37,8 +39,18 @@ import org.slf4j.LoggerFactory;
 final class Applications {
   private static final Logger LOG = LoggerFactory.getLogger(Applications.class);
 
-  private final FrugalScheduler scheduler;
+  /** Finds the leaf for a new application. */
+  interface Placement {
+    String leafFor(FrugalApp app, ApplicationPlacementContext placed)
+        throws YarnException, IOException;
+  }
+
   private final RMContext context;
+  private final CurrentSettings settings;
+  private final ClusterNodeTracker<FrugalNode> tracker;
+  private final Attempts attempts;
+  private final Queues queues;
+  private final Containers containers;
   private final Events events;
   private final Map<ApplicationId, FrugalApp> byId = new HashMap<>();
 
@@ -47,9 +59,20 @@ final class Applications {
 
   private int lastNumber;
 
-  Applications(FrugalScheduler scheduler, RMContext context, Events events) {
-    this.scheduler = scheduler;
+  Applications(
+      RMContext context,
+      CurrentSettings settings,
+      ClusterNodeTracker<FrugalNode> tracker,
+      Attempts attempts,
+      Queues queues,
+      Containers containers,
+      Events events) {
     this.context = context;
+    this.settings = settings;
+    this.tracker = tracker;
+    this.attempts = attempts;
+    this.queues = queues;
+    this.containers = containers;
     this.events = events;
   }
 
@@ -68,7 +91,7 @@ final class Applications {
   /**
    * Puts an application to the engine, whose answer leads to {@link #accept} or {@link #reject}.
    */
-  void add(AppAddedSchedulerEvent event) {
+  void add(AppAddedSchedulerEvent event, Placement placement) {
     RMApp rmApp = context.getRMApps().get(event.getApplicationId());
     if (rmApp == null || byId.containsKey(event.getApplicationId())) {
       LOG.warn("Ignored the submission of {}, which is gone or known", event.getApplicationId());
@@ -80,9 +103,9 @@ final class Applications {
       return;
     }
     try {
-      app.submittedTo = scheduler.keeper().leafFor(app, event.getPlacementContext());
+      app.submittedTo = placement.leafFor(app, event.getPlacementContext());
     } catch (YarnException | IOException refusal) {
-      if (app.recovered && scheduler.settings().config.failsFast) {
+      if (app.recovered && settings.get().config.failsFast) {
         throw new QueueInvalidException(
             String.format(
                 "%s cannot be recovered. %s Restore its queue, or turn"
@@ -104,7 +127,7 @@ final class Applications {
     app.queue = queue;
     app.rmApp.setQueue(queue.getQueueName());
     app.record = HadoopVersions.newApplication(queue, app.user, app.priority, app.isUnmanaged());
-    scheduler.getSchedulerApplications().put(app.id, app.record);
+    attempts.add(app);
     HadoopVersions.submitApp(queue.getMetrics(), app.user, app.isUnmanaged());
     if (!app.recovered) {
       dispatch(new RMAppEvent(app.id, RMAppEventType.APP_ACCEPTED));
@@ -132,7 +155,7 @@ final class Applications {
       stop(app.attempt(), RMAppAttemptState.KILLED, false);
       app.record.stop(finalState);
       app.queue.usedAtMs = Time.monotonicNow();
-      scheduler.getSchedulerApplications().remove(id);
+      attempts.remove(app);
     }
     forget(app);
     events.appRemoved(app);
@@ -145,15 +168,15 @@ final class Applications {
       // Hadoop moves a container's metrics under its ask's label, and they are under its node's.
       Map<RMContainer, String> labels = new HashMap<>();
       for (RMContainer container : attempt.getLiveContainers()) {
-        labels.put(container, scheduler.getSchedulerNode(container.getNodeId()).getPartition());
+        labels.put(container, tracker.getNode(container.getNodeId()).getPartition());
       }
       labels.entrySet().removeIf(it -> it.getValue().equals(it.getKey().getNodeLabelExpression()));
       labels.forEach((it, label) -> attempt.moveUsage(it, label, it.getNodeLabelExpression()));
       attempt.move(target);
       labels.forEach((it, label) -> attempt.moveUsage(it, it.getNodeLabelExpression(), label));
     }
-    scheduler.queues().usageChanged(app.queue);
-    scheduler.queues().usageChanged(target);
+    queues.usageChanged(app.queue);
+    queues.usageChanged(target);
     app.queue.usedAtMs = Time.monotonicNow();
     app.queue = target;
     app.record.setQueue(target);
@@ -196,7 +219,7 @@ final class Applications {
 
   void removeAttempt(AppAttemptRemovedSchedulerEvent event) {
     stop(
-        scheduler.currentAttempt(event.getApplicationAttemptID()),
+        attempts.current(event.getApplicationAttemptID()),
         event.getFinalAttemptState(),
         event.getKeepContainersAcrossAppAttempts());
   }
@@ -212,7 +235,8 @@ final class Applications {
     }
     for (RMContainer container : attempt.getLiveContainers()) {
       if (!keepRunning || container.getState() != RMContainerState.RUNNING) {
-        scheduler.abort(container, SchedulerUtils.COMPLETED_APPLICATION, RMContainerEventType.KILL);
+        containers.abort(
+            container, SchedulerUtils.COMPLETED_APPLICATION, RMContainerEventType.KILL);
       }
     }
   }

@@ -33,8 +33,8 @@ final class Asks {
   /** Keeps the operator's choice for the scheduler that follows a failover. */
   private static final String OPERATORS_HANDLER = "frugal.placement-constraints.handler";
 
-  private final FrugalScheduler scheduler;
   private final RMContext context;
+  private final AllocationLimits limits;
   private final Queues queues;
   private final NodeSizes sizes;
   private final Events events;
@@ -44,9 +44,14 @@ final class Asks {
   private final boolean requestsAddUp;
 
   Asks(
-      FrugalScheduler scheduler, RMContext context, Queues queues, NodeSizes sizes, Events events) {
+      Configuration conf,
+      RMContext context,
+      AllocationLimits limits,
+      Queues queues,
+      NodeSizes sizes,
+      Events events) {
     // That processor would choose nodes itself, so the requests are sent on to the scheduler.
-    Configuration conf = scheduler.getConfig();
+
     String handler = YarnConfiguration.RM_PLACEMENT_CONSTRAINTS_HANDLER;
     requestsAddUp =
         YarnConfiguration.PROCESSOR_RM_PLACEMENT_CONSTRAINTS_HANDLER.equals(
@@ -55,8 +60,8 @@ final class Asks {
       conf.set(OPERATORS_HANDLER, YarnConfiguration.PROCESSOR_RM_PLACEMENT_CONSTRAINTS_HANDLER);
       conf.set(handler, YarnConfiguration.SCHEDULER_RM_PLACEMENT_CONSTRAINTS_HANDLER);
     }
-    this.scheduler = scheduler;
     this.context = context;
+    this.limits = limits;
     this.queues = queues;
     this.sizes = sizes;
     this.events = events;
@@ -66,7 +71,7 @@ final class Asks {
     if (sent.isEmpty()) {
       return;
     }
-    Resource largest = scheduler.largestContainer(attempt.app.queue);
+    Resource largest = limits.largestRequest(attempt.app.queue);
     List<ResourceRequest> rows = new ArrayList<>(sent.size());
     List<ResourceRequest> dropped = new ArrayList<>();
     for (ResourceRequest row : sent) {
@@ -107,12 +112,12 @@ final class Asks {
       queues.partition(label);
       terms(attempt, request);
       ResourceSizing sizing = request.getResourceSizing();
-      Resource largest = scheduler.largestContainer(attempt.app.queue);
+      Resource largest = limits.largestRequest(attempt.app.queue);
       Resource allowed = attempt.app.queue.largestContainer(largest);
       if (sizing.getNumAllocations() < 0 || !Resources.fitsIn(sizing.getResources(), allowed)) {
         throw new IllegalArgumentException("the count is negative, or the size over " + allowed);
       }
-      sizing.setResources(scheduler.getNormalizedResource(sizing.getResources(), largest));
+      sizing.setResources(limits.normalize(sizing.getResources(), largest));
       record(attempt, request, requestsAddUp);
     } catch (RuntimeException e) {
       attempt.reject(request, e.getMessage());
@@ -152,7 +157,7 @@ final class Asks {
 
   private void correct(FrugalAttempt attempt, ResourceRequest row, Resource largest) {
     Resource size = Resources.componentwiseMin(row.getCapability(), largest);
-    row.setCapability(scheduler.getNormalizedResource(size, largest));
+    row.setCapability(limits.normalize(size, largest));
     int count = row.getNumContainers();
     if (count < 0) {
       attempt.complain("a request for " + count + " containers, which was taken as none");
@@ -184,7 +189,7 @@ final class Asks {
   void dispute(FrugalAttempt attempt, SchedulerRequestKey key, FrugalNode node) {
     for (String place :
         Arrays.asList(node.getNodeName(), node.getRackName(), ResourceRequest.ANY)) {
-      disputed.add(() -> forward(attempt, key, place, scheduler.getMinimumResourceCapability()));
+      disputed.add(() -> forward(attempt, key, place, limits.minimum()));
     }
   }
 

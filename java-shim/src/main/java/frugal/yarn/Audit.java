@@ -66,7 +66,7 @@ final class Audit {
   }
 
   static List<String> compare(Cluster cluster, Settings settings, String engineReport) {
-    Report report = Settings.JSON.fromJson(engineReport, Report.class);
+    Report report = Json.GSON.fromJson(engineReport, Report.class);
     List<String> problems = new ArrayList<>(report.problems);
     Map<String, String> engine = new Audit(cluster, settings).ofEngine(report.books);
     Map<String, String> hadoop = new Audit(cluster, settings).ofHadoop(problems);
@@ -82,13 +82,13 @@ final class Audit {
 
   private Map<String, String> ofEngine(Books books) {
     for (NodeBook node : books.nodes) {
-      node(node.node, Settings.resource(node.capacity, 0), Settings.resource(node.used, 0));
+      node(node.node, Amounts.toResource(node.capacity), Amounts.toResource(node.used));
     }
     for (ContainerBook held : books.containers) {
-      container(held.container, held.node, held.app, Settings.resource(held.charge, 0));
+      container(held.container, held.node, held.app, Amounts.toResource(held.charge));
     }
     for (AppBook app : books.apps) {
-      app(app.app, Settings.resource(app.used, 0));
+      app(app.app, Amounts.toResource(app.used));
       app.asks.forEach(ask -> ask(app.app, ask.key.priority, ask.key.request, ask.count));
     }
     return entries;

@@ -1,7 +1,11 @@
 package frugal.yarn;
 
+import java.io.IOException;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.util.Time;
+import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ClusterNodeTracker;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.NodeType;
 import org.apache.hadoop.yarn.server.scheduler.SchedulerRequestKey;
 
@@ -9,7 +13,12 @@ import org.apache.hadoop.yarn.server.scheduler.SchedulerRequestKey;
 final class Cluster implements Decisions.Listener {
   final Events events = new Events();
   final ContainerLog log = new ContainerLog(ContainerLog.FILE_BYTES);
+  final BaseScheduler base;
+  final ClusterNodeTracker<FrugalNode> tracker;
+  final Attempts attempts;
+  final AllocationLimits limits;
   final Queues queues;
+  final Bookings bookings;
   final Asks asks;
   final Containers containers;
   final Resizes resizes;
@@ -18,15 +27,28 @@ final class Cluster implements Decisions.Listener {
   final UnhealthyNodes unhealthyNodes;
   final Applications applications;
 
-  Cluster(FrugalScheduler scheduler, RMContext context, Settings settings, OperatorSizes operator) {
-    queues = new Queues(scheduler.getConfig(), context, events, settings);
-    sizes = new NodeSizes(context, this, operator);
-    asks = new Asks(scheduler, context, queues, sizes, events);
-    resizes = new Resizes(scheduler, context, this);
-    containers = new Containers(scheduler, queues, asks, resizes, events);
-    nodes = new Nodes(scheduler, context, queues, containers, sizes, events);
+  Cluster(
+      Configuration conf,
+      RMContext context,
+      CurrentSettings settings,
+      BaseScheduler base,
+      ClusterNodeTracker<FrugalNode> tracker,
+      Attempts attempts)
+      throws IOException, YarnException {
+    this.base = base;
+    this.tracker = tracker;
+    this.attempts = attempts;
+    limits = new AllocationLimits(settings, tracker);
+    queues = new Queues(conf, context, events::partitionDeclared, settings.get());
+    bookings = new Bookings(queues, events);
+    sizes = new NodeSizes(context, this, OperatorSizes.follow(context, conf));
+    asks = new Asks(conf, context, limits, queues, sizes, events);
+    resizes = new Resizes(conf, context, tracker, bookings, asks, sizes, events);
+    containers = new Containers(base, tracker, attempts, queues, bookings, asks, resizes, events);
+    nodes = new Nodes(conf, context, base, tracker, queues, containers, sizes, events);
     unhealthyNodes = new UnhealthyNodes(context, events);
-    applications = new Applications(scheduler, context, events);
+    applications =
+        new Applications(context, settings, tracker, attempts, queues, containers, events);
   }
 
   /** Tells an empty engine everything. */
@@ -37,7 +59,7 @@ final class Cluster implements Decisions.Listener {
     events.at(Time.monotonicNow());
     unhealthyNodes.describe();
     applications.describe();
-    containers.describe(nodes.all());
+    bookings.describe(nodes.all());
     for (FrugalApp app : applications.all()) {
       if (app.attempt() != null) {
         asks.describe(app.attempt());

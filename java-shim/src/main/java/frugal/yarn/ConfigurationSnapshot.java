@@ -199,23 +199,13 @@ final class ConfigurationSnapshot {
     return file;
   }
 
-  /** Where queues of this format are described, in words. */
-  String origin(Settings.Format format) {
-    if (format == Settings.Format.CAPACITY) {
-      return "the Capacity Scheduler's settings";
-    }
-    return fairFile == null
-        ? "the Fair Scheduler's defaults"
-        : fairFile.get("source").getAsString();
-  }
-
   String toJson(Collection<String> createdQueues) {
     JsonObject facts = new JsonObject();
-    facts.add("settings", Settings.JSON.toJsonTree(settings.values()));
+    facts.add("settings", Json.GSON.toJsonTree(settings.values()));
     facts.add("resource_types", resourceTypes);
     facts.add("fair_file", fairFile);
     facts.add("mapping_file", mappingFile);
-    facts.add("created_queues", Settings.JSON.toJsonTree(createdQueues));
+    facts.add("created_queues", Json.GSON.toJsonTree(createdQueues));
     return facts.toString();
   }
 }

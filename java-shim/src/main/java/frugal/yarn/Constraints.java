@@ -35,7 +35,7 @@ final class Constraints {
    */
   static String terms(Set<String> tags, PlacementConstraint constraint) {
     JsonObject terms = new JsonObject();
-    terms.add("tags", Settings.JSON.toJsonTree(tags));
+    terms.add("tags", Json.GSON.toJsonTree(tags));
     AbstractConstraint whole =
         new SingleConstraintTransformer(constraint).transform().getConstraintExpr();
     terms.add("constraint", write(whole, 0));
@@ -111,7 +111,7 @@ final class Constraints {
     JsonObject count = new JsonObject();
     count.addProperty("scope", scope);
     count.add("owners", owners(target.getTargetKey()));
-    count.add("tags", Settings.JSON.toJsonTree(target.getTargetValues()));
+    count.add("tags", Json.GSON.toJsonTree(target.getTargetValues()));
     require(constraint.getMaxCardinality() >= 0, "negative counts");
     count.addProperty("least", Math.max(0, constraint.getMinCardinality()));
     count.addProperty("most", constraint.getMaxCardinality());

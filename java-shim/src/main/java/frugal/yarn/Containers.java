@@ -1,8 +1,6 @@
 package frugal.yarn;
 
 import frugal.yarn.Events.Outcome;
-import java.util.Collection;
-import java.util.Collections;
 import java.util.Optional;
 import org.apache.hadoop.yarn.api.records.ContainerExitStatus;
 import org.apache.hadoop.yarn.api.records.ContainerId;
@@ -12,7 +10,9 @@ import org.apache.hadoop.yarn.server.api.protocolrecords.NMContainerStatus;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerEventType;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerState;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ClusterNodeTracker;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.NodeType;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerUtils;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.ContainerRequest;
 import org.apache.hadoop.yarn.server.scheduler.SchedulerRequestKey;
 import org.slf4j.Logger;
@@ -22,18 +22,29 @@ import org.slf4j.LoggerFactory;
 final class Containers {
   private static final Logger LOG = LoggerFactory.getLogger(Containers.class);
 
-  private final FrugalScheduler scheduler;
+  private final BaseScheduler base;
+  private final ClusterNodeTracker<FrugalNode> tracker;
+  private final Attempts attempts;
   private final Queues queues;
+  private final Bookings bookings;
   private final Asks asks;
   private final Resizes resizes;
   private final Events events;
 
-  /** The engine numbers its grants upwards, so containers that it is told of count downwards. */
-  private long lastRecovered;
-
-  Containers(FrugalScheduler scheduler, Queues queues, Asks asks, Resizes resizes, Events events) {
-    this.scheduler = scheduler;
+  Containers(
+      BaseScheduler base,
+      ClusterNodeTracker<FrugalNode> tracker,
+      Attempts attempts,
+      Queues queues,
+      Bookings bookings,
+      Asks asks,
+      Resizes resizes,
+      Events events) {
+    this.base = base;
+    this.tracker = tracker;
+    this.attempts = attempts;
     this.queues = queues;
+    this.bookings = bookings;
     this.asks = asks;
     this.resizes = resizes;
     this.events = events;
@@ -76,15 +87,31 @@ final class Containers {
         .ifPresent(it -> it.app.attempt().warnOfPreemption(it.container.getContainerId()));
   }
 
-  /** Ends a container as preempted. */
   void recall(long number, FrugalNode node) {
     live(number, node)
         .ifPresent(
             booking -> {
               String what = booking.isLoan() ? "Recalled the loan" : "Preempted";
               LOG.info("{} {}", what, booking.container.getContainerId());
-              scheduler.killContainer(booking.container);
+              preempt(booking.container);
             });
+  }
+
+  /** Ends a container as preempted, which MapReduce does not count against the task. */
+  void preempt(RMContainer container) {
+    ContainerStatus status =
+        SchedulerUtils.createPreemptedContainerStatus(
+            container.getContainerId(), SchedulerUtils.PREEMPTED_CONTAINER);
+    base.completeContainer(container, status, RMContainerEventType.KILL);
+  }
+
+  /** Ends a container, if there is one, through no fault of its own. */
+  void abort(RMContainer container, String why, RMContainerEventType cause) {
+    if (container != null) {
+      ContainerId id = container.getContainerId();
+      base.completeContainer(
+          container, SchedulerUtils.createAbnormalContainerStatus(id, why), cause);
+    }
   }
 
   /** Nothing if it has ended, or its grant was given back. */
@@ -95,32 +122,25 @@ final class Containers {
   /** Takes up a container that a registering node reports, if Hadoop wants it kept. */
   void recover(FrugalNode node, NMContainerStatus report) {
     ContainerId id = report.getContainerId();
-    if (scheduler.getRMContainer(id) != null) {
+    if (attempts.container(id) != null) {
       return;
     }
     try {
-      scheduler.recoverContainersOnNode(Collections.singletonList(report), node.getRMNode());
+      base.recoverContainer(node.getRMNode(), report);
     } catch (RuntimeException e) {
       LOG.error("Could not recover {} on {}", id, node.getNodeID(), e);
     }
-    RMContainer container = scheduler.getRMContainer(id);
+    RMContainer container = attempts.container(id);
     if (container != null && container.getExecutionType() == ExecutionType.GUARANTEED) {
-      FrugalApp app = scheduler.getCurrentAttemptForContainer(id).app;
-      book(node, new Booking(0, container, app, container.isAMContainer()));
+      FrugalApp app = attempts.holderOf(id).app;
+      bookings.add(node, new Booking(0, container, app, container.isAMContainer()));
     }
-  }
-
-  /** Tells the engine of a running container that it did not grant as it is. */
-  void book(FrugalNode node, Booking booking) {
-    node.bookings.put(booking.container.getContainerId(), booking);
-    describe(node, booking);
-    queues.usageChanged(booking.app.queue);
   }
 
   /** The one way in which a guaranteed container ends. A second call for it does nothing. */
   void end(RMContainer container, ContainerStatus status, RMContainerEventType cause) {
     ContainerId id = container.getContainerId();
-    FrugalNode node = scheduler.tracker().getNode(container.getNodeId());
+    FrugalNode node = tracker.getNode(container.getNodeId());
     Booking booking = node == null ? null : node.bookings.get(id);
     if (booking == null || booking.ended) {
       return;
@@ -164,16 +184,5 @@ final class Containers {
       default:
         return Outcome.FAILED;
     }
-  }
-
-  void describe(Collection<FrugalNode> nodes) {
-    for (FrugalNode node : nodes) {
-      node.bookings.values().forEach(booking -> describe(node, booking));
-    }
-  }
-
-  private void describe(FrugalNode node, Booking booking) {
-    booking.number = --lastRecovered;
-    events.containerRecovered(node, booking);
   }
 }

@@ -72,7 +72,7 @@ final class Decisions {
   }
 
   Resource headroom() {
-    return Settings.resource(words, HEAD);
+    return Amounts.toResource(words, HEAD);
   }
 
   void deliverTo(Listener listener) {

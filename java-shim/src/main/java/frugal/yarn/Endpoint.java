@@ -38,13 +38,6 @@ import org.slf4j.LoggerFactory;
  * a scheduler, so it looks one up for each request. It runs outside the scheduler's lock.
  */
 public final class Endpoint extends HttpServlet {
-  /** The node report. A node's facts are posted below it, under the node's id. */
-  static final String NODES = "/frugal/v1/nodes";
-
-  /** A node's activity is posted below this, under its id, and is answered with a lease. */
-  static final String ENERGY = "/frugal/v1/energy";
-
-  static final String STATUS = "/frugal/v1/status";
 
   private static final int SC_TOO_MANY_REQUESTS = 429;
 
@@ -94,21 +87,21 @@ public final class Endpoint extends HttpServlet {
   }
 
   private String report(String path, HttpServletRequest request) throws Refusal {
-    if (path.equals(NODES)) {
-      return scheduler().engine().report("nodes", "");
-    } else if (path.equals(STATUS)) {
-      Status status = new Viewer(manager(), scheduler(), request).status();
-      return status == null ? null : Settings.JSON.toJson(status);
-    } else if (path.equals(ENERGY)) {
-      return new Viewer(manager(), scheduler(), request).energy();
-    } else if (path.startsWith(EndpointClient.JOBS + "/")) {
-      return prospect(path.substring(EndpointClient.JOBS.length() + 1), request);
+    if (path.equals(EndpointPaths.NODES)) {
+      return backend().reports.get("nodes", "");
+    } else if (path.equals(EndpointPaths.STATUS)) {
+      Status status = new Viewer(manager(), backend().reports, request).status();
+      return status == null ? null : Json.GSON.toJson(status);
+    } else if (path.equals(EndpointPaths.ENERGY)) {
+      return new Viewer(manager(), backend().reports, request).energy();
+    } else if (path.startsWith(EndpointPaths.JOBS + "/")) {
+      return prospect(path.substring(EndpointPaths.JOBS.length() + 1), request);
     }
     throw notFound();
   }
 
   private String prospect(String id, HttpServletRequest request) throws Refusal {
-    Viewer viewer = new Viewer(manager(), scheduler(), request);
+    Viewer viewer = new Viewer(manager(), backend().reports, request);
     RMApp app;
     try {
       app = context().getRMApps().get(ApplicationId.fromString(id));
@@ -118,8 +111,8 @@ public final class Endpoint extends HttpServlet {
     if (app == null || !viewer.mayView(app)) {
       throw new Refusal(SC_FORBIDDEN, "There is no such application, or you may not view it");
     }
-    String name = Settings.JSON.toJson(app.getApplicationId().toString());
-    String prospect = scheduler().engine().report("prospect", name);
+    String name = Json.GSON.toJson(app.getApplicationId().toString());
+    String prospect = backend().reports.get("prospect", name);
     return prospect == null
         ? null
         : String.format(
@@ -141,16 +134,15 @@ public final class Endpoint extends HttpServlet {
 
   private String take(String path, HttpServletRequest request)
       throws IOException, Refusal, EngineException {
-    if (path.startsWith(NODES + "/")) {
-      return takeFacts(node(path), request);
-    } else if (path.startsWith(ENERGY + "/")) {
+    if (path.startsWith(EndpointPaths.NODES + "/")) {
+      return takeHardware(node(path), request);
+    } else if (path.startsWith(EndpointPaths.ENERGY + "/")) {
       return takeActivity(node(path), request);
-    } else if (path.equals(EndpointClient.JOBS) || path.equals(EndpointClient.OUTCOMES)) {
+    } else if (path.equals(EndpointPaths.JOBS) || path.equals(EndpointPaths.OUTCOMES)) {
       return takeJob(request);
-    } else if (path.equals(EndpointClient.STAGES)) {
+    } else if (path.equals(EndpointPaths.STAGES)) {
       String stages = new String(body(request, LONGEST_POST_BYTES), UTF_8);
-      String user = Settings.JSON.toJson(user(request));
-      return scheduler().engine().ask("stages", "[" + user + "," + stages + "]");
+      return backend().posts.stages(user(request), stages);
     }
     throw notFound();
   }
@@ -165,23 +157,25 @@ public final class Endpoint extends HttpServlet {
 
   private String takeActivity(NodeId id, HttpServletRequest request)
       throws IOException, Refusal, EngineException {
-    FrugalScheduler scheduler = scheduler();
+    Posts posts = backend().posts;
     String activity = postOf(id, request);
-    FrugalNode node = scheduler.tracker().getNode(id);
+    return posts.activity(scheduled(posts, id), activity);
+  }
+
+  private static FrugalNode scheduled(Posts posts, NodeId id) throws Refusal {
+    FrugalNode node = posts.node(id);
     if (node == null) {
       throw notRegistered(id);
     }
-    return scheduler.engine().ask("lease", "[" + node.number + "," + activity + "]");
+    return node;
   }
 
-  private String takeFacts(NodeId node, HttpServletRequest request)
+  private String takeHardware(NodeId node, HttpServletRequest request)
       throws IOException, Refusal, EngineException {
-    FrugalScheduler scheduler = scheduler();
-    String facts = Native.readPost(postOf(node, request));
+    Posts posts = backend().posts;
+    String hardware = postOf(node, request);
     try {
-      if (!scheduler.probed(node, facts)) {
-        throw notRegistered(node);
-      }
+      posts.hardware(scheduled(posts, node), hardware);
     } catch (YarnException fault) {
       throw new Refusal(SC_SERVICE_UNAVAILABLE, fault.getMessage());
     }
@@ -190,10 +184,10 @@ public final class Endpoint extends HttpServlet {
 
   /** What is kept of a job belongs to the user that the web server has logged in. */
   private String takeJob(HttpServletRequest request) throws IOException, Refusal, EngineException {
-    Learning learning = scheduler().engine().learning();
+    Learning learning = backend().learning;
     String user = user(request);
     String post = new String(body(request, LONGEST_JOB_BYTES), UTF_8);
-    boolean isNew = path(request).equals(EndpointClient.JOBS);
+    boolean isNew = path(request).equals(EndpointPaths.JOBS);
     return isNew ? learning.tune(user, post) : learning.measure(user, post);
   }
 
@@ -214,13 +208,13 @@ public final class Endpoint extends HttpServlet {
     return (ResourceManager) getServletContext().getAttribute(MANAGER);
   }
 
-  private FrugalScheduler scheduler() throws Refusal {
+  private Backend backend() throws Refusal {
     boolean active = context().getHAServiceState() == HAServiceState.ACTIVE;
     ResourceScheduler scheduler = context().getScheduler();
-    if (!active || !(scheduler instanceof FrugalScheduler)) {
+    if (!active || !(scheduler instanceof Backend.Provider)) {
       throw new Refusal(SC_SERVICE_UNAVAILABLE, "This ResourceManager is not active");
     }
-    return (FrugalScheduler) scheduler;
+    return ((Backend.Provider) scheduler).backend();
   }
 
   private static String user(HttpServletRequest request) {

@@ -25,15 +25,8 @@ import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.util.RMHAUtils;
 import org.apache.hadoop.yarn.webapp.util.WebAppUtils;
 
-/** Posts to the {@link Endpoint} of whichever ResourceManager is active, for one thread. */
+/** Posts to Frugal's endpoint on whichever ResourceManager is active, for one thread. */
 public final class EndpointClient implements AutoCloseable {
-  /** Where a job's facts are posted, and later its outcome. */
-  public static final String JOBS = "/frugal/v1/jobs";
-
-  public static final String OUTCOMES = JOBS + "/outcomes";
-
-  /** Where a Spark application's stages are posted. */
-  public static final String STAGES = JOBS + "/stages";
 
   private static final int TIMEOUT_MS = 10_000;
   private static final int LONGEST_ANSWER_BYTES = 300;

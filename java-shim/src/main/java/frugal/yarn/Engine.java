@@ -10,15 +10,14 @@ final class Engine {
   private long handle;
   private long[] answer = new long[1024];
 
-  Engine(Settings settings) throws EngineException {
-    handle = Native.open(settings.facts);
+  Engine(String settings) throws EngineException {
+    handle = Native.open(settings);
   }
 
   /** Hands over the events and forgets them. The answer is valid until the next step. */
-  synchronized Decisions step(Events events, int headroomOf) throws EngineException {
+  synchronized Decisions step(long now, Batch events, int headroomOf) throws EngineException {
     try {
-      answer =
-          Native.step(handle, events.now(), headroomOf, events.words(), events.length(), answer);
+      answer = Native.step(handle, now, headroomOf, events.words(), events.length(), answer);
       return new Decisions(answer, events.resourceTypes);
     } finally {
       events.clear();

@@ -10,8 +10,13 @@ import org.apache.hadoop.metrics2.lib.DefaultMetricsSystem;
 final class EngineMetrics implements MetricsSource {
   private static final String NAME = "FrugalMetrics";
 
+  private final EngineService engine;
   private volatile Status.Figures figures = new Status.Figures();
   private volatile EngineService.Effort effort = new EngineService.Effort();
+
+  EngineMetrics(EngineService engine) {
+    this.engine = engine;
+  }
 
   void register() {
     // A scheduler that failed to stop may have left its own.
@@ -23,10 +28,10 @@ final class EngineMetrics implements MetricsSource {
     DefaultMetricsSystem.instance().unregisterSource(NAME);
   }
 
-  void renew(EngineService engine) {
+  void renew() {
     String report = engine.report("figures", "");
     if (report != null) {
-      figures = Settings.JSON.fromJson(report, Status.Figures.class);
+      figures = Json.GSON.fromJson(report, Status.Figures.class);
     }
     effort = engine.takeEffort();
   }

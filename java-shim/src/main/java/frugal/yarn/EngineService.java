@@ -6,6 +6,9 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantReadWriteLock.WriteLock;
+import java.util.function.Consumer;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.service.AbstractService;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.QueueInvalidException;
@@ -16,7 +19,7 @@ import org.slf4j.LoggerFactory;
  * Keeps an engine in step with Hadoop's objects: one crossing after each change, a wake-up when the
  * engine asks for one, and a new engine when it fails. Its methods take the scheduler's lock.
  */
-final class EngineService {
+final class EngineService extends AbstractService {
   private static final Logger LOG = LoggerFactory.getLogger(EngineService.class);
 
   /** So many rebuilds may come at once. After those, one may come in each heartbeat interval. */
@@ -37,9 +40,10 @@ final class EngineService {
   private final RMContext context;
   private final Cluster cluster;
   private final Events events;
-  private final Learning learning;
+  private final CurrentSettings settings;
 
-  private Settings settings;
+  /** Gives each new engine what the last one learned. */
+  private final Consumer<Engine> teacher;
 
   /** Null from a failure until the rebuild. Hadoop's objects stay current meanwhile. */
   private Engine engine;
@@ -53,28 +57,36 @@ final class EngineService {
   private long timerSleepsUntilMs = Long.MAX_VALUE;
 
   EngineService(
-      WriteLock lock, RMContext context, Cluster cluster, Learning learning, Settings settings)
-      throws EngineException {
+      WriteLock lock,
+      RMContext context,
+      CurrentSettings settings,
+      Cluster cluster,
+      Consumer<Engine> teacher) {
+    super("Frugal engine");
     this.lock = lock;
     this.alarm = lock.newCondition();
     this.context = context;
     this.cluster = cluster;
     this.events = cluster.events;
-    this.learning = learning;
     this.settings = settings;
+    this.teacher = teacher;
+  }
+
+  @Override
+  protected void serviceInit(Configuration conf) throws EngineException {
     replaceEngine();
   }
 
-  void start() {
+  @Override
+  protected void serviceStart() {
     change(() -> started = true);
     Thread timer = new Thread(this::keepTime, "Frugal timer");
     timer.setDaemon(true);
     timer.start();
-    learning.start(this, settings.config.heartbeat);
   }
 
-  void stop() {
-    learning.stop();
+  @Override
+  protected void serviceStop() {
     change(
         () -> {
           stopped = true;
@@ -138,7 +150,7 @@ final class EngineService {
     try {
       cluster.applications.requireQueues(next);
       cluster.queues.configure(next);
-      settings = next;
+      settings.replace(next);
       discardEngine();
       settle(null);
     } finally {
@@ -155,8 +167,8 @@ final class EngineService {
       changeOrThrow(
           () -> {
             cluster.queues.configure(next);
-            settings = next;
-            events.requeued(next);
+            settings.replace(next);
+            events.requeued(next.facts);
           });
     } catch (YarnException fault) {
       throw new IOException(fault.getMessage(), fault);
@@ -170,7 +182,7 @@ final class EngineService {
       if (engine == null) {
         return Collections.singletonList("There is no engine: it is stopped, or awaits a rebuild");
       }
-      return Audit.compare(cluster, settings, engine.report("books", ""));
+      return Audit.compare(cluster, settings.get(), engine.report("books", ""));
     } catch (EngineException e) {
       return Collections.singletonList("The engine cannot show its books: " + e.getMessage());
     } finally {
@@ -199,10 +211,7 @@ final class EngineService {
     }
   }
 
-  Learning learning() {
-    return learning;
-  }
-
+  /** How often the engine was rebuilt, after a failure or for new cluster-wide settings. */
   int rebuilds() {
     lock.lock();
     try {
@@ -246,7 +255,7 @@ final class EngineService {
         discardEngine();
       }
     }
-    events.clear();
+    events.batch.clear();
     wakeAt(nextRebuildMs);
   }
 
@@ -256,11 +265,12 @@ final class EngineService {
       recovering = false;
       events.recovery(false);
     }
-    cluster.unhealthyNodes.review(settings.config.heartbeat);
-    cluster.sizes.review(settings.config.heartbeat);
+    cluster.unhealthyNodes.review(settings.get().config.heartbeat);
+    cluster.sizes.review(settings.get().config.heartbeat);
     boolean wantsHeadroom = asker != null && !asker.isStopped() && !asker.app.isBarred();
     long start = System.nanoTime();
-    Decisions answer = engine.step(events, wantsHeadroom ? asker.app.number : Native.NONE);
+    Decisions answer =
+        engine.step(events.now(), events.batch, wantsHeadroom ? asker.app.number : Native.NONE);
     long nanos = System.nanoTime() - start;
     effort.calls++;
     effort.nanos += nanos;
@@ -283,18 +293,18 @@ final class EngineService {
     if (stopped || now < nextRebuildMs) {
       return false;
     }
-    long interval = Math.max(1, settings.config.heartbeat);
+    long interval = Math.max(1, settings.get().config.heartbeat);
     nextRebuildMs = Math.max(nextRebuildMs, now - (REBUILD_BURST - 1) * interval) + interval;
     return true;
   }
 
   private void replaceEngine() throws EngineException {
-    engine = new Engine(settings);
-    cluster.log.writeTo(settings.config.containerLog);
-    events.clear();
+    engine = new Engine(settings.get().facts);
+    cluster.log.writeTo(settings.get().config.containerLog);
+    events.batch.clear();
     cluster.describe();
     events.recovery(recovering);
-    learning.teach(engine);
+    teacher.accept(engine);
   }
 
   private void discardEngine() {

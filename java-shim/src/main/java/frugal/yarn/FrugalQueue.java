@@ -72,7 +72,7 @@ final class FrugalQueue implements Queue {
   void configure(Settings.Config cluster, Settings.QueueConfig config) {
     this.cluster = cluster;
     this.config = config;
-    largestContainer = Settings.resource(config.maximumAllocation, 0);
+    largestContainer = Amounts.toResource(config.maximumAllocation);
   }
 
   Settings.QueueConfig config() {
@@ -137,7 +137,7 @@ final class FrugalQueue implements Queue {
     }
     long[] guarantee = portion.guarantee.size;
     Resource used = metrics.getPartitionQueueMetrics(partition.name).getAllocatedResources();
-    Resource unused = Resources.subtractFrom(Settings.resource(guarantee, 0), used);
+    Resource unused = Resources.subtractFrom(Amounts.toResource(guarantee), used);
     Resource left = Resources.componentwiseMax(unused, Resources.none());
     metrics.setAvailableResourcesToQueue(partition.name, left);
     if (partition.name.isEmpty()) {
@@ -197,8 +197,8 @@ final class FrugalQueue implements Queue {
     terms.setAbsoluteCapacity((float) own.guarantee.ofPartition);
     terms.setAbsoluteMaxCapacity((float) own.ceiling.ofPartition);
     terms.setMaxAMPercentage(config.masterShare.share);
-    terms.setEffectiveMinCapacity(Settings.resource(own.guarantee.size, 0));
-    terms.setEffectiveMaxCapacity(Settings.resource(own.ceiling.size, 0));
+    terms.setEffectiveMinCapacity(Amounts.toResource(own.guarantee.size));
+    terms.setEffectiveMaxCapacity(Amounts.toResource(own.ceiling.size));
     return terms;
   }
 

@@ -3,28 +3,34 @@ package frugal.yarn;
 import static org.apache.commons.text.StringEscapeUtils.escapeJava;
 
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.security.UserGroupInformation;
+import org.apache.hadoop.service.CompositeService;
+import org.apache.hadoop.service.Service;
+import org.apache.hadoop.thirdparty.com.google.common.annotations.VisibleForTesting;
 import org.apache.hadoop.thirdparty.com.google.common.util.concurrent.SettableFuture;
 import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.ContainerStatus;
-import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.api.records.Priority;
 import org.apache.hadoop.yarn.api.records.QueueACL;
 import org.apache.hadoop.yarn.api.records.QueueInfo;
 import org.apache.hadoop.yarn.api.records.QueueUserACLInfo;
 import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.api.records.ResourceOption;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
 import org.apache.hadoop.yarn.api.records.SchedulingRequest;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.apache.hadoop.yarn.proto.YarnServiceProtos.SchedulerResourceTypes;
+import org.apache.hadoop.yarn.server.api.protocolrecords.NMContainerStatus;
 import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
 import org.apache.hadoop.yarn.server.resourcemanager.recovery.RMStateStore.RMState;
 import org.apache.hadoop.yarn.server.resourcemanager.recovery.records.ApplicationStateData;
@@ -35,28 +41,29 @@ import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerEven
 import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.AbstractYarnScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.Allocation;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ClusterNodeTracker;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ContainerUpdates;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.QueueMetrics;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplication;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerUtils;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEvent;
 import org.apache.hadoop.yarn.util.resource.ResourceCalculator;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Frugal as a YARN scheduler: the value for {@code yarn.resourcemanager.scheduler.class}. */
-public class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, FrugalNode> {
+public class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, FrugalNode>
+    implements Backend.Provider {
   private static final Logger LOG = LoggerFactory.getLogger(FrugalScheduler.class);
 
-  private volatile Settings settings;
+  /** They stop in the reverse of the order in which they were added. */
+  private final Services services = new Services();
+
+  private CurrentSettings settings;
   private Cluster cluster;
   private EngineService engine;
   private Allocations allocations;
-  private SchedulerEventHandler dispatch;
-  private Dashboards dashboards;
+  private SchedulerEventHandler eventHandler;
   private QueueKeeper keeper;
   private Submissions submissions;
+  private Backend backend;
 
   public FrugalScheduler() {
     super(FrugalScheduler.class.getName());
@@ -71,41 +78,53 @@ public class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, Frugal
   @Override
   public void serviceInit(Configuration conf) throws Exception {
     NativeLibrary.load();
-    adopt(new Settings(new ConfigurationSnapshot(rmContext, conf, conf), Collections.emptySet()));
+    Settings first =
+        new Settings(new ConfigurationSnapshot(rmContext, conf, conf), Collections.emptySet());
+    settings = new CurrentSettings(first, this::setAllocationLimits);
     applications = new ConcurrentHashMap<>();
-    cluster = new Cluster(this, rmContext, settings, OperatorSizes.follow(rmContext, conf));
-    engine = new EngineService(writeLock, rmContext, cluster, new Learning(conf), settings);
-    allocations = new Allocations(this, cluster, engine);
-    dispatch = new SchedulerEventHandler(this, rmContext, cluster, engine);
-    keeper = new QueueKeeper(this, writeLock, cluster.applications);
-    submissions = new Submissions(this);
+    cluster =
+        new Cluster(conf, rmContext, settings, new Base(), nodeTracker, new Attempts(applications));
+    Learning learning = new Learning(conf, (topic, request) -> engine.report(topic, request));
+    engine = new EngineService(writeLock, rmContext, settings, cluster, learning::teach);
+    keeper = new QueueKeeper(writeLock, settings, cluster.queues, cluster.applications, engine);
+    allocations = new Allocations(cluster, engine);
+    eventHandler = new SchedulerEventHandler(rmContext, cluster, keeper, engine);
+    submissions = new Submissions(settings, cluster.queues, this::getMaxClusterLevelAppPriority);
     rmContext.getQueuePlacementManager().updateRules(Collections.singletonList(submissions));
-    dashboards = new Dashboards(this, conf);
+
+    Reports reports = new Reports(engine);
+    Supplier<QueueReport> queueReport =
+        () -> QueueReport.of(reports, settings.get(), cluster.attempts, nodeTracker);
+    backend =
+        new Backend(
+            reports,
+            new Posts(settings, cluster, engine),
+            learning,
+            new SchedulerInfoBuilder(queueReport, cluster.queues, cluster.limits, submissions));
+    WebUi.install(conf);
+
+    services.add(engine, learning, keeper, new MetricsService(engine, cluster.queues, queueReport));
+    services.init(conf);
     super.serviceInit(conf);
+  }
+
+  private void setAllocationLimits(Settings next) {
+    minimumAllocation = next.minimumAllocation;
+    initMaximumResourceCapability(next.maximumAllocation);
   }
 
   @Override
   protected void serviceStart() throws Exception {
-    engine.start();
-    keeper.start();
+    services.start();
     Endpoint.install(rmContext.getResourceManager());
-    dashboards.start();
     super.serviceStart();
     LOG.info("Frugal {} is the scheduler", Native.RELEASE);
-    LOG.info("The queues come from {}", settings.source.origin(settings.config.format));
+    LOG.info("The queues come from {}", settings.get().origin());
   }
 
   @Override
   protected void serviceStop() throws Exception {
-    if (dashboards != null) {
-      dashboards.stop();
-    }
-    if (keeper != null) {
-      keeper.stop();
-    }
-    if (engine != null) {
-      engine.stop();
-    }
+    services.stop();
     super.serviceStop();
   }
 
@@ -115,35 +134,13 @@ public class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, Frugal
     keeper.refresh(new ConfigurationSnapshot(rmContext, getConfig(), conf));
   }
 
-  void adopt(Settings next) {
-    for (String notice : next.notices) {
-      if (settings != null && settings.notices.contains(notice)) {
-        continue;
-      }
-      // Even the shipped file has settings that act differently.
-      if (notice.contains(") acts differently: ")) {
-        LOG.info("{}", notice);
-      } else {
-        LOG.warn("{}", notice);
-      }
-    }
-    settings = next;
-    minimumAllocation = Settings.resource(next.config.minimumAllocation, 0);
-    initMaximumResourceCapability(Settings.resource(next.config.maximumAllocation, 0));
-  }
-
   /** Applications come back as events, and containers with their nodes. */
   @Override
   public void recover(RMState state) {}
 
   @Override
   public void handle(SchedulerEvent event) {
-    dispatch.handle(event);
-  }
-
-  /** Hadoop's own part of a node's heartbeat: containers that began or ended, and its load. */
-  void update(RMNode node) {
-    nodeUpdate(node);
+    eventHandler.handle(event);
   }
 
   @Override
@@ -161,10 +158,6 @@ public class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, Frugal
         .orElse(EMPTY_ALLOCATION);
   }
 
-  void release(FrugalAttempt attempt, ContainerId id) {
-    releaseContainers(Collections.singletonList(id), attempt);
-  }
-
   @Override
   public void completedContainer(
       RMContainer container, ContainerStatus status, RMContainerEventType cause) {
@@ -177,21 +170,9 @@ public class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, Frugal
     cluster.containers.end(container, status, cause);
   }
 
-  /** Ends a container as preempted, which MapReduce does not count against the task. */
   @Override
   public void killContainer(RMContainer container) {
-    ContainerStatus status =
-        SchedulerUtils.createPreemptedContainerStatus(
-            container.getContainerId(), SchedulerUtils.PREEMPTED_CONTAINER);
-    completedContainer(container, status, RMContainerEventType.KILL);
-  }
-
-  /** Ends a container, if there is one, through no fault of its own. */
-  void abort(RMContainer container, String why, RMContainerEventType cause) {
-    if (container != null) {
-      ContainerId id = container.getContainerId();
-      completedContainer(container, SchedulerUtils.createAbnormalContainerStatus(id, why), cause);
-    }
+    cluster.containers.preempt(container);
   }
 
   /** The ResourceManager checks no queue ACL for another scheduler, so that is done here. */
@@ -261,9 +242,10 @@ public class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, Frugal
     if (queue == null) {
       return null;
     }
-    return applications.values().stream()
-        .map(SchedulerApplication::getCurrentAppAttempt)
-        .filter(attempt -> attempt != null && queue.contains(attempt.app.queue))
+    return cluster
+        .attempts
+        .all()
+        .filter(attempt -> queue.contains(attempt.app.queue))
         .map(FrugalAttempt::getApplicationAttemptId)
         .sorted()
         .collect(Collectors.toList());
@@ -302,30 +284,19 @@ public class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, Frugal
     return keeper.move(id, queue);
   }
 
-  /** Hadoop goes by the largest node's present size, but a node with an agent can offer more. */
   @Override
   public Resource getMaximumResourceCapability() {
-    Resource largest = super.getMaximumResourceCapability();
-    long mb = Math.min(cluster.sizes.largestMb(), settings.config.maximumAllocation[0]);
-    if (mb > largest.getMemorySize()) {
-      largest = Resource.newInstance(largest);
-      largest.setMemorySize(mb);
-    }
-    return largest;
+    return cluster.limits.maximum();
   }
 
   @Override
   public Resource getMaximumResourceCapability(String queueName) {
-    FrugalQueue queue = cluster.queues.find(queueName);
-    Resource ofCluster = getMaximumResourceCapability();
-    return queue == null ? ofCluster : queue.largestContainer(ofCluster);
+    return cluster.limits.maximum(cluster.queues.find(queueName));
   }
 
   @Override
   public Resource getNormalizedResource(Resource requested, Resource largest) {
-    Settings current = settings;
-    return SchedulerUtils.getNormalizedResource(
-        requested, current.calculator, minimumAllocation, largest, current.increment);
+    return cluster.limits.normalize(requested, largest);
   }
 
   @Override
@@ -340,67 +311,19 @@ public class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, Frugal
 
   @Override
   public ResourceCalculator getResourceCalculator() {
-    return settings.calculator;
+    return settings.get().calculator;
   }
 
   @Override
   public EnumSet<SchedulerResourceTypes> getSchedulingResourceTypes() {
-    return settings.config.countsVcores
+    return settings.get().config.countsVcores
         ? EnumSet.of(SchedulerResourceTypes.MEMORY, SchedulerResourceTypes.CPU)
         : EnumSet.of(SchedulerResourceTypes.MEMORY);
   }
 
-  /** What requests are cut down to. Draining nodes shrink to nothing; requests must not follow. */
-  Resource largestContainer() {
-    Resource largest = getMaximumResourceCapability();
-    return largest.getMemorySize() > 0
-        ? largest
-        : Settings.resource(settings.config.maximumAllocation, 0);
-  }
-
-  /** Capacity refuses a request over its queue's limit, but may round one up beyond it. */
-  Resource largestContainer(FrugalQueue queue) {
-    return settings.config.format == Settings.Format.FAIR
-        ? queue.largestContainer(largestContainer())
-        : largestContainer();
-  }
-
-  /** Null unless this very attempt is the latest. Hadoop's lookup ignores the attempt's number. */
-  FrugalAttempt currentAttempt(ApplicationAttemptId id) {
-    FrugalAttempt attempt = getApplicationAttempt(id);
-    return attempt != null && attempt.getApplicationAttemptId().equals(id) ? attempt : null;
-  }
-
-  /** Takes a node's checked facts, from any thread. False if the node is not known here. */
-  boolean probed(NodeId id, String hardware) throws YarnException {
-    NodeSizes.Offers offers = QueueResolver.offers(settings, hardware);
-    boolean known = nodeTracker.exists(id);
-    engine.changeOrThrow(() -> cluster.nodes.probed(id, hardware, offers));
-    return known;
-  }
-
-  EngineService engine() {
-    return engine;
-  }
-
-  Settings settings() {
-    return settings;
-  }
-
-  Dashboards dashboards() {
-    return dashboards;
-  }
-
-  QueueKeeper keeper() {
-    return keeper;
-  }
-
-  Queues queues() {
-    return cluster.queues;
-  }
-
-  ClusterNodeTracker<FrugalNode> tracker() {
-    return nodeTracker;
+  @Override
+  public Backend backend() {
+    return backend;
   }
 
   /**
@@ -420,10 +343,56 @@ public class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, Frugal
     engine.change(() -> cluster.events.panic(cluster.applications.get(blamed)));
   }
 
-  /**
-   * How many times the engine has been rebuilt, after a failure or for new cluster-wide settings.
-   */
-  int rebuilds() {
-    return engine.rebuilds();
+  @VisibleForTesting
+  EngineService engine() {
+    return engine;
+  }
+
+  @VisibleForTesting
+  QueueKeeper keeper() {
+    return keeper;
+  }
+
+  @VisibleForTesting
+  Queues queues() {
+    return cluster.queues;
+  }
+
+  private static final class Services extends CompositeService {
+    Services() {
+      super("Frugal");
+    }
+
+    void add(Service... services) {
+      Arrays.stream(services).forEach(this::addService);
+    }
+  }
+
+  private final class Base implements BaseScheduler {
+    @Override
+    public void nodeUpdate(RMNode node) {
+      FrugalScheduler.this.nodeUpdate(node);
+    }
+
+    @Override
+    public void updateNodeResource(RMNode node, ResourceOption size) {
+      FrugalScheduler.this.updateNodeResource(node, size);
+    }
+
+    @Override
+    public void recoverContainer(RMNode node, NMContainerStatus report) {
+      recoverContainersOnNode(Collections.singletonList(report), node);
+    }
+
+    @Override
+    public void releaseContainer(FrugalAttempt attempt, ContainerId id) {
+      releaseContainers(Collections.singletonList(id), attempt);
+    }
+
+    @Override
+    public void completeContainer(
+        RMContainer container, ContainerStatus status, RMContainerEventType cause) {
+      completedContainer(container, status, cause);
+    }
   }
 }

@@ -11,6 +11,7 @@ import org.apache.hadoop.yarn.exceptions.YarnRuntimeException;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.Queue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.QueueMetrics;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplication;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplicationAttempt;
 
 /** The calls that differ between Hadoop 3.3 and later releases, so that one jar serves them all. */
 final class HadoopVersions {
@@ -59,10 +60,9 @@ final class HadoopVersions {
   }
 
   @SuppressWarnings("unchecked")
-  static SchedulerApplication<FrugalAttempt> newApplication(
+  static <A extends SchedulerApplicationAttempt> SchedulerApplication<A> newApplication(
       Queue queue, String user, Priority priority, boolean unmanaged) {
-    return (SchedulerApplication<FrugalAttempt>)
-        call(NEW_APPLICATION, queue, user, priority, unmanaged);
+    return (SchedulerApplication<A>) call(NEW_APPLICATION, queue, user, priority, unmanaged);
   }
 
   static void submitApp(QueueMetrics metrics, String user, boolean unmanaged) {
@@ -76,7 +76,7 @@ final class HadoopVersions {
   /** A call is linked only when it is first made, so these do no harm where they are missing. */
   static void describeFurther(QueueInfo info, Settings.QueueConfig queue) {
     if (REPORTS_MORE) {
-      info.setSchedulerType(FrugalScheduler.class.getSimpleName());
+      info.setSchedulerType("FrugalScheduler");
       info.setQueuePath(queue.path);
       info.setWeight(queue.weight == null ? -1 : queue.weight);
       info.setMaxParallelApps(queue.maxRunning == null ? Integer.MAX_VALUE : queue.maxRunning);

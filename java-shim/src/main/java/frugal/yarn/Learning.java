@@ -6,6 +6,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.service.AbstractService;
 import org.apache.hadoop.util.Daemon;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.slf4j.Logger;
@@ -16,7 +17,7 @@ import org.slf4j.LoggerFactory;
  * measured. Both are JSON that only Rust reads. The file is read and written on a thread of its
  * own, so neither a slow nor a damaged one holds up the ResourceManager.
  */
-final class Learning {
+final class Learning extends AbstractService {
   private static final Logger LOG = LoggerFactory.getLogger(Learning.class);
   private static final String TOPIC = "learning";
   private static final int SAVE_EVERY_HEARTBEATS = 30;
@@ -25,12 +26,18 @@ final class Learning {
   /** Frugal's tag is shorter than this. */
   private static final int TAG_LENGTH = 64;
 
+  /** The engine's report on a topic, or null while there is none. */
+  interface Source {
+    String report(String topic, String request);
+  }
+
   private final Configuration conf;
+  private final Source engine;
   private final LearnedFile file;
   private final ScheduledExecutorService keeper =
       Executors.newSingleThreadScheduledExecutor(new Daemon.DaemonFactory());
 
-  private volatile EngineService engine;
+  private volatile boolean started;
 
   /** The engine's part, as of the last save. Null before the first. */
   private volatile String learned;
@@ -41,31 +48,35 @@ final class Learning {
   private boolean loaded;
   private boolean warned;
 
-  Learning(Configuration conf) {
+  Learning(Configuration conf, Source engine) {
+    super("Frugal learning");
+    this.engine = engine;
     this.conf = conf;
     this.file = new LearnedFile(conf);
   }
 
   /** For each new engine, under the scheduler's lock, before it has heard of any node. */
-  void teach(Engine engine) {
+  void teach(Engine pupil) {
     try {
       if (learned != null) {
-        engine.report(TOPIC, restoring(learned));
+        pupil.report(TOPIC, restoring(learned));
       }
     } catch (EngineException e) {
       LOG.warn("Frugal's new engine starts without what the last one learned: {}", e.getMessage());
     }
   }
 
-  void start(EngineService started, long heartbeatMs) {
-    engine = started;
-    long everyMs = SAVE_EVERY_HEARTBEATS * heartbeatMs;
+  @Override
+  protected void serviceStart() {
+    started = true;
+    long everyMs = SAVE_EVERY_HEARTBEATS * Heartbeat.ms(conf);
     Object unused = keeper.scheduleWithFixedDelay(this::keep, 0, everyMs, TimeUnit.MILLISECONDS);
   }
 
   /** Comes while the engine still runs, and also if there was no start. */
-  void stop() {
-    if (engine != null && !keeper.isShutdown()) {
+  @Override
+  protected void serviceStop() {
+    if (started) {
       keeper.execute(this::keep);
     }
     keeper.shutdown();
@@ -97,7 +108,7 @@ final class Learning {
   }
 
   private String cluster() {
-    String report = engine == null ? null : engine.report(TOPIC, "\"cluster\"");
+    String report = engine.report(TOPIC, "\"cluster\"");
     if (report == null) {
       return null;
     }
@@ -109,7 +120,7 @@ final class Learning {
         conf.getInt(
             YarnConfiguration.RM_APPLICATION_MAX_TAGS,
             YarnConfiguration.DEFAULT_RM_APPLICATION_MAX_TAGS);
-    JsonObject cluster = Settings.JSON.fromJson(report, JsonObject.class);
+    JsonObject cluster = Json.GSON.fromJson(report, JsonObject.class);
     cluster.addProperty("most_tags", longest < TAG_LENGTH ? 0 : Math.max(0, most));
     return cluster.toString();
   }
@@ -142,7 +153,7 @@ final class Learning {
   }
 
   private void restore(String text) {
-    JsonObject stored = Settings.JSON.fromJson(text, JsonObject.class);
+    JsonObject stored = Json.GSON.fromJson(text, JsonObject.class);
     synchronized (this) {
       measures = stored.get("jobs").toString();
     }

@@ -121,7 +121,7 @@ final class NodePacer implements Runnable {
     byte[] body = state.get("post").toString().getBytes(UTF_8);
     String proof = NodeProof.sign(keys.get(), node.toString(), body);
     try {
-      return step(client.post(Endpoint.ENERGY + "/" + node, body, proof));
+      return step(client.post(EndpointPaths.ENERGY + "/" + node, body, proof));
     } catch (IOException e) {
       // The reporter says why, and the lease runs out by itself.
       LOG.debug("Frugal's pacer cannot post", e);
@@ -130,9 +130,9 @@ final class NodePacer implements Runnable {
   }
 
   private synchronized JsonObject step(String lease) throws EngineException {
-    setting.add("jobs", Settings.JSON.toJsonTree(isStopped ? Collections.emptyMap() : jobs.get()));
+    setting.add("jobs", Json.GSON.toJsonTree(isStopped ? Collections.emptyMap() : jobs.get()));
     pacer = Native.pace(Time.monotonicNow(), setting.toString(), pacer, lease);
-    JsonObject state = Settings.JSON.fromJson(pacer, JsonObject.class);
+    JsonObject state = Json.GSON.fromJson(pacer, JsonObject.class);
     JsonElement problem = state.getAsJsonObject("post").get("problem");
     if (!problem.isJsonNull() && !problem.getAsString().equals(lastProblem)) {
       lastProblem = problem.getAsString();

@@ -59,8 +59,8 @@ final class NodeReporter implements Runnable {
       NativeLibrary.load();
       String watch = "null";
       while (true) {
-        watch = Native.probe(Settings.JSON.toJson(status.get()), watch);
-        notice(keys.get(), Settings.JSON.fromJson(watch, JsonObject.class).get("facts").toString());
+        watch = Native.probe(Json.GSON.toJson(status.get()), watch);
+        notice(keys.get(), Json.GSON.fromJson(watch, JsonObject.class).get("facts").toString());
         if (Time.monotonicNow() >= dueMs) {
           post(client);
         }
@@ -92,7 +92,8 @@ final class NodeReporter implements Runnable {
   private void post(EndpointClient client) throws InterruptedException {
     byte[] body = facts.getBytes(UTF_8);
     try {
-      client.post(Endpoint.NODES + "/" + node, body, NodeProof.sign(key, node.toString(), body));
+      client.post(
+          EndpointPaths.NODES + "/" + node, body, NodeProof.sign(key, node.toString(), body));
       if (!accepted) {
         LOG.info("Frugal's agent reported {}", facts);
       }

@@ -68,7 +68,7 @@ final class NodeSizes {
   /** The largest usual size in each partition, as of the last review. */
   private final Map<Partition, Long> usualMb = new HashMap<>();
 
-  private volatile long largestMb;
+  private long largestMb;
   private boolean anyIsWhole;
   private boolean isStale;
   private long nextReviewMs = Long.MIN_VALUE;
@@ -77,11 +77,6 @@ final class NodeSizes {
     this.context = context;
     this.cluster = cluster;
     this.operator = operator;
-  }
-
-  /** The most memory that a node with an agent would offer if asked. Needs no lock. */
-  long largestMb() {
-    return largestMb;
   }
 
   void posted(FrugalNode node, Offers offers) {
@@ -94,6 +89,7 @@ final class NodeSizes {
     isStale = true;
     if (isOurs(node)) {
       largestMb = Math.max(largestMb, offers.whole.scheduled.memoryMb);
+      cluster.limits.setLargestOfferMb(largestMb);
       resize(node, sizing);
     }
   }
@@ -145,6 +141,7 @@ final class NodeSizes {
       }
     }
     largestMb = largest;
+    cluster.limits.setLargestOfferMb(largest);
   }
 
   private long usualMb(FrugalNode node) {

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.yarn.api.records.NodeAttribute;
 import org.apache.hadoop.yarn.api.records.NodeAttributeType;
 import org.apache.hadoop.yarn.api.records.NodeId;
@@ -30,7 +31,7 @@ final class Nodes {
   private static final Logger LOG = LoggerFactory.getLogger(Nodes.class);
   private static final String ATTRIBUTE_PREFIX = "frugal";
 
-  private final FrugalScheduler scheduler;
+  private final BaseScheduler base;
   private final ClusterNodeTracker<FrugalNode> tracker;
   private final RMContext context;
   private final Queues queues;
@@ -42,25 +43,25 @@ final class Nodes {
   private int lastNumber;
 
   Nodes(
-      FrugalScheduler scheduler,
+      Configuration conf,
       RMContext context,
+      BaseScheduler base,
+      ClusterNodeTracker<FrugalNode> tracker,
       Queues queues,
       Containers containers,
       NodeSizes sizes,
       Events events) {
-    this.scheduler = scheduler;
-    this.tracker = scheduler.tracker();
+    this.base = base;
+    this.tracker = tracker;
     this.context = context;
     this.queues = queues;
     this.containers = containers;
     this.sizes = sizes;
     this.events = events;
     this.portInName =
-        scheduler
-            .getConfig()
-            .getBoolean(
-                YarnConfiguration.RM_SCHEDULER_INCLUDE_PORT_IN_NODE_NAME,
-                YarnConfiguration.DEFAULT_RM_SCHEDULER_USE_PORT_FOR_NODE_NAME);
+        conf.getBoolean(
+            YarnConfiguration.RM_SCHEDULER_INCLUDE_PORT_IN_NODE_NAME,
+            YarnConfiguration.DEFAULT_RM_SCHEDULER_USE_PORT_FOR_NODE_NAME);
   }
 
   FrugalNode get(int number) {
@@ -78,7 +79,7 @@ final class Nodes {
     FrugalNode node = new FrugalNode(++lastNumber, rmNode, portInName, events);
     byNumber.put(node.number, node);
     tracker.addNode(node);
-    queues.join(node);
+    join(node);
     sizes.nodesChanged();
     events.nodeAdded(node);
 
@@ -96,20 +97,29 @@ final class Nodes {
       return;
     }
     for (RMContainer container : node.getCopiedListOfRunningContainers()) {
-      scheduler.abort(container, SchedulerUtils.LOST_CONTAINER, RMContainerEventType.KILL);
+      containers.abort(container, SchedulerUtils.LOST_CONTAINER, RMContainerEventType.KILL);
       node.releaseContainer(container.getContainerId(), true);
     }
     byNumber.remove(node.number);
     tracker.removeNode(id);
-    queues.leave(node);
+    leave(node);
     sizes.nodesChanged();
     events.nodeRemoved(node);
     context.getNodeLabelManager().deactivateNode(id);
     LOG.info("Removed node {}", id);
   }
 
-  void heard(NodeId id) {
-    FrugalNode node = tracker.getNode(id);
+  private void join(FrugalNode node) {
+    node.partition = queues.addCapacity(node.getPartition(), node.getTotalResource());
+  }
+
+  private void leave(FrugalNode node) {
+    queues.removeCapacity(node.partition, node.getTotalResource());
+  }
+
+  void heartbeat(RMNode rmNode) {
+    base.nodeUpdate(rmNode);
+    FrugalNode node = tracker.getNode(rmNode.getNodeID());
     if (node != null) {
       events.nodeHeartbeat(node);
     }
@@ -153,9 +163,9 @@ final class Nodes {
   void resize(RMNode rmNode, ResourceOption size) {
     FrugalNode node = tracker.getNode(rmNode.getNodeID());
     if (node != null && !node.getTotalResource().equals(size.getResource())) {
-      queues.leave(node);
-      scheduler.updateNodeResource(rmNode, size);
-      queues.join(node);
+      leave(node);
+      base.updateNodeResource(rmNode, size);
+      join(node);
       sizes.nodesChanged();
       events.nodeChanged(node);
     }
@@ -167,12 +177,12 @@ final class Nodes {
       return;
     }
     Partition before = node.partition;
-    queues.leave(node);
+    leave(node);
     // The tracker files a node under the label that it has when it is added.
     tracker.removeNode(id);
     node.updateLabels(labels);
     tracker.addNode(node);
-    queues.join(node);
+    join(node);
     for (Booking booking : node.bookings.values()) {
       if (!booking.ended) {
         booking.app.attempt().moveUsage(booking.container, before.name, node.partition.name);

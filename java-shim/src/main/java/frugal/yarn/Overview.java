@@ -65,7 +65,7 @@ final class Overview {
   }
 
   Html draw(Status status, String nodeReport, List<Status.Span> spans) {
-    List<Node> nodes = Settings.JSON.fromJson(nodeReport, NodeList.class).nodes;
+    List<Node> nodes = Json.GSON.fromJson(nodeReport, NodeList.class).nodes;
     // Jobs that wait, and nodes that need a look, come first.
     status.jobs.sort(Comparator.comparing(job -> job.reason == null));
     nodes.sort(Comparator.comparing(node -> node.status.equals("open") && node.notes.isEmpty()));

@@ -47,8 +47,8 @@ final class QueueGauges {
   }
 
   private static void publishShares(CSQueueMetrics metrics, Standing standing, QueueReport report) {
-    QueueReport.Bound least = standing.guarantee;
-    QueueReport.Bound most = standing.ceiling;
+    QueueResolver.Bound least = standing.guarantee;
+    QueueResolver.Bound most = standing.ceiling;
     metrics.setUsedCapacity(NO_LABEL, standing.usedOfGuarantee);
     metrics.setAbsoluteUsedCapacity(NO_LABEL, standing.usedOfPartition);
     metrics.setGuaranteedResources(NO_LABEL, report.limit(least.size));

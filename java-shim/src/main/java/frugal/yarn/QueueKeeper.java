@@ -11,7 +11,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
 import java.util.stream.Collectors;
-import org.apache.hadoop.service.Service;
+import org.apache.hadoop.service.AbstractService;
 import org.apache.hadoop.thirdparty.com.google.common.util.concurrent.ThreadFactoryBuilder;
 import org.apache.hadoop.util.Time;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
@@ -21,15 +21,17 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Changes to the queues of a running cluster: new settings, queues on demand, and moves. */
-final class QueueKeeper {
+final class QueueKeeper extends AbstractService {
   private static final Logger LOG = LoggerFactory.getLogger(QueueKeeper.class);
 
   /** With the shipped heartbeat, as often as the Fair Scheduler looks at its file. */
   private static final int HEARTBEATS_BETWEEN_ROUNDS = 10;
 
-  private final FrugalScheduler scheduler;
   private final Lock lock;
+  private final CurrentSettings current;
+  private final Queues queues;
   private final Applications applications;
+  private final EngineService engine;
   private final ScheduledExecutorService timer =
       Executors.newSingleThreadScheduledExecutor(
           new ThreadFactoryBuilder().setNameFormat("Frugal queues").setDaemon(true).build());
@@ -37,19 +39,29 @@ final class QueueKeeper {
   /** Why the Fair file was last turned down, so that each cause is logged once. */
   private String lastFault;
 
-  QueueKeeper(FrugalScheduler scheduler, Lock lock, Applications applications) {
-    this.scheduler = scheduler;
+  QueueKeeper(
+      Lock lock,
+      CurrentSettings current,
+      Queues queues,
+      Applications applications,
+      EngineService engine) {
+    super("Frugal queues");
     this.lock = lock;
+    this.current = current;
+    this.queues = queues;
     this.applications = applications;
+    this.engine = engine;
   }
 
+  @Override
   @SuppressWarnings("FutureReturnValueIgnored") // A round catches what it throws.
-  void start() {
-    long ms = HEARTBEATS_BETWEEN_ROUNDS * scheduler.settings().config.heartbeat;
+  protected void serviceStart() {
+    long ms = HEARTBEATS_BETWEEN_ROUNDS * current.get().config.heartbeat;
     timer.scheduleWithFixedDelay(this::doRound, ms, ms, TimeUnit.MILLISECONDS);
   }
 
-  void stop() {
+  @Override
+  protected void serviceStop() {
     timer.shutdownNow();
   }
 
@@ -57,17 +69,17 @@ final class QueueKeeper {
   synchronized void refresh(ConfigurationSnapshot fresh) throws IOException {
     lock.lock();
     try {
-      Settings old = scheduler.settings();
+      Settings old = current.get();
       Set<String> kept = old.createdPaths();
       if (old.config.format == Settings.Format.FAIR) {
         // A queue that leaves the Fair file lives on while it is in use.
         kept.addAll(queuesInUse());
       }
       Settings next = new Settings(fresh, kept);
-      String before = old.source.origin(old.config.format);
-      String after = fresh.origin(next.config.format);
+      String before = old.origin();
+      String after = next.origin();
       boolean losesItsFile = old.source.fairFile != null && fresh.fairFile == null;
-      if (scheduler.isInState(Service.STATE.STARTED)
+      if (isInState(STATE.STARTED)
           && (next.config.format != old.config.format || (losesItsFile && !after.equals(before)))) {
         throw new IOException(
             String.format(
@@ -85,18 +97,17 @@ final class QueueKeeper {
   }
 
   private void apply(Settings next) throws IOException {
-    if (next.differsOnlyInQueuesFrom(scheduler.settings())) {
-      scheduler.engine().requeue(next);
+    if (next.differsOnlyInQueuesFrom(current.get())) {
+      engine.requeue(next);
     } else {
-      scheduler.engine().reconfigure(next);
+      engine.reconfigure(next);
     }
-    scheduler.adopt(next);
   }
 
-  /** The engine hears of a change only when the outermost hold of the lock ends in the engine. */
+  /** The engine hears of a change only when the outermost hold of the lock ends in its service. */
   private void unlock() {
     lock.unlock();
-    scheduler.engine().change(() -> {});
+    engine.change(() -> {});
   }
 
   /**
@@ -108,7 +119,7 @@ final class QueueKeeper {
   String leafFor(FrugalApp app, ApplicationPlacementContext placed)
       throws YarnException, IOException {
     String name = app.queueName();
-    FrugalQueue known = scheduler.queues().find(name);
+    FrugalQueue known = queues.find(name);
     if (known != null && known.config().isLeaf) {
       return known.getQueueName();
     }
@@ -116,9 +127,9 @@ final class QueueKeeper {
     if (app.recovered && placed != null && placed.getFullQueuePath().endsWith("." + name)) {
       name = placed.getFullQueuePath();
     }
-    Settings settings = scheduler.settings();
+    Settings settings = current.get();
     String path = QueueResolver.leaf(settings, name, app.recovered);
-    if (scheduler.queues().find(path) == null) {
+    if (queues.find(path) == null) {
       Set<String> created = settings.createdPaths();
       created.add(path);
       apply(new Settings(settings.source, created));
@@ -131,7 +142,7 @@ final class QueueKeeper {
   synchronized void doRound() {
     try {
       dropIdleQueues();
-      Settings settings = scheduler.settings();
+      Settings settings = current.get();
       if (settings.config.format == Settings.Format.FAIR) {
         ConfigurationSnapshot fresh = new ConfigurationSnapshot(settings.source);
         if (!Objects.equals(fresh.fairFile, settings.source.fairFile)) {
@@ -148,16 +159,15 @@ final class QueueKeeper {
   }
 
   private void dropIdleQueues() throws IOException {
-    if (scheduler.settings().createdPaths().isEmpty()) {
+    if (current.get().createdPaths().isEmpty()) {
       return;
     }
     lock.lock();
     try {
       Set<String> inUse = queuesInUse();
-      Set<String> kept = scheduler.settings().createdPaths();
-      if (kept.removeIf(
-          path -> !inUse.contains(path) && hasExpired(scheduler.queues().find(path)))) {
-        apply(new Settings(scheduler.settings().source, kept));
+      Set<String> kept = current.get().createdPaths();
+      if (kept.removeIf(path -> !inUse.contains(path) && hasExpired(queues.find(path)))) {
+        apply(new Settings(current.get().source, kept));
       }
     } finally {
       unlock();
@@ -181,13 +191,13 @@ final class QueueKeeper {
       if (app == null || !app.isAccepted()) {
         throw new YarnException(id + " is not in the scheduler, so it cannot move");
       }
-      String request = Settings.JSON.toJson(Arrays.asList(app.number, String.valueOf(name)));
-      String answer = scheduler.engine().report("move", request);
+      String request = Json.GSON.toJson(Arrays.asList(app.number, String.valueOf(name)));
+      String answer = engine.report("move", request);
       if (answer == null) {
         throw new YarnException(
             "Frugal cannot move " + id + " to " + escapeJava(name) + " just now");
       }
-      Settings.JSON.fromJson(answer, QueueResolver.Verdict.class).pathOrThrow();
+      Json.GSON.fromJson(answer, QueueResolver.Verdict.class).pathOrThrow();
     } finally {
       unlock();
     }
@@ -198,8 +208,8 @@ final class QueueKeeper {
     lock.lock();
     try {
       checkMove(id, name);
-      FrugalQueue target = scheduler.queues().find(name);
-      scheduler.engine().changeOrThrow(() -> applications.move(applications.get(id), target));
+      FrugalQueue target = queues.find(name);
+      engine.changeOrThrow(() -> applications.move(applications.get(id), target));
       return target.getQueueName();
     } finally {
       unlock();

@@ -4,11 +4,12 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttempt;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ClusterNodeTracker;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ResourceUsage;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplication;
 
 /**
  * The queues at one moment. Limits and shares are the engine's. What is used and asked for is
@@ -38,17 +39,11 @@ final class QueueReport {
   /** A queue in one partition. */
   static final class Standing {
     String label;
-    Bound guarantee;
-    Bound ceiling;
+    QueueResolver.Bound guarantee;
+    QueueResolver.Bound ceiling;
     float usedOfGuarantee;
     float usedOfPartition;
     long[] mastersLimit;
-  }
-
-  static final class Bound {
-    long[] size;
-    double ofParent;
-    double ofPartition;
   }
 
   static final class User {
@@ -74,17 +69,17 @@ final class QueueReport {
   private transient boolean countsVcores;
 
   /** Null while the engine is being rebuilt. It holds the scheduler's lock only for the engine. */
-  static QueueReport of(FrugalScheduler scheduler) {
-    QueueReport report =
-        Settings.JSON.fromJson(scheduler.engine().report("queues", ""), QueueReport.class);
+  static QueueReport of(
+      Reports reports, Settings settings, Attempts attempts, ClusterNodeTracker<FrugalNode> nodes) {
+    QueueReport report = Json.GSON.fromJson(reports.get("queues", ""), QueueReport.class);
     if (report != null) {
-      report.countsVcores = scheduler.settings().config.countsVcores;
-      report.sumApplications(scheduler);
+      report.countsVcores = settings.config.countsVcores;
+      report.sumApplications(attempts, nodes);
     }
     return report;
   }
 
-  private void sumApplications(FrugalScheduler scheduler) {
+  private void sumApplications(Attempts attempts, ClusterNodeTracker<FrugalNode> nodes) {
     Map<String, Queue> byPath = new HashMap<>();
     for (Queue queue : queues) {
       byPath.put(queue.path, queue);
@@ -92,23 +87,22 @@ final class QueueReport {
         queues.get(queue.parent).children.add(queue);
       }
     }
-    for (SchedulerApplication<FrugalAttempt> app : scheduler.getSchedulerApplications().values()) {
-      FrugalAttempt attempt = app.getCurrentAppAttempt();
-      Queue leaf = byPath.get(app.getQueue().getQueueName());
-      if (attempt == null || leaf == null) {
+    for (FrugalAttempt attempt : attempts.all().collect(Collectors.toList())) {
+      Queue leaf = byPath.get(attempt.getQueueName());
+      if (leaf == null) {
         continue;
       }
       List<Tally> tallies = new ArrayList<>();
-      tallies.add(leaf.tallyByUser.computeIfAbsent(app.getUser(), user -> new Tally()));
+      tallies.add(leaf.tallyByUser.computeIfAbsent(attempt.getUser(), user -> new Tally()));
       for (Queue it = leaf; it != null; it = it.parent == null ? null : queues.get(it.parent)) {
         tallies.add(it.tally);
       }
-      tallies.forEach(tally -> add(tally, attempt, leaf, scheduler));
+      tallies.forEach(tally -> add(tally, attempt, leaf, nodes));
     }
   }
 
   private static void add(
-      Tally tally, FrugalAttempt attempt, Queue leaf, FrugalScheduler scheduler) {
+      Tally tally, FrugalAttempt attempt, Queue leaf, ClusterNodeTracker<FrugalNode> nodes) {
     ResourceUsage own = attempt.getAppAttemptResourceUsage();
     for (Standing partition : leaf.partitions) {
       tally.usage.incUsed(partition.label, own.getUsed(partition.label));
@@ -118,7 +112,7 @@ final class QueueReport {
     }
     RMAppAttempt current = attempt.app.rmApp.getCurrentAppAttempt();
     Container master = current == null || attempt.isStopped() ? null : current.getMasterContainer();
-    FrugalNode home = master == null ? null : scheduler.tracker().getNode(master.getNodeId());
+    FrugalNode home = master == null ? null : nodes.getNode(master.getNodeId());
     if (home != null) {
       tally.usage.incAMUsed(home.getPartition(), master.getResource());
     }
@@ -131,7 +125,7 @@ final class QueueReport {
 
   /** A limit as Capacity shows it: with one vcore, if only memory counts. */
   Resource limit(long[] amounts) {
-    Resource limit = Settings.resource(amounts, 0);
+    Resource limit = Amounts.toResource(amounts);
     if (!countsVcores) {
       limit.setVirtualCores(limit.getMemorySize() > 0 ? 1 : 0);
     }

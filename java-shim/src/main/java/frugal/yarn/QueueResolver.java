@@ -1,17 +1,25 @@
 package frugal.yarn;
 
+import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import java.util.Arrays;
 import org.apache.hadoop.yarn.api.records.ApplicationSubmissionContext;
-import org.apache.hadoop.yarn.api.records.ResourceInformation;
+import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.apache.hadoop.yarn.exceptions.YarnRuntimeException;
 
 /** Asks the library what the operator's settings mean. It needs no engine and no lock. */
 final class QueueResolver {
+  /** A queue's guarantee and maximum capacity in one partition. */
   static final class Bounds {
-    QueueReport.Bound guarantee;
-    QueueReport.Bound ceiling;
+    Bound guarantee;
+    Bound ceiling;
+  }
+
+  static final class Bound {
+    long[] size;
+    double ofParent;
+    double ofPartition;
   }
 
   /** A queue's path, or else why there is none. */
@@ -36,7 +44,7 @@ final class QueueResolver {
     JsonObject applicant = new JsonObject();
     applicant.addProperty("queue", String.valueOf(submission.getQueue()));
     applicant.addProperty("user", user);
-    applicant.add("groups", Settings.JSON.toJsonTree(groups));
+    applicant.add("groups", Json.GSON.toJsonTree(groups));
     applicant.addProperty("name", String.valueOf(submission.getApplicationName()));
     return ask(settings, "placement", applicant, Verdict.class).pathOrThrow();
   }
@@ -52,22 +60,20 @@ final class QueueResolver {
   }
 
   /** For each queue, in order. */
-  static Bounds[] bounds(Settings settings, Partition partition) {
-    ResourceInformation[] types = partition.capacity.getResources();
-    long[] capacity = Arrays.stream(types).mapToLong(ResourceInformation::getValue).toArray();
-    return ask(settings, "bounds", Arrays.asList(partition.name, capacity), Bounds[].class);
+  static Bounds[] bounds(Settings settings, String label, Resource capacity) {
+    return ask(settings, "bounds", Arrays.asList(label, Amounts.of(capacity)), Bounds[].class);
   }
 
   /** The sizes that a node's post comes to; null if it has no allowance. */
-  static NodeSizes.Offers offers(Settings settings, String hardware) {
-    JsonObject post = Settings.JSON.fromJson(hardware, JsonObject.class);
-    return post.has("allowance") ? ask(settings, "offers", post, NodeSizes.Offers.class) : null;
+  static JsonElement offers(Settings settings, String hardware) {
+    JsonObject post = Json.GSON.fromJson(hardware, JsonObject.class);
+    return post.has("allowance") ? ask(settings, "offers", post, JsonElement.class) : null;
   }
 
   private static <T> T ask(Settings settings, String topic, Object request, Class<T> answer) {
     try {
-      return Settings.JSON.fromJson(
-          Native.ask(settings.facts, topic, Settings.JSON.toJson(request)), answer);
+      return Json.GSON.fromJson(
+          Native.ask(settings.facts, topic, Json.GSON.toJson(request)), answer);
     } catch (EngineException e) {
       throw new YarnRuntimeException("Frugal cannot apply its settings: " + e.getMessage(), e);
     }

@@ -9,7 +9,9 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
 import org.apache.hadoop.yarn.server.resourcemanager.nodelabels.RMNodeLabelsManager;
 import org.apache.hadoop.yarn.util.resource.Resources;
@@ -18,7 +20,10 @@ import org.apache.hadoop.yarn.util.resource.Resources;
 final class Queues {
   private final Configuration conf;
   private final RMContext context;
-  private final Events events;
+
+  /** Tells the engine of a partition. */
+  private final Consumer<Partition> declarations;
+
   private final Partition unlabelled = new Partition(0, RMNodeLabelsManager.NO_LABEL);
   private final Map<String, Partition> labelled = new LinkedHashMap<>();
   private final Set<FrugalQueue> unpublished = new LinkedHashSet<>();
@@ -34,10 +39,11 @@ final class Queues {
   /** By path and by alias. */
   private volatile Map<String, FrugalQueue> byName = Collections.emptyMap();
 
-  Queues(Configuration conf, RMContext context, Events events, Settings settings) {
+  Queues(
+      Configuration conf, RMContext context, Consumer<Partition> declarations, Settings settings) {
     this.conf = conf;
     this.context = context;
-    this.events = events;
+    this.declarations = declarations;
     configure(settings);
   }
 
@@ -107,7 +113,7 @@ final class Queues {
 
   private void declare(Partition partition) {
     partition.exclusive = isExclusive(partition.name);
-    events.partitionDeclared(partition);
+    declarations.accept(partition);
   }
 
   private boolean isExclusive(String label) {
@@ -118,21 +124,21 @@ final class Queues {
     }
   }
 
-  /** Counts a node towards the partition of its label. */
-  void join(FrugalNode node) {
-    Partition partition = partition(node.getPartition());
+  /** Counts a node towards the partition of its label, and returns that. */
+  Partition addCapacity(String label, Resource node) {
+    Partition partition = partition(label);
     // A label can be removed and added again as the other kind, but only while no node has it.
     if (partition.number != 0 && partition.exclusive != isExclusive(partition.name)) {
       declare(partition);
     }
-    node.partition = partition;
-    Resources.addTo(partition.capacity, node.getTotalResource());
+    Resources.addTo(partition.capacity, node);
     resized.add(partition);
+    return partition;
   }
 
-  void leave(FrugalNode node) {
-    Resources.subtractFrom(node.partition.capacity, node.getTotalResource());
-    resized.add(node.partition);
+  void removeCapacity(Partition partition, Resource node) {
+    Resources.subtractFrom(partition.capacity, node);
+    resized.add(partition);
   }
 
   void usageChanged(FrugalQueue leaf) {
@@ -145,7 +151,8 @@ final class Queues {
   /** Once for each crossing, however many containers that moved. */
   void publishAvailable() {
     for (Partition partition : resized) {
-      QueueResolver.Bounds[] bounds = QueueResolver.bounds(settings, partition);
+      QueueResolver.Bounds[] bounds =
+          QueueResolver.bounds(settings, partition.name, partition.capacity);
       for (int at = 0; at < bounds.length; at++) {
         tree.get(at).bound(partition, bounds[at]);
         tree.get(at).publishAvailable(partition);
@@ -164,6 +171,6 @@ final class Queues {
   }
 
   void describePartitions() {
-    labelled.values().forEach(events::partitionDeclared);
+    labelled.values().forEach(declarations);
   }
 }

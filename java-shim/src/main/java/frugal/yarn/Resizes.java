@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.ContainerUpdateType;
@@ -21,6 +22,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerNMDo
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerState;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerUpdatesAcquiredEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNodeUpdateContainerEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ClusterNodeTracker;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ContainerUpdates;
 import org.apache.hadoop.yarn.server.scheduler.SchedulerRequestKey;
 import org.apache.hadoop.yarn.util.resource.Resources;
@@ -46,17 +48,34 @@ final class Resizes {
     }
   }
 
-  private final FrugalScheduler scheduler;
   private final RMContext context;
-  private final Cluster cluster;
+  private final ClusterNodeTracker<FrugalNode> tracker;
+  private final Bookings bookings;
+  private final Asks asks;
+  private final NodeSizes sizes;
+  private final Events events;
+
+  /** Whether Hadoop takes an increase to the node, where a master otherwise would. */
+  private final boolean updatesNodes;
 
   /** The asks' ids count up from the lowest there is, where no master's are. */
   private long lastId = Long.MIN_VALUE;
 
-  Resizes(FrugalScheduler scheduler, RMContext context, Cluster cluster) {
-    this.scheduler = scheduler;
+  Resizes(
+      Configuration conf,
+      RMContext context,
+      ClusterNodeTracker<FrugalNode> tracker,
+      Bookings bookings,
+      Asks asks,
+      NodeSizes sizes,
+      Events events) {
     this.context = context;
-    this.cluster = cluster;
+    this.tracker = tracker;
+    this.bookings = bookings;
+    this.asks = asks;
+    this.sizes = sizes;
+    this.events = events;
+    updatesNodes = conf.getBoolean(YarnConfiguration.RM_AUTO_UPDATE_CONTAINERS, false);
   }
 
   /** Hadoop has checked and rounded each request. */
@@ -71,7 +90,7 @@ final class Resizes {
     ContainerId id = request.getContainerId();
     FrugalNode node =
         Optional.ofNullable(attempt.getRMContainer(id))
-            .map(container -> scheduler.tracker().getNode(container.getNodeId()))
+            .map(container -> tracker.getNode(container.getNodeId()))
             .orElse(null);
     if (node == null || !node.bookings.containsKey(id)) {
       attempt.refuse(request, "resizes only an application's own guaranteed containers");
@@ -83,7 +102,7 @@ final class Resizes {
       apply(attempt, node, request);
       return;
     }
-    cluster.sizes.asked(attempt.app, node.partition, request.getCapability());
+    sizes.asked(attempt.app, node.partition, request.getCapability());
     Resource more = Resources.subtract(request.getCapability(), container.getResource());
     List<ResourceRequest> rows = new ArrayList<>();
     lastId++;
@@ -101,7 +120,7 @@ final class Resizes {
               .build());
     }
     attempt.increases.put(lastId, new Increase(request, rows));
-    cluster.asks.update(attempt, copies(rows, 1));
+    asks.update(attempt, copies(rows, 1));
   }
 
   /** Applies the increase that this grant is for. False if it is for none. */
@@ -110,7 +129,7 @@ final class Resizes {
     if (increase == null) {
       return false;
     }
-    cluster.events.containerVacated(number);
+    events.containerVacated(number);
     withdraw(attempt, increase.request.getContainerId());
     if (node.bookings.containsKey(increase.request.getContainerId())) {
       apply(attempt, node, increase.request);
@@ -125,7 +144,7 @@ final class Resizes {
     for (Map.Entry<Long, Increase> entry : attempt.increases.entrySet()) {
       if (entry.getValue().request.getContainerId().equals(id)) {
         Increase increase = attempt.increases.remove(entry.getKey());
-        cluster.asks.update(attempt, copies(increase.rows, 0));
+        asks.update(attempt, copies(increase.rows, 0));
         return increase;
       }
     }
@@ -143,7 +162,7 @@ final class Resizes {
   /** Takes back an increase that its node has not reported in time. */
   void rollBack(RMContainer container) {
     ContainerId id = container.getContainerId();
-    FrugalNode node = scheduler.tracker().getNode(container.getNodeId());
+    FrugalNode node = tracker.getNode(container.getNodeId());
     Booking booking = node == null ? null : node.bookings.get(id);
     Resource granted = container.getAllocatedResource();
     Resource confirmed = Resources.componentwiseMin(container.getLastConfirmedResource(), granted);
@@ -187,10 +206,9 @@ final class Resizes {
     if (runs) {
       node.containerStarted(id);
     }
-    cluster.containers.book(node, booking);
+    bookings.add(node, booking);
 
-    if (!grows
-        || scheduler.getConfig().getBoolean(YarnConfiguration.RM_AUTO_UPDATE_CONTAINERS, false)) {
+    if (!grows || updatesNodes) {
       context
           .getDispatcher()
           .getEventHandler()

@@ -7,7 +7,6 @@ import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerEventType;
-import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerUtils;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.AppAddedSchedulerEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.AppAttemptAddedSchedulerEvent;
@@ -30,16 +29,17 @@ import org.slf4j.LoggerFactory;
 final class SchedulerEventHandler {
   private static final Logger LOG = LoggerFactory.getLogger(SchedulerEventHandler.class);
 
-  private final FrugalScheduler scheduler;
   private final RMContext context;
   private final Cluster cluster;
+  private final QueueKeeper keeper;
   private final EngineService engine;
 
   SchedulerEventHandler(
-      FrugalScheduler scheduler, RMContext context, Cluster cluster, EngineService engine) {
-    this.scheduler = scheduler;
+      RMContext context, Cluster cluster, QueueKeeper keeper, EngineService engine) {
+
     this.context = context;
     this.cluster = cluster;
+    this.keeper = keeper;
     this.engine = engine;
   }
 
@@ -71,9 +71,7 @@ final class SchedulerEventHandler {
   private void dispatch(SchedulerEvent event) {
     switch (event.getType()) {
       case NODE_UPDATE:
-        RMNode reporting = ((NodeUpdateSchedulerEvent) event).getRMNode();
-        scheduler.update(reporting);
-        cluster.nodes.heard(reporting.getNodeID());
+        cluster.nodes.heartbeat(((NodeUpdateSchedulerEvent) event).getRMNode());
         break;
       case NODE_ADDED:
         NodeAddedSchedulerEvent added = (NodeAddedSchedulerEvent) event;
@@ -95,7 +93,7 @@ final class SchedulerEventHandler {
         described.getUpdatedNodeToAttributes().forEach(cluster.nodes::setAttributes);
         break;
       case APP_ADDED:
-        cluster.applications.add((AppAddedSchedulerEvent) event);
+        cluster.applications.add((AppAddedSchedulerEvent) event, keeper::leafFor);
         break;
       case APP_ATTEMPT_ADDED:
         cluster.applications.addAttempt((AppAttemptAddedSchedulerEvent) event);
@@ -109,9 +107,10 @@ final class SchedulerEventHandler {
   }
 
   private void expire(ContainerExpiredSchedulerEvent event) {
-    RMContainer container = scheduler.getRMContainer(event.getContainerId());
+    RMContainer container = cluster.attempts.container(event.getContainerId());
     if (!event.isIncrease()) {
-      scheduler.abort(container, SchedulerUtils.EXPIRED_CONTAINER, RMContainerEventType.EXPIRE);
+      cluster.containers.abort(
+          container, SchedulerUtils.EXPIRED_CONTAINER, RMContainerEventType.EXPIRE);
     } else if (container != null) {
       cluster.resizes.rollBack(container);
     }
@@ -124,17 +123,18 @@ final class SchedulerEventHandler {
         break;
       case RELEASE_CONTAINER:
         RMContainer released = ((ReleaseContainerEvent) event).getContainer();
-        scheduler.abort(released, SchedulerUtils.RELEASED_CONTAINER, RMContainerEventType.RELEASED);
+        cluster.containers.abort(
+            released, SchedulerUtils.RELEASED_CONTAINER, RMContainerEventType.RELEASED);
         break;
       case MARK_CONTAINER_FOR_PREEMPTION:
         ContainerId doomed = ((ContainerPreemptEvent) event).getContainer().getContainerId();
-        FrugalAttempt owner = scheduler.getCurrentAttemptForContainer(doomed);
+        FrugalAttempt owner = cluster.attempts.holderOf(doomed);
         if (owner != null) {
           owner.warnOfPreemption(doomed);
         }
         break;
       case MARK_CONTAINER_FOR_KILLABLE:
-        scheduler.killContainer(((ContainerPreemptEvent) event).getContainer());
+        cluster.containers.preempt(((ContainerPreemptEvent) event).getContainer());
         break;
       default:
         LOG.debug("Ignored {}, which only the Capacity Scheduler uses", event.getType());

@@ -11,17 +11,16 @@ import frugal.yarn.QueueReport.Queue;
 import frugal.yarn.QueueReport.Standing;
 import frugal.yarn.QueueReport.Tally;
 import frugal.yarn.QueueReport.User;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.TreeSet;
 import java.util.function.IntFunction;
+import java.util.function.Supplier;
 import javax.ws.rs.WebApplicationException;
 import javax.ws.rs.core.Response;
 import org.apache.hadoop.yarn.api.records.QueueInfo;
 import org.apache.hadoop.yarn.api.records.QueueStatistics;
 import org.apache.hadoop.yarn.api.records.Resource;
-import org.apache.hadoop.yarn.api.records.ResourceInformation;
 import org.apache.hadoop.yarn.server.resourcemanager.webapp.dao.CapacitySchedulerInfo;
 import org.apache.hadoop.yarn.server.resourcemanager.webapp.dao.CapacitySchedulerLeafQueueInfo;
 import org.apache.hadoop.yarn.server.resourcemanager.webapp.dao.CapacitySchedulerQueueInfo;
@@ -42,8 +41,7 @@ final class SchedulerInfoBuilder {
               ResourceInfo.class,
               (JsonDeserializer<ResourceInfo>)
                   (json, type, nested) ->
-                      new ResourceInfo(
-                          Settings.resource(nested.deserialize(json, long[].class), 0)))
+                      new ResourceInfo(Amounts.toResource(nested.deserialize(json, long[].class))))
           .registerTypeAdapter(
               CapacitySchedulerQueueInfoList.class,
               (JsonDeserializer<CapacitySchedulerQueueInfoList>)
@@ -60,30 +58,39 @@ final class SchedulerInfoBuilder {
                   })
           .create();
 
-  private final FrugalScheduler scheduler;
-  private final QueueReport report;
+  private final Supplier<QueueReport> reports;
+  private final Queues queues;
+  private final AllocationLimits limits;
+  private final Submissions submissions;
 
-  private SchedulerInfoBuilder(FrugalScheduler scheduler, QueueReport report) {
-    this.scheduler = scheduler;
-    this.report = report;
+  SchedulerInfoBuilder(
+      Supplier<QueueReport> reports,
+      Queues queues,
+      AllocationLimits limits,
+      Submissions submissions) {
+    this.reports = reports;
+    this.queues = queues;
+    this.limits = limits;
+    this.submissions = submissions;
   }
 
-  static SchedulerTypeInfo of(FrugalScheduler scheduler) {
-    QueueReport report = QueueReport.of(scheduler);
+  SchedulerTypeInfo build() {
+    QueueReport report = reports.get();
     if (report == null) {
       throw new WebApplicationException(Response.Status.SERVICE_UNAVAILABLE);
     }
-    try {
-      JsonObject root = new SchedulerInfoBuilder(scheduler, report).queue(report.queues.get(0));
-      root.addProperty("schedulerName", "Frugal");
-      return new SchedulerTypeInfo(FIELDS.fromJson(root, CapacitySchedulerInfo.class));
-    } catch (IOException removedMeanwhile) {
-      throw new WebApplicationException(removedMeanwhile, Response.Status.SERVICE_UNAVAILABLE);
-    }
+    JsonObject root = queue(report, report.queues.get(0));
+    root.addProperty("schedulerName", "Frugal");
+    return new SchedulerTypeInfo(FIELDS.fromJson(root, CapacitySchedulerInfo.class));
   }
 
-  private JsonObject queue(Queue queue) throws IOException {
-    QueueInfo info = scheduler.getQueueInfo(queue.path, false, false);
+  private JsonObject queue(QueueReport report, Queue queue) {
+    FrugalQueue known = queues.find(queue.path);
+    if (known == null) {
+      // It was removed after the report.
+      throw new WebApplicationException(Response.Status.SERVICE_UNAVAILABLE);
+    }
+    QueueInfo info = known.getQueueInfo(false, false);
     QueueStatistics statistics = info.getQueueStatistics();
     Standing unlabelled = queue.partitions.get(0);
     JsonObject json = shares(unlabelled);
@@ -103,24 +110,24 @@ final class SchedulerInfoBuilder {
     json.add("resourcesUsed", amounts(queue.tally.usage.getUsed()));
     json.add("minEffectiveCapacity", FIELDS.toJsonTree(unlabelled.guarantee.size));
     json.add("maxEffectiveCapacity", FIELDS.toJsonTree(unlabelled.ceiling.size));
-    json.add("maximumAllocation", amounts(scheduler.getMaximumResourceCapability(queue.path)));
+    json.add("maximumAllocation", amounts(limits.maximum(known)));
     json.add("capacities", capacities(queue));
     if (queue.children.isEmpty()) {
-      addLeafFields(json, queue, info);
+      addLeafFields(report, json, queue, info);
       return json;
     }
-    json.add("resources", usages(queue, queue.tally, null));
+    json.add("resources", usages(report, queue, queue.tally, null));
     // Jersey 1 writes the leaves' type wrongly unless they come first.
     queue.children.sort(Comparator.comparing(child -> !child.children.isEmpty()));
     JsonArray children = new JsonArray();
     for (Queue child : queue.children) {
-      children.add(queue(child));
+      children.add(queue(report, child));
     }
     json.add("queues", children);
     return json;
   }
 
-  private void addLeafFields(JsonObject json, Queue leaf, QueueInfo info) {
+  private void addLeafFields(QueueReport report, JsonObject json, Queue leaf, QueueInfo info) {
     long[] mastersLimit = leaf.partitions.get(0).mastersLimit;
     long[] ofOneUser = leaf.users.isEmpty() ? mastersLimit : leaf.users.get(0).mastersLimits.get(0);
     double factor = leaf.userLimitFactor == null ? -1 : leaf.userLimitFactor;
@@ -136,19 +143,19 @@ final class SchedulerInfoBuilder {
     json.addProperty("preemptionDisabled", info.getPreemptionDisabled());
     json.addProperty("intraQueuePreemptionDisabled", info.getIntraQueuePreemptionDisabled());
     json.addProperty("defaultPriority", leaf.defaultPriority);
-    json.addProperty("maxApplicationLifetime", scheduler.getMaximumApplicationLifetime(leaf.path));
-    json.addProperty(
-        "defaultApplicationLifetime", scheduler.checkAndGetApplicationLifetime(leaf.path, -1));
+    json.addProperty("maxApplicationLifetime", submissions.longestLifetime(leaf.path));
+    json.addProperty("defaultApplicationLifetime", submissions.lifetime(leaf.path, -1));
     json.add("AMResourceLimit", amounts(report.limit(mastersLimit)));
     json.add("userAMResourceLimit", amounts(report.limit(ofOneUser)));
     json.add("usedAMResource", amounts(leaf.tally.usage.getAMUsed()));
-    json.add("resources", usages(leaf, leaf.tally, at -> leaf.partitions.get(at).mastersLimit));
+    json.add(
+        "resources", usages(report, leaf, leaf.tally, at -> leaf.partitions.get(at).mastersLimit));
     JsonArray users = new JsonArray();
-    leaf.users.forEach(user -> users.add(user(leaf, user)));
+    leaf.users.forEach(user -> users.add(user(report, leaf, user)));
     json.add("users", wrapped("usersList", users));
   }
 
-  private JsonObject user(Queue leaf, User user) {
+  private JsonObject user(QueueReport report, Queue leaf, User user) {
     Tally tally = leaf.tallyByUser.getOrDefault(user.name, new Tally());
     JsonObject json = new JsonObject();
     json.addProperty("username", user.name);
@@ -159,7 +166,7 @@ final class SchedulerInfoBuilder {
     json.add("resourcesUsed", amounts(tally.usage.getAllUsed()));
     json.add("AMResourceUsed", amounts(tally.usage.getAMUsed()));
     json.add("userResourceLimit", amounts(report.limit(user.limit)));
-    json.add("resources", usages(leaf, tally, user.mastersLimits::get));
+    json.add("resources", usages(report, leaf, tally, user.mastersLimits::get));
     return json;
   }
 
@@ -193,7 +200,8 @@ final class SchedulerInfoBuilder {
   }
 
   /** {@code mastersLimits} is by the partition's position, and null for a parent queue. */
-  private JsonObject usages(Queue queue, Tally tally, IntFunction<long[]> mastersLimits) {
+  private JsonObject usages(
+      QueueReport report, Queue queue, Tally tally, IntFunction<long[]> mastersLimits) {
     JsonArray list = new JsonArray();
     for (Standing standing : queue.partitions) {
       JsonObject json = new JsonObject();
@@ -218,11 +226,7 @@ final class SchedulerInfoBuilder {
     return json;
   }
 
-  private static JsonArray amounts(Resource resource) {
-    JsonArray amounts = new JsonArray();
-    for (ResourceInformation type : resource.getResources()) {
-      amounts.add(type.getValue());
-    }
-    return amounts;
+  private static JsonElement amounts(Resource resource) {
+    return FIELDS.toJsonTree(Amounts.of(resource));
   }
 }

@@ -33,10 +33,10 @@ public final class SchedulerPage extends RmView {
 
     @Override
     protected void render(Block html) {
-      FrugalScheduler scheduler = (FrugalScheduler) manager.getResourceScheduler();
-      Viewer viewer = new Viewer(manager, scheduler, request());
+      Reports reports = Backend.of(manager).reports;
+      Viewer viewer = new Viewer(manager, reports, request());
       Status status = viewer.status();
-      String nodes = scheduler.engine().report("nodes", "");
+      String nodes = reports.get("nodes", "");
       if (status == null || nodes == null) {
         html.p().__("Frugal is rebuilding its engine.").__();
         return;

@@ -32,6 +32,6 @@ public class SchedulerResource {
   public SchedulerTypeInfo queues(@Context HttpServletResponse response) {
     // An earlier filter has guessed at the type.
     response.setContentType(null);
-    return SchedulerInfoBuilder.of((FrugalScheduler) manager.getResourceScheduler());
+    return Backend.of(manager).schedulerInfo.build();
   }
 }

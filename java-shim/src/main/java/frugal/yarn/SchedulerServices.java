@@ -33,6 +33,6 @@ public class SchedulerServices extends RMWebServices {
 
   @Override
   public SchedulerTypeInfo getSchedulerInfo() {
-    return SchedulerInfoBuilder.of((FrugalScheduler) manager.getResourceScheduler());
+    return Backend.of(manager).schedulerInfo.build();
   }
 }

@@ -1,8 +1,5 @@
 package frugal.yarn;
 
-import com.google.gson.FieldNamingPolicy;
-import com.google.gson.Gson;
-import com.google.gson.GsonBuilder;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import com.google.gson.annotations.SerializedName;
@@ -14,7 +11,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import org.apache.hadoop.thirdparty.com.google.common.primitives.Ints;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.util.resource.DefaultResourceCalculator;
 import org.apache.hadoop.yarn.util.resource.DominantResourceCalculator;
@@ -23,11 +19,6 @@ import org.apache.hadoop.yarn.util.resource.ResourceUtils;
 
 /** The engine's reading of the operator's settings, as far as Java needs it. Never changed. */
 final class Settings {
-  /** Reads the library's JSON. */
-  static final Gson JSON =
-      new GsonBuilder()
-          .setFieldNamingPolicy(FieldNamingPolicy.LOWER_CASE_WITH_UNDERSCORES)
-          .create();
 
   /** What an engine can take up without being rebuilt. */
   private static final List<String> ABOUT_QUEUES =
@@ -107,6 +98,8 @@ final class Settings {
   final List<String> notices;
 
   final ResourceCalculator calculator;
+  final Resource minimumAllocation;
+  final Resource maximumAllocation;
   final Resource increment;
   private final JsonObject besideQueues;
 
@@ -120,19 +113,31 @@ final class Settings {
     facts = given.toJson(created);
     JsonObject reading;
     try {
-      reading = JSON.fromJson(Native.configure(facts), JsonObject.class);
+      reading = Json.GSON.fromJson(Native.configure(facts), JsonObject.class);
     } catch (EngineException refusal) {
       throw new IOException("Frugal refuses these settings: " + refusal.getMessage(), refusal);
     }
     besideQueues = reading.getAsJsonObject("config");
-    config = JSON.fromJson(besideQueues, Config.class);
+    config = Json.GSON.fromJson(besideQueues, Config.class);
     ABOUT_QUEUES.forEach(besideQueues::remove);
-    notices = Arrays.asList(JSON.fromJson(reading.get("notices"), String[].class));
+    notices = Arrays.asList(Json.GSON.fromJson(reading.get("notices"), String[].class));
     // Rounding by memory alone would strip a request of its GPUs and the like.
     boolean memoryOnly =
         !config.countsVcores && ResourceUtils.getNumberOfCountableResourceTypes() == 2;
     calculator = memoryOnly ? new DefaultResourceCalculator() : new DominantResourceCalculator();
-    increment = resource(config.increment, 0);
+    minimumAllocation = Amounts.toResource(config.minimumAllocation);
+    maximumAllocation = Amounts.toResource(config.maximumAllocation);
+    increment = Amounts.toResource(config.increment);
+  }
+
+  /** Where the queues are described, in words. */
+  String origin() {
+    if (config.format == Format.CAPACITY) {
+      return "the Capacity Scheduler's settings";
+    }
+    return source.fairFile == null
+        ? "the Fair Scheduler's defaults"
+        : source.fairFile.get("source").getAsString();
   }
 
   boolean differsOnlyInQueuesFrom(Settings other) {
@@ -153,14 +158,5 @@ final class Settings {
         .filter(queue -> queue.isLeaf && wanted.test(queue))
         .map(queue -> queue.path)
         .collect(Collectors.toCollection(LinkedHashSet::new));
-  }
-
-  /** Reads an amount of each of the cluster's resource types, beginning at {@code from}. */
-  static Resource resource(long[] amounts, int from) {
-    Resource resource = Resource.newInstance(amounts[from], Ints.saturatedCast(amounts[from + 1]));
-    for (int type = 2; type < ResourceUtils.getNumberOfCountableResourceTypes(); type++) {
-      resource.setResourceValue(type, amounts[from + type]);
-    }
-    return resource;
   }
 }

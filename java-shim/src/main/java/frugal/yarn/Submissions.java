@@ -2,6 +2,7 @@ package frugal.yarn;
 
 import static org.apache.commons.text.StringEscapeUtils.escapeJava;
 
+import java.util.function.Supplier;
 import org.apache.hadoop.security.AccessControlException;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
@@ -21,10 +22,14 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ResourceScheduler
 final class Submissions extends PlacementRule {
   private static final long UNLIMITED = -1;
 
-  private final FrugalScheduler scheduler;
+  private final CurrentSettings current;
+  private final Queues queues;
+  private final Supplier<Priority> highestPriority;
 
-  Submissions(FrugalScheduler scheduler) {
-    this.scheduler = scheduler;
+  Submissions(CurrentSettings current, Queues queues, Supplier<Priority> highestPriority) {
+    this.current = current;
+    this.queues = queues;
+    this.highestPriority = highestPriority;
   }
 
   @Override
@@ -36,7 +41,7 @@ final class Submissions extends PlacementRule {
   @Override
   public ApplicationPlacementContext getPlacementForApp(
       ApplicationSubmissionContext submission, String user) throws YarnException {
-    Settings settings = scheduler.settings();
+    Settings settings = current.get();
     String[] groups =
         settings.config.placesByGroup
             ? UserGroupInformation.createRemoteUser(user).getGroupNames()
@@ -47,7 +52,7 @@ final class Submissions extends PlacementRule {
   /** Throws unless the user may submit this, and returns its priority. */
   Priority admit(Priority requested, UserGroupInformation user, String name, ApplicationId id)
       throws YarnException {
-    Settings settings = scheduler.settings();
+    Settings settings = current.get();
     Settings.QueueConfig queue = terms(name);
     if (settings.config.guardsSubmission) {
       if (queue == null) {
@@ -78,10 +83,10 @@ final class Submissions extends PlacementRule {
   private Priority priority(
       Priority requested, UserGroupInformation user, Settings.QueueConfig queue, ApplicationId id)
       throws YarnException {
-    boolean guarded = queue != null && scheduler.settings().config.guardsAdministration;
+    boolean guarded = queue != null && current.get().config.guardsAdministration;
     Integer usual = guarded && requested == null ? queue.access.usualPriority(user) : null;
     int unnamed = usual != null ? usual : queue == null ? 0 : queue.defaultPriority;
-    int highest = scheduler.getMaxClusterLevelAppPriority().getPriority();
+    int highest = highestPriority.get().getPriority();
     int priority = Math.min(requested == null ? unnamed : requested.getPriority(), highest);
     if (guarded && !queue.access.allows(priority, user)) {
       throw denial(user, "give " + id + " priority " + priority + " in queue " + queue.path);
@@ -98,14 +103,14 @@ final class Submissions extends PlacementRule {
 
   /** For a queue that is gone, as a finished application's may be, the nearest above it decides. */
   boolean checkAccess(UserGroupInformation user, QueueACL right, String name) {
-    Settings.Config config = scheduler.settings().config;
+    Settings.Config config = current.get().config;
     if (!config.guardsAdministration || config.queues.get(0).access.admits(right, user)) {
       return true;
     }
-    FrugalQueue nearest = scheduler.queues().find(name);
+    FrugalQueue nearest = queues.find(name);
     for (String path = name; nearest == null && path != null && path.contains("."); ) {
       path = path.substring(0, path.lastIndexOf('.'));
-      nearest = scheduler.queues().find(path);
+      nearest = queues.find(path);
     }
     return nearest != null && nearest.hasAccess(right, user);
   }
@@ -130,7 +135,7 @@ final class Submissions extends PlacementRule {
 
   /** Those of the queue, or of the one that would be created; null if neither. */
   private Settings.QueueConfig terms(String name) {
-    FrugalQueue queue = scheduler.queues().find(name);
-    return queue == null ? QueueResolver.prospect(scheduler.settings(), name) : queue.config();
+    FrugalQueue queue = queues.find(name);
+    return queue == null ? QueueResolver.prospect(current.get(), name) : queue.config();
   }
 }

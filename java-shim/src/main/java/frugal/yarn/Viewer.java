@@ -23,16 +23,16 @@ import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
  */
 final class Viewer {
   private final ResourceManager manager;
-  private final FrugalScheduler scheduler;
+  private final Reports reports;
   private final String address;
   private final boolean filters;
 
   /** Null where the web server logs nobody in, and Hadoop then shows everything. */
   private final UserGroupInformation user;
 
-  Viewer(ResourceManager manager, FrugalScheduler scheduler, HttpServletRequest request) {
+  Viewer(ResourceManager manager, Reports reports, HttpServletRequest request) {
     this.manager = manager;
-    this.scheduler = scheduler;
+    this.reports = reports;
     String name = request.getRemoteUser();
     user = name == null ? null : UserGroupInformation.createRemoteUser(name);
     address = request.getRemoteAddr();
@@ -40,15 +40,16 @@ final class Viewer {
   }
 
   Status status() {
-    Status status = Settings.JSON.fromJson(scheduler.engine().report("status", ""), Status.class);
+    Status status = Json.GSON.fromJson(reports.get("status", ""), Status.class);
     if (status == null) {
       return null;
     }
     status.jobs.removeIf(job -> !mayList(job.id));
     status.jobs.stream().filter(job -> !mayView(job.id)).forEach(job -> job.reason = null);
-    status.faults = scheduler.dashboards().recentAudit();
+    status.faults = reports.recentAudit();
     boolean isOperator =
-        user == null || scheduler.checkAccess(user, QueueACL.ADMINISTER_QUEUE, "root");
+        user == null
+            || manager.getResourceScheduler().checkAccess(user, QueueACL.ADMINISTER_QUEUE, "root");
     if (!isOperator && !status.faults.isEmpty()) {
       status.faults = Collections.singletonList("There are faults, which an administrator can see");
     }
@@ -57,11 +58,11 @@ final class Viewer {
 
   /** The report of {@code frugal energy}, as JSON. */
   String energy() {
-    String text = scheduler.engine().report("energy", "");
+    String text = reports.get("energy", "");
     if (text == null) {
       return null;
     }
-    JsonObject report = Settings.JSON.fromJson(text, JsonObject.class);
+    JsonObject report = Json.GSON.fromJson(text, JsonObject.class);
     for (Iterator<JsonElement> jobs = report.getAsJsonArray("jobs").iterator(); jobs.hasNext(); ) {
       if (!mayView(jobs.next().getAsJsonObject().get("id").getAsString())) {
         jobs.remove();
@@ -71,10 +72,10 @@ final class Viewer {
   }
 
   List<Status.Span> timeline() {
-    String report = scheduler.engine().report("timeline", "");
+    String report = reports.get("timeline", "");
     return report == null
         ? Collections.emptyList()
-        : Arrays.stream(Settings.JSON.fromJson(report, Status.Span[].class))
+        : Arrays.stream(Json.GSON.fromJson(report, Status.Span[].class))
             .filter(span -> mayList(span.job))
             .collect(Collectors.toList());
   }

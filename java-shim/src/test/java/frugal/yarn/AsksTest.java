@@ -121,7 +121,7 @@ class AsksTest extends Rig {
 
     ask(master, anywhere(GB, 0));
     assertEquals(0, scheduler.getRootQueueMetrics().getPendingMB());
-    assertEquals(0, scheduler.rebuilds());
+    assertEquals(0, scheduler.engine().rebuilds());
   }
 
   @Test

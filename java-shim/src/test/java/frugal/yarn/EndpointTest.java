@@ -108,7 +108,7 @@ class EndpointTest extends Rig {
     assertRefused("400, malformed post", NODE, "<xml>", proof(NODE, "<xml>"));
     assertRefused("400, A node's id is HOST:PORT", "portless", FACTS, "");
     assertEquals(404, open("/frugal/v2/nodes").getResponseCode());
-    assertEquals(0, scheduler.rebuilds());
+    assertEquals(0, scheduler.engine().rebuilds());
   }
 
   @Test
@@ -117,7 +117,7 @@ class EndpointTest extends Rig {
     start();
     node(HERE, GB);
 
-    assertEquals(401, open(Endpoint.NODES).getResponseCode());
+    assertEquals(401, open(EndpointPaths.NODES).getResponseCode());
     post(NODE, FACTS, proof(NODE, FACTS));
     assertEquals(512, reportedMb());
   }
@@ -130,11 +130,11 @@ class EndpointTest extends Rig {
     String wrong =
         "{'settings': [{'key': 'mapreduce.frugal.disable', 'value': 'x', 'source': ''}]}";
     try (EndpointClient client = new EndpointClient(conf)) {
-      String advice = client.post(EndpointClient.JOBS, "{}".getBytes(UTF_8), "");
+      String advice = client.post(EndpointPaths.JOBS, "{}".getBytes(UTF_8), "");
       assertContains(advice, "a master of 1536 MB could never run");
       byte[] body = wrong.replace('\'', '"').getBytes(UTF_8);
       IOException refusal =
-          assertThrows(IOException.class, () -> client.post(EndpointClient.JOBS, body, ""));
+          assertThrows(IOException.class, () -> client.post(EndpointPaths.JOBS, body, ""));
       assertContains(refusal.getMessage(), "400", "neither all nor one of sizes");
     }
   }
@@ -326,7 +326,7 @@ class EndpointTest extends Rig {
 
   private void post(String node, String body, String proof) throws Exception {
     try (EndpointClient client = new EndpointClient(conf)) {
-      client.post(Endpoint.NODES + "/" + node, body.getBytes(UTF_8), proof);
+      client.post(EndpointPaths.NODES + "/" + node, body.getBytes(UTF_8), proof);
     }
   }
 
@@ -340,8 +340,9 @@ class EndpointTest extends Rig {
   }
 
   private JsonObject report() throws IOException {
-    String json = IOUtils.toString(open(Endpoint.NODES + "?user.name=u").getInputStream(), UTF_8);
-    return Settings.JSON.fromJson(json, JsonObject.class);
+    String json =
+        IOUtils.toString(open(EndpointPaths.NODES + "?user.name=u").getInputStream(), UTF_8);
+    return Json.GSON.fromJson(json, JsonObject.class);
   }
 
   private JsonObject firstNode() throws IOException {

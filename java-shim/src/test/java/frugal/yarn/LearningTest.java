@@ -121,7 +121,7 @@ class LearningTest extends Rig {
   }
 
   private Learning learning() {
-    return scheduler.engine().learning();
+    return scheduler.backend().learning;
   }
 
   private boolean isKnownToBeShort(String user) throws EngineException {

@@ -42,7 +42,8 @@ class NodeSizesTest extends QueueRig {
   }
 
   private void post(MockNM node) throws Exception {
-    scheduler.probed(node.getNodeId(), Native.readPost(POST.replace('\'', '"')));
+    Posts posts = scheduler.backend().posts;
+    posts.hardware(posts.node(node.getNodeId()), POST.replace('\'', '"'));
     rm.drainEvents();
   }
 

@@ -39,7 +39,7 @@ class PanicTest extends Rig {
     assertEquals(1, logged(PANIC));
     assertEquals(1, logged(".rs:"));
     assertEquals(1, logged("this panic was asked for"));
-    assertEquals(1, scheduler.rebuilds());
+    assertEquals(1, scheduler.engine().rebuilds());
     assertBooksAgree();
     node("two", 4 * GB);
     assertEquals(0, ask(master).size());
@@ -83,7 +83,7 @@ class PanicTest extends Rig {
     for (int panics = 0; panics < 100; panics++) {
       scheduler.forcePanic(null);
     }
-    assertEquals(EngineService.REBUILD_BURST, scheduler.rebuilds());
+    assertEquals(EngineService.REBUILD_BURST, scheduler.engine().rebuilds());
     assertEquals(EngineService.REBUILD_BURST + 1, logged(PANIC));
     assertContains(scheduler.audit().get(0), "no engine");
 
@@ -101,9 +101,9 @@ class PanicTest extends Rig {
     await(
         () -> {
           scheduler.forcePanic(null);
-          return logged(PANIC) > scheduler.rebuilds();
+          return logged(PANIC) > scheduler.engine().rebuilds();
         });
-    await(() -> scheduler.rebuilds() == logged(PANIC));
+    await(() -> scheduler.engine().rebuilds() == logged(PANIC));
     assertEquals(Collections.emptyList(), scheduler.audit());
   }
 
@@ -125,7 +125,7 @@ class PanicTest extends Rig {
     stopped.stop();
     stopped.serviceStop();
     beat(node);
-    assertEquals(0, stopped.rebuilds());
+    assertEquals(0, stopped.engine().rebuilds());
     assertContains(stopped.audit().get(0), "no engine");
   }
 }

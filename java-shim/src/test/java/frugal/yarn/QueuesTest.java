@@ -163,7 +163,7 @@ class QueuesTest extends QueueRig {
         DefaultMetricsSystem.instance()
             .getSource("PartitionQueueMetrics,partition=,q0=root,q1=users,q2=amy"));
     assertEquals("root.users.amy", submitAs("amy", "default").getQueue());
-    assertEquals(0, scheduler.rebuilds());
+    assertEquals(0, scheduler.engine().rebuilds());
   }
 
   @ParameterizedTest

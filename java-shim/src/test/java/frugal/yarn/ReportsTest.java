@@ -75,7 +75,7 @@ class ReportsTest extends QueueRig {
     assertContains(frugal("why", id).output, "has room", "as tasks end", "cannot be foreseen");
 
     String json = frugal("status", "--json").output;
-    assertEquals(NAME, Settings.JSON.fromJson(json, Status.class).jobs.get(0).name);
+    assertEquals(NAME, Json.GSON.fromJson(json, Status.class).jobs.get(0).name);
     assertNothingHidden(status.output + json + frugal("why", id).output);
 
     String page = get("/cluster/scheduler?find=%22%3E%3Cb%3E") + get("/cluster/scheduler");
@@ -184,16 +184,16 @@ class ReportsTest extends QueueRig {
     start();
     String id = waitingJob("default").getApplicationId().toString();
     for (String user : new String[] {"amy", "ben", "dev"}) {
-      String seen = get(Endpoint.STATUS + "?user.name=" + user);
+      String seen = get(EndpointPaths.STATUS + "?user.name=" + user);
       assertTrue(seen.contains(id));
       assertEquals(!user.equals("dev"), seen.contains("no-room"), user);
     }
-    String why = EndpointClient.JOBS + "/" + id + "?user.name=";
+    String why = EndpointPaths.JOBS + "/" + id + "?user.name=";
     assertContains(get(why + "amy"), "no-room");
     assertContains(assertThrows(IOException.class, () -> get(why + "dev")).getMessage(), "403");
 
     rm.getConfig().setBoolean(YarnConfiguration.FILTER_ENTITY_LIST_BY_USER, true);
-    assertFalse(get(Endpoint.STATUS + "?user.name=dev").contains(id));
+    assertFalse(get(EndpointPaths.STATUS + "?user.name=dev").contains(id));
     assertFalse(get("/cluster/scheduler?user.name=dev").contains(id));
   }
 

@@ -69,7 +69,7 @@ class ResizesTest extends Rig {
     assertEquals(1, resize(INCREASE_RESOURCE, 2 * GB).size());
     exit(node, task, 0);
     assertEquals(2 * GB, usedMb(node));
-    assertEquals(0, scheduler.rebuilds());
+    assertEquals(0, scheduler.engine().rebuilds());
   }
 
   @Test
@@ -105,7 +105,7 @@ class ResizesTest extends Rig {
     rm.drainEvents();
     assertEquals(2, node.nodeHeartbeat(true).getContainersToUpdate().get(0).getVersion());
     assertEquals(3 * GB, scheduler.getRootQueueMetrics().getAllocatedMB());
-    assertEquals(0, scheduler.rebuilds());
+    assertEquals(0, scheduler.engine().rebuilds());
   }
 
   @Test

@@ -97,7 +97,7 @@ class SettingsTest extends Rig {
     rm.getAdminService().refreshQueues();
     assertEquals(1, logged("node-locality-delay"));
     assertEquals(1, logged("capacity-scheduler.xml"));
-    assertEquals(0, scheduler.rebuilds());
+    assertEquals(0, scheduler.engine().rebuilds());
   }
 
   @Test
@@ -146,7 +146,7 @@ class SettingsTest extends Rig {
     rm.getAdminService().refreshQueues();
     assertEquals(2, ask(master).size());
     assertEquals(0.5f, scheduler.getQueueInfo("a", false, false).getCapacity());
-    assertEquals(0, scheduler.rebuilds());
+    assertEquals(0, scheduler.engine().rebuilds());
   }
 
   @Test

@@ -49,7 +49,7 @@ public final class ProbedResourceManager {
       Map<String, Object> state =
           Map.of(
               "audit", scheduler.audit(),
-              "rebuilds", scheduler.rebuilds(),
+              "rebuilds", scheduler.engine().rebuilds(),
               "containers", containers(manager, scheduler));
       System.out.println(words[0] + " " + new Gson().toJson(state));
     }

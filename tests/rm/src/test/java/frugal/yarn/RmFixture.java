@@ -47,7 +47,7 @@ abstract class RmFixture {
   void panic(ApplicationId blamed) {
     frugal().forcePanic(blamed);
     forcedPanics++;
-    cluster.await("the engine is rebuilt", () -> frugal().rebuilds() >= forcedPanics);
+    cluster.await("the engine is rebuilt", () -> frugal().engine().rebuilds() >= forcedPanics);
   }
 
   void restart(Node... first) {
@@ -58,7 +58,7 @@ abstract class RmFixture {
 
   void assertSound() {
     assertEquals(List.of(), frugal().audit());
-    assertEquals(forcedPanics, frugal().rebuilds(), "rebuilds of the engine");
+    assertEquals(forcedPanics, frugal().engine().rebuilds(), "rebuilds of the engine");
     for (Node node : cluster.nodes()) {
       assertTrue(node.peakMb() <= node.spec().memoryMb(), node.spec() + " held " + node.peakMb());
     }

@@ -1,0 +1,30 @@
+package frugal.yarn;
+
+import org.apache.hadoop.yarn.server.resourcemanager.ResourceManager;
+
+/**
+ * What the web server reads and posts to. It outlives a scheduler, and Hadoop builds its classes,
+ * so they look this up for each request.
+ */
+public final class Backend {
+  /** A scheduler that has a backend. */
+  public interface Provider {
+    Backend backend();
+  }
+
+  final Reports reports;
+  final Posts posts;
+  final Learning learning;
+  final SchedulerInfoBuilder schedulerInfo;
+
+  Backend(Reports reports, Posts posts, Learning learning, SchedulerInfoBuilder schedulerInfo) {
+    this.reports = reports;
+    this.posts = posts;
+    this.learning = learning;
+    this.schedulerInfo = schedulerInfo;
+  }
+
+  static Backend of(ResourceManager manager) {
+    return ((Provider) manager.getResourceScheduler()).backend();
+  }
+}
