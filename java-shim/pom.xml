@@ -71,6 +71,12 @@
       <type>test-jar</type>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
+      <version>1.4.1</version>
+      <scope>test</scope>
+    </dependency>
     <!-- Hadoop's MockRM and MockNM use these two. -->
     <dependency>
       <groupId>junit</groupId>

@@ -1,4 +1,4 @@
-//! The native methods of `frugal.yarn.Native`.
+//! The native methods of `frugal.jni.Native`.
 //!
 //! A handle is the address of a boxed [`Instance`]. Java's `Engine` class gets it from `open`,
 //! passes it to `close` once, and never uses it during or after that call.
@@ -38,13 +38,13 @@ unsafe fn instance<'call>(handle: jlong) -> Result<&'call Mutex<Instance>, Failu
 }
 
 /// The release and the protocol. This signature never changes, so any jar can ask any library.
-#[jni_mangle("frugal.yarn.Native")]
+#[jni_mangle("frugal.jni.Native")]
 pub fn version<'local>(env: EnvUnowned<'local>, _: JClass<'local>) -> JString<'local> {
     guarded(env, |env| Ok(JString::from_str(env, wire::VERSION)?))
 }
 
 /// Interprets the operator's settings. Both texts are JSON.
-#[jni_mangle("frugal.yarn.Native")]
+#[jni_mangle("frugal.jni.Native")]
 pub fn configure<'local>(
     env: EnvUnowned<'local>,
     _: JClass<'local>,
@@ -54,7 +54,7 @@ pub fn configure<'local>(
 }
 
 /// Answers a question about those settings.
-#[jni_mangle("frugal.yarn.Native")]
+#[jni_mangle("frugal.jni.Native")]
 pub fn ask<'local>(
     env: EnvUnowned<'local>,
     _: JClass<'local>,
@@ -68,7 +68,7 @@ pub fn ask<'local>(
 }
 
 /// Makes an empty engine under these settings, and returns its handle.
-#[jni_mangle("frugal.yarn.Native")]
+#[jni_mangle("frugal.jni.Native")]
 pub fn open<'local>(env: EnvUnowned<'local>, _: JClass<'local>, facts: JString<'local>) -> jlong {
     guarded(env, |env| {
         let instance = Box::new(Mutex::new(Instance {
@@ -81,7 +81,7 @@ pub fn open<'local>(env: EnvUnowned<'local>, _: JClass<'local>, facts: JString<'
 }
 
 /// Hands over `length` words of `batch`. Returns `answer` filled in, or a longer array.
-#[jni_mangle("frugal.yarn.Native")]
+#[jni_mangle("frugal.jni.Native")]
 pub fn step<'local>(
     env: EnvUnowned<'local>,
     _: JClass<'local>,
@@ -117,7 +117,7 @@ pub fn step<'local>(
 }
 
 /// After a panic, the application that the engine was working for, or -1.
-#[jni_mangle("frugal.yarn.Native")]
+#[jni_mangle("frugal.jni.Native")]
 pub fn suspect<'local>(env: EnvUnowned<'local>, _: JClass<'local>, handle: jlong) -> jlong {
     guarded(env, |_| {
         // SAFETY: the module's contract.
@@ -127,7 +127,7 @@ pub fn suspect<'local>(env: EnvUnowned<'local>, _: JClass<'local>, handle: jlong
 }
 
 /// A report on a topic. The request and the answer are JSON.
-#[jni_mangle("frugal.yarn.Native")]
+#[jni_mangle("frugal.jni.Native")]
 pub fn report<'local>(
     env: EnvUnowned<'local>,
     _: JClass<'local>,
@@ -160,7 +160,7 @@ fn on_texts<'local, const N: usize, E: Display>(
 }
 
 /// Probes this machine again, and returns what the agent is to keep and post.
-#[jni_mangle("frugal.yarn.Native")]
+#[jni_mangle("frugal.jni.Native")]
 pub fn probe<'local>(
     env: EnvUnowned<'local>,
     _: JClass<'local>,
@@ -171,7 +171,7 @@ pub fn probe<'local>(
 }
 
 /// Follows this machine's energy and sets its ceilings. Returns what the agent is to keep and post.
-#[jni_mangle("frugal.yarn.Native")]
+#[jni_mangle("frugal.jni.Native")]
 pub fn pace<'local>(
     env: EnvUnowned<'local>,
     _: JClass<'local>,
@@ -186,7 +186,7 @@ pub fn pace<'local>(
 }
 
 /// Checks a node's post, and returns the part of it that the engine takes.
-#[jni_mangle("frugal.yarn.Native", "readPost")]
+#[jni_mangle("frugal.jni.Native", "readPost")]
 pub fn read_post<'local>(
     env: EnvUnowned<'local>,
     _: JClass<'local>,
@@ -196,7 +196,7 @@ pub fn read_post<'local>(
 }
 
 /// The advice for a user's job.
-#[jni_mangle("frugal.yarn.Native")]
+#[jni_mangle("frugal.jni.Native")]
 pub fn tune<'local>(
     env: EnvUnowned<'local>,
     _: JClass<'local>,
@@ -211,7 +211,7 @@ pub fn tune<'local>(
 }
 
 /// The measures with one more job's outcome.
-#[jni_mangle("frugal.yarn.Native")]
+#[jni_mangle("frugal.jni.Native")]
 pub fn measure<'local>(
     env: EnvUnowned<'local>,
     _: JClass<'local>,
@@ -226,7 +226,7 @@ pub fn measure<'local>(
 }
 
 /// The text of the file of what is learned.
-#[jni_mangle("frugal.yarn.Native")]
+#[jni_mangle("frugal.jni.Native")]
 pub fn store<'local>(
     env: EnvUnowned<'local>,
     _: JClass<'local>,
@@ -237,7 +237,7 @@ pub fn store<'local>(
 }
 
 /// Checks such a file's text, and returns what is to be used of it.
-#[jni_mangle("frugal.yarn.Native")]
+#[jni_mangle("frugal.jni.Native")]
 pub fn load<'local>(
     env: EnvUnowned<'local>,
     _: JClass<'local>,
@@ -247,7 +247,7 @@ pub fn load<'local>(
 }
 
 /// Frees an engine. A handle of 0 is ignored.
-#[jni_mangle("frugal.yarn.Native")]
+#[jni_mangle("frugal.jni.Native")]
 pub fn close<'local>(env: EnvUnowned<'local>, _: JClass<'local>, handle: jlong) {
     guarded(env, |_| {
         let pointer = ptr::with_exposed_provenance_mut::<Mutex<Instance>>(handle as usize);

@@ -45,7 +45,7 @@ pub fn guarded<'local, T: Default + 'local>(
         catching(|| body(env)).or_else(|failure| {
             if !env.exception_check() {
                 let message = JNIString::new(failure.to_string());
-                env.throw_new(jni_str!("frugal/yarn/EngineException"), message)?;
+                env.throw_new(jni_str!("frugal/jni/EngineException"), message)?;
             }
             Err(jni::errors::Error::JavaException)
         })

@@ -1,6 +1,6 @@
 //! `libfrugal.so`: Frugal's engine behind JNI. It holds no policy.
 //!
-//! - `exports` has the native methods of `frugal.yarn.Native`, and the only `unsafe` code.
+//! - `exports` has the native methods of `frugal.jni.Native`, and the only `unsafe` code.
 //! - `guard` turns every error and panic into a Java exception.
 //! - `session` is one engine, which takes a batch of events and gives one answer.
 //! - `wire` is the layout of both.

@@ -14,7 +14,7 @@ pub use answer::Answer;
 pub use batch::{Batch, Malformed, Record};
 
 /// Must equal `Native.VERSION`. Raise the protocol with any change to a layout or a signature.
-pub const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), ", protocol 6");
+pub const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), ", protocol 7");
 
 /// Stands for an absent id or time.
 pub const NONE: i64 = -1;

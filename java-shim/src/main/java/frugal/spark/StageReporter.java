@@ -3,9 +3,9 @@ package frugal.spark;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.gson.JsonObject;
-import frugal.yarn.EndpointClient;
-import frugal.yarn.EndpointPaths;
-import frugal.yarn.Heartbeat;
+import frugal.client.EndpointClient;
+import frugal.client.EndpointPaths;
+import frugal.client.Heartbeat;
 import java.io.IOException;
 import java.security.GeneralSecurityException;
 import java.util.Collections;

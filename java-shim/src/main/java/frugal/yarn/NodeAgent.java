@@ -1,5 +1,10 @@
 package frugal.yarn;
 
+import frugal.client.Heartbeat;
+import frugal.yarn.agent.NodeManagerStatus;
+import frugal.yarn.agent.NodePacer;
+import frugal.yarn.agent.NodeReporter;
+import frugal.yarn.agent.cds.ClassArchive;
 import java.nio.ByteBuffer;
 import java.nio.file.Paths;
 import java.util.ArrayList;

@@ -1,14 +1,5 @@
 /**
- * Frugal's side of the ResourceManager. It translates, and the engine in {@code libfrugal.so}
- * decides.
- *
- * <p>Hadoop's objects are the record of what exists. {@code Nodes}, {@code Applications}, {@code
- * Asks} and {@code Containers} change them and note each change in {@code Events}. {@code
- * EngineService} then takes those to the engine in one crossing, and {@code Cluster} applies the
- * answer. Each of the four can also describe all that it has, which is how an engine is rebuilt.
- *
- * <p>Unless it says otherwise, everything here runs under the scheduler's write lock. The
- * ResourceManager calls in while it holds the locks of an {@code RMApp} or an {@code RMAppAttempt},
- * so code under the scheduler's lock may use only those of their methods that take no lock.
+ * The two classes that operators name in their settings. Each joins the parts in the packages
+ * below.
  */
 package frugal.yarn;

@@ -3,7 +3,9 @@ package frugal.yarn;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNull;
 
-import frugal.yarn.Events.Outcome;
+import frugal.yarn.scheduler.Containers;
+import frugal.yarn.scheduler.Events.Outcome;
+import frugal.yarn.scheduler.FrugalAttempt;
 import java.util.Arrays;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateResponse;
 import org.apache.hadoop.yarn.api.records.Container;

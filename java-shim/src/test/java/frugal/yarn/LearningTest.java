@@ -5,6 +5,9 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import frugal.jni.EngineException;
+import frugal.yarn.store.LearnedFile;
+import frugal.yarn.store.Learning;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -4,6 +4,7 @@ import static java.util.Collections.singletonMap;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
+import frugal.yarn.scheduler.Posts;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.util.ArrayList;

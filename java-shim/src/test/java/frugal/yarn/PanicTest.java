@@ -2,6 +2,7 @@ package frugal.yarn;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import frugal.yarn.scheduler.EngineService;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;

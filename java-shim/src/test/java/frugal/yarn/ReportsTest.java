@@ -6,6 +6,13 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import frugal.client.EndpointPaths;
+import frugal.jni.Json;
+import frugal.yarn.agent.NodeManagerStatus;
+import frugal.yarn.agent.NodePacer;
+import frugal.yarn.scheduler.Status;
+import frugal.yarn.web.CallLimit;
+import frugal.yarn.web.Overview;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;

@@ -4,6 +4,8 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import frugal.yarn.scheduler.FrugalAttempt;
+import frugal.yarn.store.LearnedFile;
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.file.Files;
@@ -50,7 +52,7 @@ import org.junit.jupiter.api.io.TempDir;
  * A ResourceManager under Frugal, with Hadoop's mock nodes and masters. Every test ends with an
  * audit, and fails if Frugal logged a fault that the test did not ask about.
  */
-abstract class Rig {
+public abstract class Rig {
   static final int GB = 1024;
   static final int TASKS = 1;
 
@@ -270,7 +272,7 @@ abstract class Rig {
     return log.stream().filter(event -> event.getRenderedMessage().contains(text)).count();
   }
 
-  static void assertContains(CharSequence text, String... parts) {
+  public static void assertContains(CharSequence text, String... parts) {
     for (String part : parts) {
       assertTrue(text.toString().contains(part), () -> "no \"" + part + "\" in: " + text);
     }

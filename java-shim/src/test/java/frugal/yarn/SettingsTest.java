@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import frugal.jni.Native;
 import java.io.IOException;
 import java.net.URL;
 import java.nio.file.Files;

@@ -1,0 +1,132 @@
+package frugal.jni;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.NodeType;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The engine's answer to a batch, in the layout that {@code wire/answer.rs} writes. */
+public final class Decisions {
+  private static final Logger LOG = LoggerFactory.getLogger(Decisions.class);
+
+  private static final int GRANTED = 1;
+  private static final int REASON = 2;
+  private static final int ACCEPTED = 3;
+  private static final int REJECTED = 4;
+  private static final int WARNING = 5;
+  private static final int CLASS = 6;
+  private static final int RECALLED = 7;
+  private static final int RAN = 8;
+  private static final int WARNED = 9;
+
+  /** The words before the headroom: the answer's length, and the next wake-up. */
+  private static final int HEAD = 2;
+
+  private static final NodeType[] LOCALITIES = {
+    NodeType.NODE_LOCAL, NodeType.RACK_LOCAL, NodeType.OFF_SWITCH
+  };
+
+  /** Takes the engine's decisions, in their order. */
+  public interface Listener {
+    void granted(
+        long container,
+        int app,
+        int priority,
+        long request,
+        int node,
+        NodeType locality,
+        boolean loan);
+
+    void warned(long container, int node);
+
+    void recalled(long container, int node);
+
+    /** A line for the container log. */
+    void ran(String line);
+
+    /** The reason is empty when the wait is over. */
+    void reasonChanged(int app, String reason);
+
+    void accepted(int app, int queue);
+
+    void rejected(int app, String why);
+
+    void classChanged(int node, String name);
+  }
+
+  private final long[] words;
+  private int at;
+
+  Decisions(long[] words, int resourceTypes) {
+    this.words = words;
+    this.at = HEAD + resourceTypes;
+  }
+
+  /** When the engine must be called again, even with no event. */
+  public long nextWake() {
+    return words[1] == Native.NONE ? Long.MAX_VALUE : words[1];
+  }
+
+  public Resource headroom() {
+    return Amounts.toResource(words, HEAD);
+  }
+
+  public void deliverTo(Listener listener) {
+    while (at < words[0]) {
+      int tag = number();
+      switch (tag) {
+        case GRANTED:
+          listener.granted(
+              word(), number(), number(), word(), number(), LOCALITIES[number()], word() != 0);
+          break;
+        case WARNED:
+          listener.warned(word(), number());
+          break;
+        case RECALLED:
+          listener.recalled(word(), number());
+          break;
+        case RAN:
+          listener.ran(text());
+          break;
+        case REASON:
+          listener.reasonChanged(number(), text());
+          break;
+        case ACCEPTED:
+          listener.accepted(number(), number());
+          break;
+        case REJECTED:
+          listener.rejected(number(), text());
+          break;
+        case CLASS:
+          listener.classChanged(number(), text());
+          break;
+        case WARNING:
+          LOG.warn("The engine {}", text());
+          break;
+        default:
+          throw new IllegalStateException("The engine answered with the unknown tag " + tag);
+      }
+    }
+  }
+
+  private long word() {
+    return words[at++];
+  }
+
+  private int number() {
+    return (int) word();
+  }
+
+  private String text() {
+    int length = number();
+    ByteBuffer bytes = ByteBuffer.allocate(length + Long.BYTES).order(ByteOrder.LITTLE_ENDIAN);
+    for (int read = 0; read < length; read += Long.BYTES) {
+      bytes.putLong(word());
+    }
+    return new String(bytes.array(), 0, length, UTF_8);
+  }
+}

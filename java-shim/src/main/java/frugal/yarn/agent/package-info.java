@@ -1,0 +1,2 @@
+/** The node agent's threads, which run in the NodeManager. */
+package frugal.yarn.agent;

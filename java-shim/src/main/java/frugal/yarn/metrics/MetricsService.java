@@ -1,0 +1,64 @@
+package frugal.yarn.metrics;
+
+import frugal.yarn.queue.Queues;
+import frugal.yarn.scheduler.EngineService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.apache.hadoop.service.AbstractService;
+import org.apache.hadoop.thirdparty.com.google.common.util.concurrent.ThreadFactoryBuilder;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps Frugal's and the queues' gauges current. They cannot be filled when they are read: Hadoop
+ * reads them under a lock that the scheduler takes, while holding its own, to add a queue or a
+ * user.
+ */
+public final class MetricsService extends AbstractService {
+  private static final Logger LOG = LoggerFactory.getLogger(MetricsService.class);
+
+  /** Half of the time for which Hadoop keeps a reading of its metrics. */
+  private static final long GAUGE_PERIOD_S = 5;
+
+  private final Supplier<QueueReport> queueReport;
+  private final QueueGauges gauges;
+  private final EngineMetrics metrics;
+  private final ScheduledExecutorService timer =
+      Executors.newSingleThreadScheduledExecutor(
+          new ThreadFactoryBuilder().setNameFormat("Frugal gauges").setDaemon(true).build());
+
+  public MetricsService(EngineService engine, Queues queues, Supplier<QueueReport> queueReport) {
+    super("Frugal metrics");
+    this.queueReport = queueReport;
+    this.gauges = new QueueGauges(queues);
+    this.metrics = new EngineMetrics(engine);
+  }
+
+  @Override
+  protected void serviceStart() {
+    metrics.register();
+    Future<?> unused =
+        timer.scheduleWithFixedDelay(this::publish, 0, GAUGE_PERIOD_S, TimeUnit.SECONDS);
+  }
+
+  private void publish() {
+    try {
+      QueueReport report = queueReport.get();
+      if (report != null) {
+        gauges.publish(report);
+      }
+      metrics.renew();
+    } catch (RuntimeException | Error e) {
+      LOG.error("Frugal could not update its metrics", e);
+    }
+  }
+
+  @Override
+  protected void serviceStop() {
+    timer.shutdown();
+    metrics.unregister();
+  }
+}

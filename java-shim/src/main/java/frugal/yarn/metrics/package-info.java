@@ -1,0 +1,2 @@
+/** The engine's and the queues' figures in Hadoop's metrics system. */
+package frugal.yarn.metrics;

@@ -1,0 +1,173 @@
+package frugal.yarn.store;
+
+import com.google.gson.JsonObject;
+import frugal.client.Heartbeat;
+import frugal.jni.Engine;
+import frugal.jni.EngineException;
+import frugal.jni.Json;
+import frugal.jni.Native;
+import java.io.IOException;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.service.AbstractService;
+import org.apache.hadoop.util.Daemon;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * What is learned: the engine's part, which it carries to the next engine, and what tuned jobs
+ * measured. Both are JSON that only Rust reads. The file is read and written on a thread of its
+ * own, so neither a slow nor a damaged one holds up the ResourceManager.
+ */
+public final class Learning extends AbstractService {
+  private static final Logger LOG = LoggerFactory.getLogger(Learning.class);
+  private static final String TOPIC = "learning";
+  private static final int SAVE_EVERY_HEARTBEATS = 30;
+  private static final int LAST_SAVE_SECONDS = 5;
+
+  /** Frugal's tag is shorter than this. */
+  private static final int TAG_LENGTH = 64;
+
+  /** The engine's report on a topic, or null while there is none. */
+  public interface Source {
+    String report(String topic, String request);
+  }
+
+  private final Configuration conf;
+  private final Source engine;
+  private final LearnedFile file;
+  private final ScheduledExecutorService keeper =
+      Executors.newSingleThreadScheduledExecutor(new Daemon.DaemonFactory());
+
+  private volatile boolean started;
+
+  /** The engine's part, as of the last save. Null before the first. */
+  private volatile String learned;
+
+  private volatile String measures = "[]";
+
+  // Only the keeper uses these.
+  private boolean loaded;
+  private boolean warned;
+
+  public Learning(Configuration conf, Source engine) {
+    super("Frugal learning");
+    this.engine = engine;
+    this.conf = conf;
+    this.file = new LearnedFile(conf);
+  }
+
+  /** For each new engine, under the scheduler's lock, before it has heard of any node. */
+  public void teach(Engine pupil) {
+    try {
+      if (learned != null) {
+        pupil.report(TOPIC, restoring(learned));
+      }
+    } catch (EngineException e) {
+      LOG.warn("Frugal's new engine starts without what the last one learned: {}", e.getMessage());
+    }
+  }
+
+  @Override
+  protected void serviceStart() {
+    started = true;
+    long everyMs = SAVE_EVERY_HEARTBEATS * Heartbeat.ms(conf);
+    Object unused = keeper.scheduleWithFixedDelay(this::keep, 0, everyMs, TimeUnit.MILLISECONDS);
+  }
+
+  /** Comes while the engine still runs, and also if there was no start. */
+  @Override
+  protected void serviceStop() {
+    if (started) {
+      keeper.execute(this::keep);
+    }
+    keeper.shutdown();
+    try {
+      if (!keeper.awaitTermination(LAST_SAVE_SECONDS, TimeUnit.SECONDS)) {
+        keeper.shutdownNow();
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  /** The advice for a job, or null while there is no engine. */
+  public String tune(String user, String job) throws EngineException {
+    String cluster = cluster();
+    return cluster == null ? null : Native.tune(user, job, cluster, measures);
+  }
+
+  /** Keeps what a job measured, and answers as {@link #tune} does. */
+  public String measure(String user, String outcome) throws EngineException {
+    String cluster = cluster();
+    if (cluster == null) {
+      return null;
+    }
+    synchronized (this) {
+      measures = Native.measure(user, outcome, cluster, measures);
+    }
+    return "{}";
+  }
+
+  private String cluster() {
+    String report = engine.report(TOPIC, "\"cluster\"");
+    if (report == null) {
+      return null;
+    }
+    int longest =
+        conf.getInt(
+            YarnConfiguration.RM_APPLICATION_MAX_TAG_LENGTH,
+            YarnConfiguration.DEFAULT_RM_APPLICATION_MAX_TAG_LENGTH);
+    int most =
+        conf.getInt(
+            YarnConfiguration.RM_APPLICATION_MAX_TAGS,
+            YarnConfiguration.DEFAULT_RM_APPLICATION_MAX_TAGS);
+    JsonObject cluster = Json.GSON.fromJson(report, JsonObject.class);
+    cluster.addProperty("most_tags", longest < TAG_LENGTH ? 0 : Math.max(0, most));
+    return cluster.toString();
+  }
+
+  /** A file that cannot be reached is not written either, until it has been read. */
+  private void keep() {
+    try {
+      try {
+        if (!loaded) {
+          file.read().ifPresent(this::restore);
+          loaded = true;
+        }
+      } finally {
+        // The next engine needs this, with or without the file.
+        String report = engine.report(TOPIC, "\"save\"");
+        learned = report == null ? learned : report;
+      }
+      if (learned != null) {
+        file.write(Native.store(learned, measures));
+      }
+      warned = false;
+    } catch (IOException | EngineException | RuntimeException | Error e) {
+      // Hadoop reports a full local disk as an Error, and a task that throws is never run again.
+      if (!warned) {
+        LOG.warn(
+            "Frugal cannot keep what it learns in {}, and keeps trying. {}", file, e.toString());
+      }
+      warned = true;
+    }
+  }
+
+  private void restore(String text) {
+    JsonObject stored = Json.GSON.fromJson(text, JsonObject.class);
+    synchronized (this) {
+      measures = stored.get("jobs").toString();
+    }
+    learned = stored.get("engine").toString();
+    engine.report(TOPIC, restoring(learned));
+    LOG.info("Frugal has read what it learned from {}", file);
+  }
+
+  private static String restoring(String learned) {
+    return "{\"restore\":" + learned + "}";
+  }
+}
