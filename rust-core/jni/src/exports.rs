@@ -1,6 +1,6 @@
 //! The native methods of `frugal.jni.Native`.
 //!
-//! A handle is the address of a boxed [`Instance`]. Java's `Engine` class gets it from `open`,
+//! A handle is the address of a boxed [`Instance`]. Java's `NativeEngine` gets it from `open`,
 //! passes it to `close` once, and never uses it during or after that call.
 
 #![expect(unsafe_code, reason = "JNI needs exported symbols and raw handles")]

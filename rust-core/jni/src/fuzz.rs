@@ -10,8 +10,8 @@ use frugal_sim::trace::{Board, Input, Replay};
 use serde_json::json;
 
 use crate::session::Session;
-use crate::wire::tags::{APP_ADDED, APP_REMOVED, ASKED, CONTAINER_ENDED, CONTAINER_VACATED};
-use crate::wire::tags::{APP_HEARTBEAT, NODE_ADDED, NODE_HEARTBEAT, NODE_PROBED};
+use crate::wire::tags::event::{APP_ADDED, APP_REMOVED, ASKED, CONTAINER_ENDED, CONTAINER_VACATED};
+use crate::wire::tags::event::{APP_HEARTBEAT, NODE_ADDED, NODE_HEARTBEAT, NODE_PROBED};
 use crate::{agent, tuning};
 
 const ODD_TEXTS: [&str; 16] = [

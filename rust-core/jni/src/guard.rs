@@ -68,3 +68,16 @@ fn catching<T>(body: impl FnOnce() -> Result<T, Failure>) -> Result<T, Failure> 
     panic::catch_unwind(AssertUnwindSafe(body))
         .unwrap_or_else(|_| Err(Failure::Panic(LAST_PANIC.take().replace('\n', " "))))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_becomes_one_line_with_its_place_and_its_message() {
+        let failure = catching::<()>(|| panic!("out of\nbounds")).unwrap_err().to_string();
+        // The hook would hide the other tests' messages.
+        drop(panic::take_hook());
+        assert!(failure.contains("guard.rs:") && failure.ends_with("out of bounds"), "{failure}");
+    }
+}

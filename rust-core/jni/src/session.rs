@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use frugal_scheduler::config::{Facts, Notice};
+use frugal_scheduler::config::{Effect, Facts, Notice};
 use frugal_scheduler::{
     AppId, Config, Decision, Engine, Event, Learned, Millis, NodeId, Refusal, Resources,
 };
@@ -15,7 +15,9 @@ use crate::wire::{Answer, Batch, Malformed, Record};
 /// The settings that `facts` amount to, and the notices about them, as JSON.
 pub fn configure(facts: &str) -> Result<String, Failure> {
     let (config, notices) = read(facts)?;
-    let notices: Vec<String> = notices.iter().map(Notice::to_string).collect();
+    // Even the shipped file has settings that act differently.
+    let line = |it: &Notice| json!({ "text": it.to_string(), "is_warning": it.effect == Effect::NotApplied });
+    let notices = Vec::from_iter(notices.iter().map(line));
     Ok(json!({ "config": config, "notices": notices }).to_string())
 }
 

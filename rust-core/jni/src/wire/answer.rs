@@ -2,17 +2,9 @@
 
 use frugal_scheduler::{AppId, ContainerId, Grant, Locality, Millis, NodeId, QueueId, Resources};
 
+use super::tags::decision::*;
+use super::tags::locality;
 use super::{NONE, WORD_BYTES};
-
-const GRANTED: i64 = 1;
-const REASON: i64 = 2;
-const ACCEPTED: i64 = 3;
-const REJECTED: i64 = 4;
-const WARNING: i64 = 5;
-const CLASS: i64 = 6;
-const RECALLED: i64 = 7;
-const RAN: i64 = 8;
-const WARNED: i64 = 9;
 
 /// The words before the headroom.
 const HEAD: usize = 2;
@@ -32,9 +24,9 @@ impl<'words> Answer<'words> {
 
     pub fn granted(&mut self, grant: &Grant) {
         let locality = match grant.locality {
-            Locality::Host => 0,
-            Locality::Rack => 1,
-            Locality::Any => 2,
+            Locality::Host => locality::HOST,
+            Locality::Rack => locality::RACK,
+            Locality::Any => locality::ANY,
         };
         self.words.extend([
             GRANTED,

@@ -7,7 +7,8 @@ use frugal_scheduler::{
 };
 use thiserror::Error;
 
-use super::tags::*;
+use super::tags::event::*;
+use super::tags::outcome;
 use super::{NONE, WORD_BYTES};
 use crate::session;
 
@@ -74,7 +75,7 @@ impl<'words> Batch<'words> {
             },
             REQUEUED => Event::Requeued { config: Box::new(self.config()?) },
             RECOVERY => Event::Recovery { recovering: self.flag()? },
-            PANIC => Event::Panic { app: self.optional()?.map(AppId) },
+
             tag => return Err(Malformed::Tag(tag)),
         };
         Ok(Record::Event(event))
@@ -173,11 +174,12 @@ impl<'words> Batch<'words> {
             },
             CONTAINER_ENDED => Event::ContainerEnded {
                 container,
-                outcome: self.one_of([
-                    Outcome::Succeeded,
-                    Outcome::Failed,
-                    Outcome::Interrupted,
-                ])?,
+                outcome: match self.word()? {
+                    outcome::SUCCEEDED => Outcome::Succeeded,
+                    outcome::FAILED => Outcome::Failed,
+                    outcome::INTERRUPTED => Outcome::Interrupted,
+                    word => return Err(Malformed::Range(word)),
+                },
             },
             CONTAINER_TAGGED => Event::ContainerTagged {
                 container,
@@ -208,14 +210,12 @@ impl<'words> Batch<'words> {
         }
     }
 
-    fn one_of<T: Copy, const N: usize>(&mut self, choices: [T; N]) -> Read<T> {
-        let word = self.word()?;
-        let choice = choices.get(narrowed::<usize>(word)?);
-        choice.copied().ok_or(Malformed::Range(word))
-    }
-
     fn flag(&mut self) -> Read<bool> {
-        self.one_of([false, true])
+        match self.word()? {
+            0 => Ok(false),
+            1 => Ok(true),
+            word => Err(Malformed::Range(word)),
+        }
     }
 
     fn text(&mut self) -> Read<String> {

@@ -4,7 +4,7 @@
 //! word for each of the cluster's types. A list is its length and then its items. A text is its
 //! length in bytes and then its UTF-8, eight bytes to a word, lowest first.
 //!
-//! `Events.java` writes what [`Batch`] reads, and `Answer.java` reads what [`Answer`] writes.
+//! `Batch.java` writes what [`Batch`] reads, and `Decisions.java` reads what [`Answer`] writes.
 
 mod answer;
 mod batch;
@@ -13,7 +13,7 @@ pub mod tags;
 pub use answer::Answer;
 pub use batch::{Batch, Malformed, Record};
 
-/// Must equal `Native.VERSION`. Raise the protocol with any change to a layout or a signature.
+/// The jar must have the same. Raise the protocol with any change to a layout or a signature.
 pub const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), ", protocol 7");
 
 /// Stands for an absent id or time.

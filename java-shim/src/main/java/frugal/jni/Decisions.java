@@ -2,6 +2,8 @@ package frugal.jni;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import frugal.jni.Wire.DecisionTag;
+import frugal.jni.Wire.LocalityCode;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import org.apache.hadoop.yarn.api.records.Resource;
@@ -13,22 +15,8 @@ import org.slf4j.LoggerFactory;
 public final class Decisions {
   private static final Logger LOG = LoggerFactory.getLogger(Decisions.class);
 
-  private static final int GRANTED = 1;
-  private static final int REASON = 2;
-  private static final int ACCEPTED = 3;
-  private static final int REJECTED = 4;
-  private static final int WARNING = 5;
-  private static final int CLASS = 6;
-  private static final int RECALLED = 7;
-  private static final int RAN = 8;
-  private static final int WARNED = 9;
-
   /** The words before the headroom: the answer's length, and the next wake-up. */
   private static final int HEAD = 2;
-
-  private static final NodeType[] LOCALITIES = {
-    NodeType.NODE_LOCAL, NodeType.RACK_LOCAL, NodeType.OFF_SWITCH
-  };
 
   /** Takes the engine's decisions, in their order. */
   public interface Listener {
@@ -68,7 +56,7 @@ public final class Decisions {
 
   /** When the engine must be called again, even with no event. */
   public long nextWake() {
-    return words[1] == Native.NONE ? Long.MAX_VALUE : words[1];
+    return words[1] == Wire.NONE ? Long.MAX_VALUE : words[1];
   }
 
   public Resource headroom() {
@@ -79,32 +67,31 @@ public final class Decisions {
     while (at < words[0]) {
       int tag = number();
       switch (tag) {
-        case GRANTED:
-          listener.granted(
-              word(), number(), number(), word(), number(), LOCALITIES[number()], word() != 0);
+        case DecisionTag.GRANTED:
+          listener.granted(word(), number(), number(), word(), number(), locality(), word() != 0);
           break;
-        case WARNED:
+        case DecisionTag.WARNED:
           listener.warned(word(), number());
           break;
-        case RECALLED:
+        case DecisionTag.RECALLED:
           listener.recalled(word(), number());
           break;
-        case RAN:
+        case DecisionTag.RAN:
           listener.ran(text());
           break;
-        case REASON:
+        case DecisionTag.REASON:
           listener.reasonChanged(number(), text());
           break;
-        case ACCEPTED:
+        case DecisionTag.ACCEPTED:
           listener.accepted(number(), number());
           break;
-        case REJECTED:
+        case DecisionTag.REJECTED:
           listener.rejected(number(), text());
           break;
-        case CLASS:
+        case DecisionTag.CLASS:
           listener.classChanged(number(), text());
           break;
-        case WARNING:
+        case DecisionTag.WARNING:
           LOG.warn("The engine {}", text());
           break;
         default:
@@ -119,6 +106,17 @@ public final class Decisions {
 
   private int number() {
     return (int) word();
+  }
+
+  private NodeType locality() {
+    switch (number()) {
+      case LocalityCode.HOST:
+        return NodeType.NODE_LOCAL;
+      case LocalityCode.RACK:
+        return NodeType.RACK_LOCAL;
+      default:
+        return NodeType.OFF_SWITCH;
+    }
   }
 
   private String text() {

@@ -2,13 +2,6 @@ package frugal.jni;
 
 /** Every method of {@code libfrugal.so}. {@link NativeLibrary#load} comes before any of them. */
 public final class Native {
-  public static final String RELEASE = "0.1.0";
-
-  /** What {@link #version} returns in the library that belongs to this jar. */
-  static final String VERSION = RELEASE + ", protocol 7";
-
-  /** Stands for an absent id or time. */
-  public static final int NONE = -1;
 
   private Native() {}
 

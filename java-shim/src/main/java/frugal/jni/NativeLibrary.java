@@ -28,12 +28,12 @@ public final class NativeLibrary {
     } catch (UnsatisfiedLinkError e) {
       found = "not Frugal's library";
     }
-    if (!found.equals("version " + Native.VERSION)) {
+    if (!found.equals("version " + Wire.VERSION)) {
       throw new YarnRuntimeException(
           String.format(
               "frugal-yarn.jar is version %s, but the %s %s is %s. Install the jar and the library"
                   + " from one build, remove any other copy of %s, and start again.",
-              Native.VERSION, FILE, origin, found, FILE));
+              Wire.VERSION, FILE, origin, found, FILE));
     }
   }
 

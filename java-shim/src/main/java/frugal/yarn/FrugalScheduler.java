@@ -2,8 +2,8 @@ package frugal.yarn;
 
 import static org.apache.commons.text.StringEscapeUtils.escapeJava;
 
-import frugal.jni.Native;
 import frugal.jni.NativeLibrary;
+import frugal.jni.Wire;
 import frugal.yarn.conf.ConfigurationSnapshot;
 import frugal.yarn.conf.CurrentSettings;
 import frugal.yarn.conf.Settings;
@@ -144,7 +144,7 @@ public class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, Frugal
     services.start();
     Endpoint.install(rmContext.getResourceManager());
     super.serviceStart();
-    LOG.info("Frugal {} is the scheduler", Native.RELEASE);
+    LOG.info("Frugal {} is the scheduler", Wire.RELEASE);
     LOG.info("The queues come from {}", settings.get().origin());
   }
 
@@ -360,13 +360,6 @@ public class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, Frugal
    */
   public List<String> audit() {
     return engine.audit();
-  }
-
-  /**
-   * For tests: makes the engine panic, as if it were serving this application or, if null, none.
-   */
-  void forcePanic(ApplicationId blamed) {
-    engine.change(() -> cluster.events.panic(cluster.applications.get(blamed)));
   }
 
   @VisibleForTesting

@@ -68,14 +68,14 @@ class NativeLibraryTest {
 
   @Test
   void thePackedLibraryLoadsAndLeavesNoFile() throws Exception {
-    Rig.assertContains(outputOf("load", builtClasses()), "loaded " + Native.VERSION);
+    Rig.assertContains(outputOf("load", builtClasses()), "loaded " + Wire.VERSION);
     assertEquals(0, scratch.toFile().list().length);
   }
 
   @Test
   void theLibraryPathIsEnough() throws Exception {
     Files.copy(builtLibrary(), libraryPath.resolve("libfrugal.so"));
-    Rig.assertContains(outputOf("load", withoutLibrary()), "loaded " + Native.VERSION);
+    Rig.assertContains(outputOf("load", withoutLibrary()), "loaded " + Wire.VERSION);
   }
 
   @Test
@@ -88,17 +88,13 @@ class NativeLibraryTest {
   void aLibraryOfAnotherVersionStopsTheStart() throws Exception {
     FileUtils.copyDirectory(builtClasses().toFile(), classes.toFile());
     Path checker = classes.resolve("frugal/jni/NativeLibrary.class");
-    String other = Native.VERSION.replaceAll("\\d", "9");
+    String other = Wire.VERSION.replaceAll("\\d", "9");
     String bytes = new String(Files.readAllBytes(checker), ISO_8859_1);
-    Files.write(checker, bytes.replace(Native.VERSION, other).getBytes(ISO_8859_1));
+    Files.write(checker, bytes.replace(Wire.VERSION, other).getBytes(ISO_8859_1));
     Files.copy(builtLibrary(), libraryPath.resolve("libfrugal.so"));
 
     // The path is named, so its library was preferred to the packed one.
     Rig.assertContains(
-        outputOf("start", classes),
-        other,
-        Native.VERSION,
-        libraryPath.toString(),
-        "from one build");
+        outputOf("start", classes), other, Wire.VERSION, libraryPath.toString(), "from one build");
   }
 }

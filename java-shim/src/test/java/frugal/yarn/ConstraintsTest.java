@@ -83,7 +83,7 @@ final class ConstraintsTest extends Rig {
     assertEquals(singleton("db"), granted.get(0).getAllocationTags());
 
     logged("will be rebuilt");
-    scheduler.forcePanic(null);
+    EngineFaults.panic(scheduler, null);
     assertEquals(emptyList(), ask(master));
     assertContains(app(master).getCurrentAppAttempt().getDiagnostics(), "placement constraint");
 
@@ -103,7 +103,7 @@ final class ConstraintsTest extends Rig {
         .addNodeAttributes(singletonMap("three", singleton(java)));
     // A node's class is published at the next tick, which a new engine has at once.
     logged("will be rebuilt");
-    scheduler.forcePanic(null);
+    EngineFaults.panic(scheduler, null);
     rm.drainEvents();
 
     AbstractConstraint slow =

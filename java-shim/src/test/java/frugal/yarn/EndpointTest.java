@@ -186,7 +186,7 @@ class EndpointTest extends Rig {
     post(NODE, "{}", proof(NODE, "{}"));
     post(NODE, FACTS, NodeProof.sign(next, NODE, FACTS.getBytes(UTF_8)));
 
-    scheduler.forcePanic(null);
+    EngineFaults.panic(scheduler, null);
     assertEquals(1, logged("engine failed"));
     assertEquals(512, reportedMb());
   }

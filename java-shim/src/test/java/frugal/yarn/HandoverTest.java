@@ -132,7 +132,7 @@ class HandoverTest extends Rig {
   }
 
   private void rebuild() {
-    scheduler.forcePanic(null);
+    EngineFaults.panic(scheduler, null);
     assertEquals(1, logged("will be rebuilt"));
     assertBooksAgree();
   }

@@ -40,7 +40,7 @@ class LearningTest extends Rig {
     String key = learning().tune("ann", JOB).replaceFirst(".*\"key\":(\"\\w+\").*", "$1");
     String outcome = "{'key': " + key + ", 'succeeded': true, 'input_bytes': 1000000}";
     learning().measure("ann", json(outcome));
-    scheduler.forcePanic(null);
+    EngineFaults.panic(scheduler, null);
     assertEquals(1, logged("engine failed"));
     assertTrue(isKnownToBeShort("ann"));
 
@@ -58,7 +58,7 @@ class LearningTest extends Rig {
       start();
       node("a", GB);
       await(this::hasLearnedSpeed);
-      scheduler.forcePanic(null);
+      EngineFaults.panic(scheduler, null);
       assertTrue(logged("engine failed") > 0 && hasLearnedSpeed());
       rm.stop();
       scheduler = null;

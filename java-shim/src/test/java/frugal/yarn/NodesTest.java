@@ -124,7 +124,7 @@ class NodesTest extends Rig {
     QueueMetrics root = scheduler.getRootQueueMetrics();
     assertEquals(GB, root.getPartitionQueueMetrics("ssd").getAllocatedMB());
     assertEquals(GB, root.getPartitionQueueMetrics("ssd").getAvailableMB());
-    scheduler.forcePanic(null);
+    EngineFaults.panic(scheduler, null);
     assertEquals(1, logged("will be rebuilt"));
     assertBooksAgree();
 
@@ -146,7 +146,7 @@ class NodesTest extends Rig {
     await(() -> Time.monotonicNow() > heardMs + 150);
     assertEquals(0, ask(unmanaged, anywhere(2 * GB, 1)).size());
 
-    scheduler.forcePanic(null);
+    EngineFaults.panic(scheduler, null);
     assertEquals(1, logged("will be rebuilt"));
     assertEquals(0, ask(unmanaged).size());
     await(

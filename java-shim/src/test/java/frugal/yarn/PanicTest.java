@@ -36,10 +36,10 @@ class PanicTest extends Rig {
                 ResourceBlacklistRequest.newInstance(Arrays.asList("two"), null))
             .build());
 
-    scheduler.forcePanic(null);
+    EngineFaults.panic(scheduler, null);
     assertEquals(1, logged(PANIC));
-    assertEquals(1, logged(".rs:"));
-    assertEquals(1, logged("this panic was asked for"));
+
+    assertEquals(1, logged(EngineFaults.CAUSE));
     assertEquals(1, scheduler.engine().rebuilds());
     assertBooksAgree();
     node("two", 4 * GB);
@@ -61,12 +61,12 @@ class PanicTest extends Rig {
     launch(node, task);
     RMApp app = app(culprit);
 
-    scheduler.forcePanic(app.getApplicationId());
+    EngineFaults.panic(scheduler, app.getApplicationId());
     assertEquals(1, ask(culprit, anywhere(GB, 1)).size());
-    scheduler.forcePanic(app.getApplicationId());
+    EngineFaults.panic(scheduler, app.getApplicationId());
     assertBooksAgree();
     awaitState(app, RMAppState.FAILED);
-    assertContains(app.getDiagnostics(), "failed twice", "this panic was asked for");
+    assertContains(app.getDiagnostics(), "failed twice", EngineFaults.CAUSE);
     assertEquals(2, logged(PANIC));
     assertEquals(2, logged("was serving " + app.getApplicationId()));
 
@@ -82,7 +82,7 @@ class PanicTest extends Rig {
     MockAM master = run();
     Container task = ask(master, anywhere(GB, 1)).get(0);
     for (int panics = 0; panics < 100; panics++) {
-      scheduler.forcePanic(null);
+      EngineFaults.panic(scheduler, null);
     }
     assertEquals(EngineService.REBUILD_BURST, scheduler.engine().rebuilds());
     assertEquals(EngineService.REBUILD_BURST + 1, logged(PANIC));
@@ -101,7 +101,7 @@ class PanicTest extends Rig {
     start();
     await(
         () -> {
-          scheduler.forcePanic(null);
+          EngineFaults.panic(scheduler, null);
           return logged(PANIC) > scheduler.engine().rebuilds();
         });
     await(() -> scheduler.engine().rebuilds() == logged(PANIC));

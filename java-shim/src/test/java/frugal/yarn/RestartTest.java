@@ -72,7 +72,7 @@ class RestartTest extends Rig {
     assertEquals(2 * GB, usedMb(node));
     assertEquals(2 * GB, scheduler.getRootQueueMetrics().getAvailableMB());
     assertEquals(0, ask(master, anywhere(GB, 3)).size());
-    scheduler.forcePanic(null);
+    EngineFaults.panic(scheduler, null);
     assertEquals(1, logged("will be rebuilt"));
     assertEquals(0, ask(master).size());
     assertBooksAgree();

@@ -5,7 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import frugal.jni.Native;
+import frugal.jni.Wire;
 import java.io.IOException;
 import java.net.URL;
 import java.nio.file.Files;
@@ -44,7 +44,7 @@ class SettingsTest extends Rig {
   @Test
   void withoutACapacityFileThereIsOneQueue() throws Exception {
     start();
-    assertEquals(1, logged("Frugal " + Native.RELEASE + " is the scheduler"));
+    assertEquals(1, logged("Frugal " + Wire.RELEASE + " is the scheduler"));
     assertEquals(1, scheduler.getQueueInfo("root", true, true).getChildQueues().size());
     assertEquals("root.default", scheduler.getQueueInfo("default", false, false).getQueuePath());
   }

@@ -23,15 +23,15 @@ public final class CurrentSettings {
 
   /** Logs each notice that is new. */
   public void replace(Settings next) {
-    for (String notice : next.notices) {
-      if (settings != null && settings.notices.contains(notice)) {
+    for (Settings.Notice notice : next.notices) {
+      if (settings != null
+          && settings.notices.stream().anyMatch(it -> it.text.equals(notice.text))) {
         continue;
       }
-      // Even the shipped file has settings that act differently.
-      if (notice.contains(") acts differently: ")) {
-        LOG.info("{}", notice);
+      if (notice.isWarning) {
+        LOG.warn("{}", notice.text);
       } else {
-        LOG.warn("{}", notice);
+        LOG.info("{}", notice.text);
       }
     }
     settings = next;

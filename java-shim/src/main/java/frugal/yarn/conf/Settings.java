@@ -80,6 +80,12 @@ public final class Settings {
     }
   }
 
+  /** A setting that is not applied, or that acts differently. */
+  static final class Notice {
+    String text;
+    boolean isWarning;
+  }
+
   public static final class MasterShare {
     public float share;
   }
@@ -98,8 +104,7 @@ public final class Settings {
 
   public final Config config;
 
-  /** A line for each setting that is not applied, or that acts differently. */
-  final List<String> notices;
+  final List<Notice> notices;
 
   public final ResourceCalculator calculator;
   public final Resource minimumAllocation;
@@ -124,7 +129,7 @@ public final class Settings {
     besideQueues = reading.getAsJsonObject("config");
     config = Json.GSON.fromJson(besideQueues, Config.class);
     ABOUT_QUEUES.forEach(besideQueues::remove);
-    notices = Arrays.asList(Json.GSON.fromJson(reading.get("notices"), String[].class));
+    notices = Arrays.asList(Json.GSON.fromJson(reading.get("notices"), Notice[].class));
     // Rounding by memory alone would strip a request of its GPUs and the like.
     boolean memoryOnly =
         !config.countsVcores && ResourceUtils.getNumberOfCountableResourceTypes() == 2;

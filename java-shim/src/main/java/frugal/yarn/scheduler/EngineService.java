@@ -3,7 +3,8 @@ package frugal.yarn.scheduler;
 import frugal.jni.Decisions;
 import frugal.jni.Engine;
 import frugal.jni.EngineException;
-import frugal.jni.Native;
+import frugal.jni.NativeEngine;
+import frugal.jni.Wire;
 import frugal.yarn.conf.CurrentSettings;
 import frugal.yarn.conf.Settings;
 import java.io.IOException;
@@ -253,7 +254,7 @@ public final class EngineService extends AbstractService {
         return;
       } catch (EngineException panic) {
         LOG.error("Frugal's engine failed, and will be rebuilt: {}", panic.getMessage());
-        int suspect = engine == null ? Native.NONE : engine.suspect();
+        int suspect = engine == null ? Wire.NONE : engine.suspect();
         discardEngine();
         change(() -> cluster.applications.blame(suspect, panic.getMessage()));
       } catch (Throwable fault) {
@@ -276,7 +277,7 @@ public final class EngineService extends AbstractService {
     boolean wantsHeadroom = asker != null && !asker.isStopped() && !asker.app.isBarred();
     long start = System.nanoTime();
     Decisions answer =
-        engine.step(events.now(), events.batch, wantsHeadroom ? asker.app.number : Native.NONE);
+        engine.step(events.now(), events.batch, wantsHeadroom ? asker.app.number : Wire.NONE);
     long nanos = System.nanoTime() - start;
     effort.calls++;
     effort.nanos += nanos;
@@ -305,7 +306,7 @@ public final class EngineService extends AbstractService {
   }
 
   private void replaceEngine() throws EngineException {
-    engine = new Engine(settings.get().facts);
+    engine = new NativeEngine(settings.get().facts);
     cluster.log.writeTo(settings.get().config.containerLog);
     events.batch.clear();
     cluster.describe();

@@ -1,7 +1,9 @@
 package frugal.yarn.scheduler;
 
 import frugal.jni.Batch;
-import frugal.jni.Native;
+import frugal.jni.Wire;
+import frugal.jni.Wire.EventTag;
+import frugal.jni.Wire.OutcomeCode;
 import frugal.yarn.queue.Partition;
 import java.util.Map;
 import java.util.Set;
@@ -13,39 +15,12 @@ import org.apache.hadoop.yarn.server.scheduler.SchedulerRequestKey;
 
 /** What the engine has yet to be told: a record for each change to Hadoop's objects. */
 public final class Events {
-  private static final int CLOCK = 1;
-  private static final int PARTITION_DECLARED = 2;
-  private static final int NODE_ADDED = 3;
-  private static final int NODE_CHANGED = 4;
-  private static final int NODE_HEARTBEAT = 5;
-  private static final int NODE_REMOVED = 6;
-  private static final int APP_ADDED = 7;
-  private static final int APP_PRIORITISED = 8;
-  private static final int APP_HEARTBEAT = 9;
-  private static final int ATTEMPT_ENDED = 10;
-  private static final int APP_REMOVED = 11;
-  private static final int ASKED = 12;
-  private static final int ASKED_AT = 13;
-  private static final int BLACKLISTED = 14;
-  private static final int CONTAINER_RECOVERED = 15;
-  private static final int CONTAINER_ENDED = 16;
-  private static final int CONTAINER_VACATED = 17;
-  private static final int RECOVERY = 18;
-  private static final int PANIC = 19;
-  private static final int NODE_PROBED = 20;
-  private static final int APP_MOVED = 21;
-  private static final int REQUEUED = 22;
-  private static final int NODE_DESCRIBED = 23;
-  private static final int NODES_AILING = 24;
-  private static final int CONSTRAINED = 25;
-  private static final int CONTAINER_TAGGED = 26;
-  private static final int APP_SUCCEEDED = 27;
 
   /** How a container ended. */
   public enum Outcome {
-    SUCCEEDED(0),
-    FAILED(1),
-    INTERRUPTED(2);
+    SUCCEEDED(OutcomeCode.SUCCEEDED),
+    FAILED(OutcomeCode.FAILED),
+    INTERRUPTED(OutcomeCode.INTERRUPTED);
 
     private final int code;
 
@@ -66,7 +41,7 @@ public final class Events {
    * Dates the events that follow, by {@link Time#monotonicNow}. Undated ones are of the present.
    */
   void at(long monotonicMs) {
-    batch.put(CLOCK).put(monotonicMs - originMs);
+    batch.put(EventTag.CLOCK).put(monotonicMs - originMs);
   }
 
   void atOrigin() {
@@ -75,45 +50,54 @@ public final class Events {
 
   void partitionDeclared(Partition partition) {
     batch
-        .put(PARTITION_DECLARED)
+        .put(EventTag.PARTITION_DECLARED)
         .put(partition.number)
         .text(partition.name)
         .flag(partition.exclusive);
   }
 
   void nodeAdded(FrugalNode node) {
-    batch.put(NODE_ADDED).put(node.number).text(node.getNodeID().toString());
+    batch.put(EventTag.NODE_ADDED).put(node.number).text(node.getNodeID().toString());
     batch.place(node.getNodeName()).place(node.getRackName());
     batch.put(node.partition.number).resources(node.getTotalResource());
   }
 
   void nodeChanged(FrugalNode node) {
-    batch.put(NODE_CHANGED).put(node.number).put(node.partition.number);
+    batch.put(EventTag.NODE_CHANGED).put(node.number).put(node.partition.number);
     batch.resources(node.getTotalResource());
   }
 
   void nodeHeartbeat(FrugalNode node) {
-    batch.put(NODE_HEARTBEAT).put(node.number).flag(node.isDraining()).put(node.busyMilliVcores());
+    batch
+        .put(EventTag.NODE_HEARTBEAT)
+        .put(node.number)
+        .flag(node.isDraining())
+        .put(node.busyMilliVcores());
   }
 
   void nodeProbed(FrugalNode node) {
-    batch.put(NODE_PROBED).put(node.number).text(node.hardware);
+    batch.put(EventTag.NODE_PROBED).put(node.number).text(node.hardware);
   }
 
   void nodeDescribed(FrugalNode node) {
-    batch.put(NODE_DESCRIBED).put(node.number).pairs(node.attributes);
+    batch.put(EventTag.NODE_DESCRIBED).put(node.number).pairs(node.attributes);
   }
 
   void nodesAiling(Map<String, String> reports) {
-    batch.put(NODES_AILING).pairs(reports);
+    batch.put(EventTag.NODES_AILING).pairs(reports);
   }
 
   void nodeRemoved(FrugalNode node) {
-    batch.put(NODE_REMOVED).put(node.number);
+    batch.put(EventTag.NODE_REMOVED).put(node.number);
   }
 
   void appAdded(FrugalApp app) {
-    batch.put(APP_ADDED).put(app.number).text(app.id.toString()).text(app.name).text(app.user);
+    batch
+        .put(EventTag.APP_ADDED)
+        .put(app.number)
+        .text(app.id.toString())
+        .text(app.name)
+        .text(app.user);
     batch.text(app.queueName()).text(app.type).texts(app.tags);
     batch.put(Math.max(0, app.rmApp.getSubmitTime())).flag(isRestartable(app.rmApp));
     batch.put(app.priority.getPriority()).flag(app.recovered || app.isAccepted());
@@ -127,39 +111,39 @@ public final class Events {
   }
 
   void appPrioritised(FrugalApp app) {
-    if (begin(APP_PRIORITISED, app)) {
+    if (begin(EventTag.APP_PRIORITISED, app)) {
       batch.put(app.priority.getPriority());
     }
   }
 
   /** The application's queue is already the new one. */
   void appMoved(FrugalApp app) {
-    if (begin(APP_MOVED, app)) {
+    if (begin(EventTag.APP_MOVED, app)) {
       batch.text(app.queueName());
     }
   }
 
   void appHeartbeat(FrugalApp app) {
-    begin(APP_HEARTBEAT, app);
+    begin(EventTag.APP_HEARTBEAT, app);
   }
 
   void attemptEnded(FrugalApp app) {
-    begin(ATTEMPT_ENDED, app);
+    begin(EventTag.ATTEMPT_ENDED, app);
   }
 
   void appSucceeded(FrugalApp app, long atMs) {
-    if (app != null && begin(APP_SUCCEEDED, app)) {
+    if (app != null && begin(EventTag.APP_SUCCEEDED, app)) {
       batch.put(atMs);
     }
   }
 
   void appRemoved(FrugalApp app) {
-    begin(APP_REMOVED, app);
+    begin(EventTag.APP_REMOVED, app);
   }
 
   /** The {@code *} row of an ask. */
   void asked(FrugalAttempt attempt, ResourceRequest row, Partition partition) {
-    if (begin(ASKED, attempt.app)) {
+    if (begin(EventTag.ASKED, attempt.app)) {
       batch.key(row.getPriority(), row.getAllocationRequestId());
       batch.put(row.getNumContainers()).resources(row.getCapability()).put(partition.number);
       batch.flag(row.getRelaxLocality()).flag(attempt.isWaitingForAMContainer());
@@ -168,7 +152,7 @@ public final class Events {
 
   /** A host's or a rack's row of an ask. */
   void askedAt(FrugalApp app, ResourceRequest row) {
-    if (begin(ASKED_AT, app)) {
+    if (begin(EventTag.ASKED_AT, app)) {
       batch.key(row.getPriority(), row.getAllocationRequestId()).place(row.getResourceName());
       batch.put(row.getNumContainers()).flag(row.getRelaxLocality());
     }
@@ -176,13 +160,13 @@ public final class Events {
 
   /** The terms are JSON. */
   void constrained(FrugalApp app, SchedulerRequestKey key, String terms) {
-    if (begin(CONSTRAINED, app)) {
+    if (begin(EventTag.CONSTRAINED, app)) {
       batch.key(key.getPriority(), key.getAllocationRequestId()).text(terms);
     }
   }
 
   void blacklisted(FrugalApp app, Set<String> places) {
-    if (begin(BLACKLISTED, app)) {
+    if (begin(EventTag.BLACKLISTED, app)) {
       batch.put(places.size());
       places.forEach(batch::place);
     }
@@ -190,35 +174,35 @@ public final class Events {
 
   void containerRecovered(FrugalNode node, Booking booking) {
     Container container = booking.container.getContainer();
-    batch.put(CONTAINER_RECOVERED).put(booking.number).put(node.number);
+    batch.put(EventTag.CONTAINER_RECOVERED).put(booking.number).put(node.number);
     batch
         .resources(container.getResource())
-        .put(booking.isOwned() ? booking.app.number : Native.NONE);
+        .put(booking.isOwned() ? booking.app.number : Wire.NONE);
     batch.key(container.getPriority(), container.getAllocationRequestId()).flag(booking.master);
     batch.flag(booking.isLoan());
     if (!booking.tags().isEmpty()) {
-      batch.put(CONTAINER_TAGGED).put(booking.number).put(booking.app.number).texts(booking.tags());
+      batch
+          .put(EventTag.CONTAINER_TAGGED)
+          .put(booking.number)
+          .put(booking.app.number)
+          .texts(booking.tags());
     }
   }
 
   void containerEnded(long container, Outcome outcome) {
-    batch.put(CONTAINER_ENDED).put(container).put(outcome.code);
+    batch.put(EventTag.CONTAINER_ENDED).put(container).put(outcome.code);
   }
 
   void containerVacated(long container) {
-    batch.put(CONTAINER_VACATED).put(container);
+    batch.put(EventTag.CONTAINER_VACATED).put(container);
   }
 
   void requeued(String settings) {
-    batch.put(REQUEUED).text(settings);
+    batch.put(EventTag.REQUEUED).text(settings);
   }
 
   void recovery(boolean recovering) {
-    batch.put(RECOVERY).flag(recovering);
-  }
-
-  public void panic(FrugalApp blamed) {
-    batch.put(PANIC).put(blamed == null ? Native.NONE : blamed.number);
+    batch.put(EventTag.RECOVERY).flag(recovering);
   }
 
   /** Starts a record about an application, unless that one is being kept from the engine. */

@@ -24,7 +24,7 @@ public final class FrugalApp {
   private static final int PANICS_TO_BAR = 2;
   private static final int LONGEST_NAME = 256;
 
-  final int number;
+  public final int number;
   final ApplicationId id;
   public final RMApp rmApp;
   final String user;

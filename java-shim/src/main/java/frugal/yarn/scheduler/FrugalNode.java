@@ -1,6 +1,6 @@
 package frugal.yarn.scheduler;
 
-import frugal.jni.Native;
+import frugal.jni.Wire;
 import frugal.yarn.queue.Partition;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -53,13 +53,13 @@ public final class FrugalNode extends SchedulerNode {
     return getRMNode().getState() == NodeState.DECOMMISSIONING;
   }
 
-  /** The CPU that its containers use, or {@link Native#NONE} if it does not measure that. */
+  /** The CPU that its containers use, or {@link Wire#NONE} if it does not measure that. */
   int busyMilliVcores() {
     ResourceUtilization use = getAggregatedContainersUtilization();
     // A node whose container monitor is off reports zero for everything.
     boolean measured =
         use != null && (use.getCPU() > 0 || (use.getCPU() == 0 && use.getPhysicalMemory() > 0));
-    return measured ? Math.round(use.getCPU() * 1000) : Native.NONE;
+    return measured ? Math.round(use.getCPU() * 1000) : Wire.NONE;
   }
 
   @Override

@@ -13,7 +13,7 @@ import frugal.client.EndpointPaths;
 import frugal.client.NodeProof;
 import frugal.jni.EngineException;
 import frugal.jni.Json;
-import frugal.jni.Native;
+import frugal.jni.Wire;
 import frugal.yarn.scheduler.FrugalNode;
 import frugal.yarn.scheduler.Posts;
 import frugal.yarn.scheduler.Status;
@@ -276,7 +276,7 @@ public final class Endpoint extends HttpServlet {
   }
 
   private static Refusal notFound() {
-    return new Refusal(SC_NOT_FOUND, "Frugal " + Native.RELEASE + " serves only /frugal/v1");
+    return new Refusal(SC_NOT_FOUND, "Frugal " + Wire.RELEASE + " serves only /frugal/v1");
   }
 
   private static Refusal notRegistered(NodeId node) {

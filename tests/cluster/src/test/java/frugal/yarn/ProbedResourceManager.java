@@ -44,7 +44,7 @@ public final class ProbedResourceManager {
       var scheduler = (FrugalScheduler) manager.getResourceScheduler();
       String[] words = line.split(" ", -1);
       if (words[1].equals("panic")) {
-        scheduler.forcePanic(words.length > 2 ? ApplicationId.fromString(words[2]) : null);
+        EngineFaults.panic(scheduler, words.length > 2 ? ApplicationId.fromString(words[2]) : null);
       }
       Map<String, Object> state =
           Map.of(

@@ -45,7 +45,7 @@ abstract class RmFixture {
   }
 
   void panic(ApplicationId blamed) {
-    frugal().forcePanic(blamed);
+    EngineFaults.panic(frugal(), blamed);
     forcedPanics++;
     cluster.await("the engine is rebuilt", () -> frugal().engine().rebuilds() >= forcedPanics);
   }

@@ -1,0 +1,1 @@
+../../../../../../../java-shim/src/test/java/frugal/yarn/EngineFaults.java
