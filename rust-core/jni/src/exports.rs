@@ -1,7 +1,8 @@
 //! The native methods of `frugal.jni.Native`.
 //!
-//! A handle is the address of a boxed [`Instance`]. Java's `NativeEngine` gets it from `open`,
-//! passes it to `close` once, and never uses it during or after that call.
+//! A handle is the address of a boxed [`Instance`] or [`Resolver`]. One Java object gets it from the
+//! method that opens it, passes it once to the one that closes it, and never uses it during or after
+//! that call.
 
 #![expect(unsafe_code, reason = "JNI needs exported symbols and raw handles")]
 
@@ -15,9 +16,10 @@ use jni::{EnvUnowned, jni_mangle};
 use parking_lot::Mutex;
 
 use crate::guard::{Failure, guarded};
+use crate::resolver::Resolver;
 use crate::session::{self, Session};
 use crate::wire::{self, NONE};
-use crate::{agent, rules, tuning};
+use crate::{agent, tuning};
 
 /// A rebuild's batch describes the whole cluster. Buffers give back what they grew beyond this.
 const KEPT_WORDS: usize = 1 << 16;
@@ -29,12 +31,25 @@ struct Instance {
     answer: Vec<i64>,
 }
 
+fn into_handle<T: Sync>(owned: T) -> jlong {
+    Box::into_raw(Box::new(owned)).expose_provenance() as jlong
+}
+
 /// # Safety
-/// `handle` is 0, or came from `open` and is not closed while the result lives.
-unsafe fn instance<'call>(handle: jlong) -> Result<&'call Mutex<Instance>, Failure> {
-    let pointer = ptr::with_exposed_provenance::<Mutex<Instance>>(handle as usize);
+/// `handle` is 0, or was made of a `T` and is not freed while the result lives.
+unsafe fn borrow<'call, T: Sync>(handle: jlong) -> Result<&'call T, Failure> {
     // SAFETY: the caller's promise.
-    unsafe { pointer.as_ref() }.ok_or(Failure::Closed)
+    unsafe { ptr::with_exposed_provenance::<T>(handle as usize).as_ref() }.ok_or(Failure::Closed)
+}
+
+/// # Safety
+/// `handle` is 0, or was made of a `T` and is never used again.
+unsafe fn free<T>(handle: jlong) -> Result<(), Failure> {
+    if handle != 0 {
+        // SAFETY: the caller's promise.
+        drop(unsafe { Box::from_raw(ptr::with_exposed_provenance_mut::<T>(handle as usize)) });
+    }
+    Ok(())
 }
 
 /// The release and the protocol. This signature never changes, so any jar can ask any library.
@@ -53,30 +68,44 @@ pub fn configure<'local>(
     on_texts(env, [facts], |[facts]| session::configure(&facts))
 }
 
-/// Answers a question about those settings.
-#[jni_mangle("frugal.jni.Native")]
-pub fn ask<'local>(
+/// Reads those settings for [`resolve`], and returns their handle.
+#[jni_mangle("frugal.jni.Native", "openResolver")]
+pub fn open_resolver<'local>(
     env: EnvUnowned<'local>,
     _: JClass<'local>,
     facts: JString<'local>,
+) -> jlong {
+    guarded(env, |env| Ok(into_handle(Resolver::open(&facts.try_to_string(env)?)?)))
+}
+
+/// Answers a question about the queues.
+#[jni_mangle("frugal.jni.Native")]
+pub fn resolve<'local>(
+    env: EnvUnowned<'local>,
+    _: JClass<'local>,
+    handle: jlong,
     topic: JString<'local>,
     request: JString<'local>,
 ) -> JString<'local> {
-    on_texts(env, [facts, topic, request], |[facts, topic, request]| {
-        rules::ask(&facts, &topic, &request)
+    on_texts(env, [topic, request], |[topic, request]| {
+        // SAFETY: the module's contract.
+        unsafe { borrow::<Resolver>(handle) }?.resolve(&topic, &request)
     })
+}
+
+/// Frees a resolver. A handle of 0 is ignored.
+#[jni_mangle("frugal.jni.Native", "closeResolver")]
+pub fn close_resolver<'local>(env: EnvUnowned<'local>, _: JClass<'local>, handle: jlong) {
+    // SAFETY: the module's contract.
+    guarded(env, |_| unsafe { free::<Resolver>(handle) });
 }
 
 /// Makes an empty engine under these settings, and returns its handle.
 #[jni_mangle("frugal.jni.Native")]
 pub fn open<'local>(env: EnvUnowned<'local>, _: JClass<'local>, facts: JString<'local>) -> jlong {
     guarded(env, |env| {
-        let instance = Box::new(Mutex::new(Instance {
-            session: Session::open(&facts.try_to_string(env)?)?,
-            batch: Vec::new(),
-            answer: Vec::new(),
-        }));
-        Ok(Box::into_raw(instance).expose_provenance() as jlong)
+        let session = Session::open(&facts.try_to_string(env)?)?;
+        Ok(into_handle(Mutex::new(Instance { session, batch: Vec::new(), answer: Vec::new() })))
     })
 }
 
@@ -94,7 +123,7 @@ pub fn step<'local>(
 ) -> JLongArray<'local> {
     guarded(env, |env| {
         // SAFETY: the module's contract.
-        let held = &mut *unsafe { instance(handle) }?.lock();
+        let held = &mut *unsafe { borrow::<Mutex<Instance>>(handle) }?.lock();
         held.batch.resize(usize::try_from(length)?, 0);
         batch.get_region(env, 0, &mut held.batch)?;
 
@@ -121,7 +150,7 @@ pub fn step<'local>(
 pub fn suspect<'local>(env: EnvUnowned<'local>, _: JClass<'local>, handle: jlong) -> jlong {
     guarded(env, |_| {
         // SAFETY: the module's contract.
-        let suspect = unsafe { instance(handle) }?.lock().session.suspect();
+        let suspect = unsafe { borrow::<Mutex<Instance>>(handle) }?.lock().session.suspect();
         Ok(suspect.map_or(NONE, |app| app.0.into()))
     })
 }
@@ -138,7 +167,10 @@ pub fn report<'local>(
     guarded(env, |env| {
         let (topic, request) = (topic.try_to_string(env)?, request.try_to_string(env)?);
         // SAFETY: the module's contract.
-        let report = unsafe { instance(handle) }?.lock().session.report(&topic, &request)?;
+        let report = unsafe { borrow::<Mutex<Instance>>(handle) }?
+            .lock()
+            .session
+            .report(&topic, &request)?;
         Ok(JString::from_str(env, report)?)
     })
 }
@@ -249,12 +281,6 @@ pub fn load<'local>(
 /// Frees an engine. A handle of 0 is ignored.
 #[jni_mangle("frugal.jni.Native")]
 pub fn close<'local>(env: EnvUnowned<'local>, _: JClass<'local>, handle: jlong) {
-    guarded(env, |_| {
-        let pointer = ptr::with_exposed_provenance_mut::<Mutex<Instance>>(handle as usize);
-        if !pointer.is_null() {
-            // SAFETY: the module's contract.
-            drop(unsafe { Box::from_raw(pointer) });
-        }
-        Ok(())
-    });
+    // SAFETY: the module's contract.
+    guarded(env, |_| unsafe { free::<Mutex<Instance>>(handle) });
 }

@@ -4,7 +4,7 @@
 //! - `guard` turns every error and panic into a Java exception.
 //! - `session` is one engine, which takes a batch of events and gives one answer.
 //! - `wire` is the layout of both.
-//! - `rules` says what the operator's settings mean.
+//! - `resolver` says what the operator's settings mean for a submission or a queue.
 //! - `agent` is what the node agent and the endpoint ask, which needs no engine.
 //! - `tuning` is the same for the job hook, and for the file of what is learned.
 
@@ -15,7 +15,7 @@ mod exports;
 #[cfg(test)]
 mod fuzz;
 mod guard;
-mod rules;
+mod resolver;
 mod session;
 mod tuning;
 mod wire;

@@ -10,9 +10,13 @@ public final class Native {
   /** Interprets the operator's settings, or says why Frugal cannot run under them. */
   public static native String configure(String facts) throws EngineException;
 
-  /** Answers a question about those settings, on one of the topics in {@code rules.rs}. */
-  public static native String ask(String facts, String topic, String request)
-      throws EngineException;
+  /** Reads those settings for {@link #resolve}, and returns their handle. */
+  static native long openResolver(String facts) throws EngineException;
+
+  /** Answers a question on one of the topics in {@code resolver.rs}. */
+  static native String resolve(long handle, String topic, String request) throws EngineException;
+
+  static native void closeResolver(long handle) throws EngineException;
 
   /** Returns the handle of a new, empty engine. */
   static native long open(String facts) throws EngineException;

@@ -124,7 +124,7 @@ public class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, Frugal
     backend =
         new Backend(
             reports,
-            new Posts(settings, cluster, engine),
+            new Posts(cluster, engine),
             learning,
             new SchedulerInfoBuilder(queueReport, cluster.queues, cluster.limits, submissions));
     WebUi.install(conf);

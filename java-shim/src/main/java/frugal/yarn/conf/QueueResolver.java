@@ -3,16 +3,14 @@ package frugal.yarn.conf;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import frugal.jni.Amounts;
-import frugal.jni.EngineException;
 import frugal.jni.Json;
-import frugal.jni.Native;
+import frugal.jni.NativeResolver;
 import java.util.Arrays;
 import org.apache.hadoop.yarn.api.records.ApplicationSubmissionContext;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.exceptions.YarnException;
-import org.apache.hadoop.yarn.exceptions.YarnRuntimeException;
 
-/** Asks the library what the operator's settings mean. It needs no engine and no lock. */
+/** Resolves a submission to a queue, and capacities to sizes. It needs no engine and no lock. */
 public final class QueueResolver {
   /** A queue's guarantee and maximum capacity in one partition. */
   public static final class Bounds {
@@ -39,48 +37,49 @@ public final class QueueResolver {
     }
   }
 
-  private QueueResolver() {}
+  private final NativeResolver library = new NativeResolver();
+
+  public void configure(Settings settings) {
+    library.configure(settings.facts);
+  }
+
+  public void close() {
+    library.close();
+  }
 
   /** The path that the placement rules give a submission. */
-  public static String place(
-      Settings settings, ApplicationSubmissionContext submission, String user, String[] groups)
+  public String place(ApplicationSubmissionContext submission, String user, String[] groups)
       throws YarnException {
     JsonObject applicant = new JsonObject();
     applicant.addProperty("queue", String.valueOf(submission.getQueue()));
     applicant.addProperty("user", user);
     applicant.add("groups", Json.GSON.toJsonTree(groups));
     applicant.addProperty("name", String.valueOf(submission.getApplicationName()));
-    return ask(settings, "placement", applicant, Verdict.class).pathOrThrow();
+    return ask("placement", applicant, Verdict.class).pathOrThrow();
   }
 
   /** The path of the leaf that takes an application, which may have yet to be created. */
-  public static String leaf(Settings settings, String name, boolean recovered)
-      throws YarnException {
-    return ask(settings, "leaf", Arrays.asList(name, recovered), Verdict.class).pathOrThrow();
+  public String leaf(String name, boolean recovered) throws YarnException {
+    return ask("leaf", Arrays.asList(name, recovered), Verdict.class).pathOrThrow();
   }
 
   /** What a leaf would be like if it were created; null if it cannot be. */
-  public static Settings.QueueConfig prospect(Settings settings, String path) {
-    return ask(settings, "prospect", String.valueOf(path), Settings.QueueConfig.class);
+  public Settings.QueueConfig ifCreated(String path) {
+    return ask("if-created", String.valueOf(path), Settings.QueueConfig.class);
   }
 
   /** For each queue, in order. */
-  public static Bounds[] bounds(Settings settings, String label, Resource capacity) {
-    return ask(settings, "bounds", Arrays.asList(label, Amounts.of(capacity)), Bounds[].class);
+  public Bounds[] bounds(String label, Resource capacity) {
+    return ask("bounds", Arrays.asList(label, Amounts.of(capacity)), Bounds[].class);
   }
 
   /** The sizes that a node's post comes to; null if it has no allowance. */
-  public static JsonElement offers(Settings settings, String hardware) {
+  public JsonElement offers(String hardware) {
     JsonObject post = Json.GSON.fromJson(hardware, JsonObject.class);
-    return post.has("allowance") ? ask(settings, "offers", post, JsonElement.class) : null;
+    return post.has("allowance") ? ask("offers", post, JsonElement.class) : null;
   }
 
-  private static <T> T ask(Settings settings, String topic, Object request, Class<T> answer) {
-    try {
-      return Json.GSON.fromJson(
-          Native.ask(settings.facts, topic, Json.GSON.toJson(request)), answer);
-    } catch (EngineException e) {
-      throw new YarnRuntimeException("Frugal cannot apply its settings: " + e.getMessage(), e);
-    }
+  private <T> T ask(String topic, Object request, Class<T> answer) {
+    return Json.GSON.fromJson(library.resolve(topic, Json.GSON.toJson(request)), answer);
   }
 }

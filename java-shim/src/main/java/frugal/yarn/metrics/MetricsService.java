@@ -23,6 +23,9 @@ public final class MetricsService extends AbstractService {
   /** Half of the time for which Hadoop keeps a reading of its metrics. */
   private static final long GAUGE_PERIOD_S = 5;
 
+  private static final long BOUNDS_PERIOD_S = 1;
+
+  private final Queues queues;
   private final Supplier<QueueReport> queueReport;
   private final QueueGauges gauges;
   private final EngineMetrics metrics;
@@ -32,6 +35,7 @@ public final class MetricsService extends AbstractService {
 
   public MetricsService(EngineService engine, Queues queues, Supplier<QueueReport> queueReport) {
     super("Frugal metrics");
+    this.queues = queues;
     this.queueReport = queueReport;
     this.gauges = new QueueGauges(queues);
     this.metrics = new EngineMetrics(engine);
@@ -40,20 +44,28 @@ public final class MetricsService extends AbstractService {
   @Override
   protected void serviceStart() {
     metrics.register();
-    Future<?> unused =
-        timer.scheduleWithFixedDelay(this::publish, 0, GAUGE_PERIOD_S, TimeUnit.SECONDS);
+    every(BOUNDS_PERIOD_S, queues::publishBounds);
+    every(GAUGE_PERIOD_S, this::publishGauges);
   }
 
-  private void publish() {
-    try {
-      QueueReport report = queueReport.get();
-      if (report != null) {
-        gauges.publish(report);
-      }
-      metrics.renew();
-    } catch (RuntimeException | Error e) {
-      LOG.error("Frugal could not update its metrics", e);
+  private void every(long seconds, Runnable update) {
+    Runnable guarded =
+        () -> {
+          try {
+            update.run();
+          } catch (RuntimeException | Error e) {
+            LOG.error("Frugal could not update its metrics", e);
+          }
+        };
+    Future<?> unused = timer.scheduleWithFixedDelay(guarded, 0, seconds, TimeUnit.SECONDS);
+  }
+
+  private void publishGauges() {
+    QueueReport report = queueReport.get();
+    if (report != null) {
+      gauges.publish(report);
     }
+    metrics.renew();
   }
 
   @Override

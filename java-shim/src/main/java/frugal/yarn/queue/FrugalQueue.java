@@ -133,7 +133,7 @@ public final class FrugalQueue implements Queue {
   }
 
   /** Publishes what is left of its guarantee, which for the root is all the free room. */
-  void publishAvailable(Partition partition) {
+  synchronized void publishAvailable(Partition partition) {
     QueueResolver.Bounds portion = portions.get(partition.name);
     if (portion == null) {
       return;

@@ -7,8 +7,8 @@ public final class Partition {
   public final int number;
   public final String name;
 
-  /** What its nodes offer together. */
-  final Resource capacity = Resource.newInstance(0, 0);
+  /** What its nodes offer together. It is replaced, never changed. */
+  volatile Resource capacity = Resource.newInstance(0, 0);
 
   public boolean exclusive;
 

@@ -11,6 +11,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.yarn.api.records.Resource;
@@ -20,6 +21,11 @@ import org.apache.hadoop.yarn.util.resource.Resources;
 
 /** The queue tree and the partitions, and the metrics of the room that they leave free. */
 public final class Queues {
+  /** The bounds of a larger tree follow a change of nodes on the metrics' timer, not at once. */
+  private static final int FEW_QUEUES = 32;
+
+  public final QueueResolver resolver = new QueueResolver();
+
   private final Configuration conf;
   private final RMContext context;
 
@@ -31,9 +37,7 @@ public final class Queues {
   private final Set<FrugalQueue> unpublished = new LinkedHashSet<>();
 
   /** The partitions whose size has changed since the queues' bounds there were worked out. */
-  private final Set<Partition> resized = new LinkedHashSet<>();
-
-  private Settings settings;
+  private final Set<Partition> resized = ConcurrentHashMap.newKeySet();
 
   /** In the engine's order: the root first, and a parent before its children. */
   private volatile List<FrugalQueue> tree = Collections.emptyList();
@@ -50,8 +54,8 @@ public final class Queues {
   }
 
   /** Queues that stay keep their objects, which running applications refer to. */
-  public void configure(Settings settings) {
-    this.settings = settings;
+  public synchronized void configure(Settings settings) {
+    resolver.configure(settings);
     List<FrugalQueue> next = new ArrayList<>();
     Map<String, FrugalQueue> names = new HashMap<>();
     Map<FrugalQueue, List<FrugalQueue>> children = new HashMap<>();
@@ -83,7 +87,12 @@ public final class Queues {
     unpublished.clear();
     resized.add(unlabelled);
     resized.addAll(labelled.values());
-    publishAvailable();
+    publishBounds();
+  }
+
+  public synchronized void close() {
+    resized.clear();
+    resolver.close();
   }
 
   /** Needs no lock. */
@@ -108,7 +117,7 @@ public final class Queues {
       declare(partition);
       // Hadoop links a partition's metrics to its parent queue's only if those exist already.
       resized.add(partition);
-      publishAvailable();
+      publishBounds();
     }
     return partition;
   }
@@ -133,13 +142,13 @@ public final class Queues {
     if (partition.number != 0 && partition.exclusive != isExclusive(partition.name)) {
       declare(partition);
     }
-    Resources.addTo(partition.capacity, node);
+    partition.capacity = Resources.add(partition.capacity, node);
     resized.add(partition);
     return partition;
   }
 
   public void removeCapacity(Partition partition, Resource node) {
-    Resources.subtractFrom(partition.capacity, node);
+    partition.capacity = Resources.subtract(partition.capacity, node);
     resized.add(partition);
   }
 
@@ -152,18 +161,24 @@ public final class Queues {
 
   /** Once for each crossing, however many containers that moved. */
   public void publishAvailable() {
-    for (Partition partition : resized) {
-      QueueResolver.Bounds[] bounds =
-          QueueResolver.bounds(settings, partition.name, partition.capacity);
+    if (!resized.isEmpty() && tree.size() <= FEW_QUEUES) {
+      publishBounds();
+    }
+    if (!unpublished.isEmpty()) {
+      unpublished.forEach(this::publish);
+      unpublished.clear();
+    }
+  }
+
+  /** Gives each queue its bounds in the partitions whose size has changed. Needs no lock. */
+  public synchronized void publishBounds() {
+    for (Partition partition : new ArrayList<>(resized)) {
+      resized.remove(partition);
+      QueueResolver.Bounds[] bounds = resolver.bounds(partition.name, partition.capacity);
       for (int at = 0; at < bounds.length; at++) {
         tree.get(at).bound(partition, bounds[at]);
         tree.get(at).publishAvailable(partition);
       }
-    }
-    resized.clear();
-    if (!unpublished.isEmpty()) {
-      unpublished.forEach(this::publish);
-      unpublished.clear();
     }
   }
 

@@ -3,7 +3,6 @@ package frugal.yarn.queue;
 import static org.apache.commons.text.StringEscapeUtils.escapeJava;
 
 import frugal.yarn.conf.CurrentSettings;
-import frugal.yarn.conf.QueueResolver;
 import frugal.yarn.conf.Settings;
 import java.util.function.Supplier;
 import org.apache.hadoop.security.AccessControlException;
@@ -44,12 +43,11 @@ public final class Submissions extends PlacementRule {
   @Override
   public ApplicationPlacementContext getPlacementForApp(
       ApplicationSubmissionContext submission, String user) throws YarnException {
-    Settings settings = current.get();
     String[] groups =
-        settings.config.placesByGroup
+        current.get().config.placesByGroup
             ? UserGroupInformation.createRemoteUser(user).getGroupNames()
             : new String[0];
-    return new ApplicationPlacementContext(QueueResolver.place(settings, submission, user, groups));
+    return new ApplicationPlacementContext(queues.resolver.place(submission, user, groups));
   }
 
   /** Throws unless the user may submit this, and returns its priority. */
@@ -61,8 +59,7 @@ public final class Submissions extends PlacementRule {
     if (settings.config.guardsSubmission) {
       if (queue == null) {
         // It must not get in unchecked should the queue appear while it is being stored.
-        throw new YarnException(
-            "Submit " + id + " again, to " + QueueResolver.leaf(settings, name, false));
+        throw new YarnException("Submit " + id + " again, to " + queues.resolver.leaf(name, false));
       }
       // The Fair Scheduler does not look at who acts on a user's behalf.
       UserGroupInformation judged =
@@ -140,6 +137,6 @@ public final class Submissions extends PlacementRule {
   /** Those of the queue, or of the one that would be created; null if neither. */
   private Settings.QueueConfig terms(String name) {
     FrugalQueue queue = queues.find(name);
-    return queue == null ? QueueResolver.prospect(current.get(), name) : queue.config();
+    return queue == null ? queues.resolver.ifCreated(name) : queue.config();
   }
 }

@@ -101,6 +101,7 @@ public final class EngineService extends AbstractService {
           alarm.signalAll();
         });
     cluster.log.close();
+    cluster.queues.close();
   }
 
   /** For Hadoop's events, which must not throw, since that would end the ResourceManager. */

@@ -3,19 +3,17 @@ package frugal.yarn.scheduler;
 import frugal.jni.EngineException;
 import frugal.jni.Json;
 import frugal.jni.Native;
-import frugal.yarn.conf.CurrentSettings;
-import frugal.yarn.conf.QueueResolver;
 import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 
 /** What agents and Spark's plugin tell the engine. It takes JSON from any thread. */
 public final class Posts {
-  private final CurrentSettings settings;
+
   private final Cluster cluster;
   private final EngineService engine;
 
-  public Posts(CurrentSettings settings, Cluster cluster, EngineService engine) {
-    this.settings = settings;
+  public Posts(Cluster cluster, EngineService engine) {
+
     this.cluster = cluster;
     this.engine = engine;
   }
@@ -28,7 +26,7 @@ public final class Posts {
   public void hardware(FrugalNode node, String post) throws EngineException, YarnException {
     String hardware = Native.readPost(post);
     NodeSizes.Offers offers =
-        Json.GSON.fromJson(QueueResolver.offers(settings.get(), hardware), NodeSizes.Offers.class);
+        Json.GSON.fromJson(cluster.queues.resolver.offers(hardware), NodeSizes.Offers.class);
     engine.changeOrThrow(() -> cluster.nodes.probed(node.getNodeID(), hardware, offers));
   }
 

@@ -135,7 +135,7 @@ public final class QueueKeeper extends AbstractService {
       name = placed.getFullQueuePath();
     }
     Settings settings = current.get();
-    String path = QueueResolver.leaf(settings, name, app.recovered);
+    String path = queues.resolver.leaf(name, app.recovered);
     if (queues.find(path) == null) {
       Set<String> created = settings.createdPaths();
       created.add(path);
