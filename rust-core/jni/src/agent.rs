@@ -1,5 +1,6 @@
 //! Both ends of a node's post: the agent's probe, and the endpoint's reading of it.
 
+use frugal_node::archive::Schedule;
 use frugal_node::pacer::Pacer;
 use frugal_node::post::{self, Unsound};
 use frugal_node::watch::Watch;
@@ -22,6 +23,12 @@ pub fn pace(now: Millis, setting: &str, pacer: &str, lease: &str) -> serde_json:
         None => pacer.look(now, &setting),
     }
     serde_json::to_string(&pacer)
+}
+
+/// What to do about the class archive. Java keeps the schedule as it does the watch.
+pub fn schedule_archive(look: &str, schedule: &str) -> serde_json::Result<String> {
+    let schedule = serde_json::from_str::<Option<Schedule>>(schedule)?.unwrap_or_default();
+    serde_json::to_string(&schedule.after(serde_json::from_str(look)?))
 }
 
 /// Writing it anew drops what the engine would skip, so the ResourceManager does not keep that.

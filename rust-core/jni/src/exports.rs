@@ -217,6 +217,17 @@ pub fn pace<'local>(
     })
 }
 
+/// Says what the agent is to do about its class archive.
+#[jni_mangle("frugal.jni.Native", "scheduleArchive")]
+pub fn schedule_archive<'local>(
+    env: EnvUnowned<'local>,
+    _: JClass<'local>,
+    look: JString<'local>,
+    schedule: JString<'local>,
+) -> JString<'local> {
+    on_texts(env, [look, schedule], |[look, schedule]| agent::schedule_archive(&look, &schedule))
+}
+
 /// Checks a node's post, and returns the part of it that the engine takes.
 #[jni_mangle("frugal.jni.Native", "readPost")]
 pub fn read_post<'local>(

@@ -2,7 +2,6 @@
 
 use std::array;
 
-use frugal_node::size;
 use frugal_scheduler::config::Facts;
 use frugal_scheduler::{Config, Resources};
 use parking_lot::Mutex;
@@ -37,7 +36,7 @@ impl Resolver {
                 verdict(self.config.leaf_for(&name, recovered))
             }
             "if-created" => self.if_created(from_str(request)?)?,
-            "offers" => json!(size::offers(&from_str(request)?, &self.config)),
+
             "bounds" => {
                 let (label, amounts): (String, Vec<i64>) = from_str(request)?;
                 let capacity =

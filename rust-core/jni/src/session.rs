@@ -2,6 +2,8 @@
 
 use std::mem;
 
+use frugal_node::size;
+use frugal_node::sizing::Sizer;
 use frugal_scheduler::config::{Effect, Facts, Notice};
 use frugal_scheduler::{
     AppId, Config, Decision, Engine, Event, Learned, Millis, NodeId, Refusal, Resources,
@@ -37,6 +39,7 @@ pub struct Session {
     /// The time of the last step.
     now: Millis,
     engine: Engine,
+    sizer: Sizer,
     decisions: Vec<Decision>,
     /// Whether a report has panicked. Some change the engine, which may then be half changed.
     is_torn: bool,
@@ -47,6 +50,7 @@ impl Session {
         Ok(Self {
             now: Millis(0),
             engine: Engine::new(read(facts)?.0),
+            sizer: Sizer::default(),
             decisions: Vec::new(),
             is_torn: false,
         })
@@ -83,6 +87,9 @@ impl Session {
         for record in self.engine.take_records() {
             answer.ran(&serde_json::to_string(&record).expect("a record has only plain fields"));
         }
+        for change in self.sizer.decide(now, self.engine.config().heartbeat) {
+            answer.sized(change);
+        }
         let headroom = headroom_of.map_or(Resources::ZERO, |app| self.engine.headroom(app));
         answer.finish(self.engine.next_wake(), headroom);
         Ok(())
@@ -96,29 +103,45 @@ impl Session {
     ) -> Result<(), Malformed> {
         let mut time = now;
         while !batch.is_empty() {
-            // The engine consumes the event. Reading a refused one again spares a copy of each.
-            let mut again = batch.clone();
-            let event = match batch.record()? {
-                Record::Event(event) => event,
-                Record::Clock(then) => {
-                    time = then.min(now);
-                    continue;
+            let start = batch.clone();
+            match batch.record()? {
+                Record::Event(event) => self.handle(time, event, start, answer)?,
+                Record::Clock(then) => time = then.min(now),
+                Record::SizePosted(node, hardware, registration) => {
+                    let offers = size::offers(&hardware, self.engine.config());
+                    self.sizer.posted(node, offers, registration);
                 }
-            };
-            let submitted = match event {
-                Event::AppAdded { app, .. } => Some(app),
-                _ => None,
-            };
-            match (self.engine.handle(time, event), submitted) {
-                (Ok(()), None) => {}
-                (Ok(()), Some(app)) => {
-                    let queue = self.engine.queue_of(app);
-                    answer.accepted(app, queue.expect("an accepted application has a queue"));
+                Record::SizeRegistered(node, registration) => {
+                    self.sizer.registered(node, registration)
                 }
-                (Err(refusal), Some(app)) => answer.rejected(app, &refusal.to_string()),
-                (Err(refusal), None) => {
-                    answer.warning(&format!("refused {:?}: {refusal}", again.record()?));
-                }
+                Record::SizeAsked(app, partition, mb) => self.sizer.asked(app, partition, mb),
+            }
+        }
+        Ok(())
+    }
+
+    /// The engine consumes the event. Reading a refused one `again` spares a copy of each.
+    fn handle(
+        &mut self,
+        time: Millis,
+        event: Event,
+        mut again: Batch,
+        answer: &mut Answer,
+    ) -> Result<(), Malformed> {
+        let submitted = match event {
+            Event::AppAdded { app, .. } => Some(app),
+            _ => None,
+        };
+        self.sizer.observe(&event);
+        match (self.engine.handle(time, event), submitted) {
+            (Ok(()), None) => {}
+            (Ok(()), Some(app)) => {
+                let queue = self.engine.queue_of(app);
+                answer.accepted(app, queue.expect("an accepted application has a queue"));
+            }
+            (Err(refusal), Some(app)) => answer.rejected(app, &refusal.to_string()),
+            (Err(refusal), None) => {
+                answer.warning(&format!("refused {:?}: {refusal}", again.record()?))
             }
         }
         Ok(())

@@ -5,6 +5,8 @@
 //! fail. [`post`] is the form in which an agent sends the facts to the ResourceManager, and
 //! [`watch`] adds what the node should offer ([`size`]) and whether it is under strain.
 //! [`pacer`] follows its energy, by a [`meter`] or one of the [`boards`], and sets its [`cpufreq`].
+//! [`archive`] times the building of its class archive. In the ResourceManager, [`sizing`] chooses
+//! each node's size from the posts.
 //!
 //! ```
 //! let hardware = frugal_node::probe("/no/such/root".as_ref(), &[]);
@@ -13,6 +15,7 @@
 
 #![forbid(unsafe_code)]
 
+pub mod archive;
 pub mod boards;
 mod cgroup;
 mod cores;
@@ -28,6 +31,7 @@ mod mounts;
 pub mod pacer;
 pub mod post;
 pub mod size;
+pub mod sizing;
 mod usage;
 pub mod watch;
 

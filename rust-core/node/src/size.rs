@@ -6,7 +6,7 @@
 
 use frugal_scheduler::config::Method;
 use frugal_scheduler::{Allowance, Config, Hardware, Resources};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 /// The system, a NodeManager and a DataNode get this much, and this part of the machine,
 const LEAST_RESERVE_MB: u64 = 512;
@@ -67,7 +67,7 @@ pub fn allowance(hardware: &Hardware, configured: &Configured) -> Option<Allowan
 }
 
 /// A node's memory and vcores.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Size {
     /// Its memory.
     pub memory_mb: u64,
@@ -76,7 +76,7 @@ pub struct Size {
 }
 
 /// One way to size a node.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Offer {
     /// What the scheduler hands out.
     pub scheduled: Size,
@@ -86,7 +86,7 @@ pub struct Offer {
 }
 
 /// The sizes that the ResourceManager gives a node.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Offers {
     /// As a rule.
     pub usual: Offer,

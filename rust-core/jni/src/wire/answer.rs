@@ -1,5 +1,6 @@
 //! Writes the answer to a batch: its length, the next wake-up and a headroom, then records.
 
+use frugal_node::sizing::Change;
 use frugal_scheduler::{AppId, ContainerId, Grant, Locality, Millis, NodeId, QueueId, Resources};
 
 use super::tags::decision::*;
@@ -72,6 +73,19 @@ impl<'words> Answer<'words> {
     pub fn class(&mut self, node: NodeId, class: &str) {
         self.words.extend([CLASS, node.0.into()]);
         self.text(class);
+    }
+
+    pub fn sized(&mut self, change: Change) {
+        match change {
+            Change::Resize { node, offer, is_whole } => {
+                self.words.extend([NODE_RESIZED, node.0.into()]);
+                for size in [offer.scheduled, offer.told] {
+                    self.words.extend([size.memory_mb, size.vcores].map(u64::cast_signed));
+                }
+                self.words.push(is_whole.into());
+            }
+            Change::LargestOffer(mb) => self.words.extend([LARGEST_OFFER, mb.cast_signed()]),
+        }
     }
 
     /// A line for Hadoop's log.

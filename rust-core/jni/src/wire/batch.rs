@@ -1,14 +1,16 @@
 //! Reads a batch of events. No input makes it panic, or allocate more than the input's size.
 
 use frugal_node::post;
+use frugal_node::size::Size;
+use frugal_node::sizing::{Origin, Registration};
 use frugal_scheduler::{
-    Ailment, AppId, AskKey, Config, ContainerId, Event, Millis, NodeId, Outcome, Owner,
+    Ailment, AppId, AskKey, Config, ContainerId, Event, Hardware, Millis, NodeId, Outcome, Owner,
     PartitionId, Place, Resources, Submission,
 };
 use thiserror::Error;
 
 use super::tags::event::*;
-use super::tags::outcome;
+use super::tags::{origin, outcome};
 use super::{NONE, WORD_BYTES};
 use crate::session;
 
@@ -18,6 +20,10 @@ pub enum Record {
     Event(Event),
     /// The events that follow happened at this time. A rebuild dates each node's last heartbeat.
     Clock(Millis),
+    /// The last three are for the sizing of nodes, and not for the engine.
+    SizePosted(NodeId, Box<Hardware>, Registration),
+    SizeRegistered(NodeId, Registration),
+    SizeAsked(AppId, PartitionId, u64),
 }
 
 /// Why a batch cannot be read.
@@ -61,6 +67,7 @@ impl<'words> Batch<'words> {
     pub fn record(&mut self) -> Read<Record> {
         let event = match self.word()? {
             CLOCK => return Ok(Record::Clock(Millis(self.number()?))),
+            tag @ SIZE_POSTED..=SIZE_ASKED => return self.size_record(tag),
             tag @ (PARTITION_DECLARED..=NODE_REMOVED | NODE_PROBED | NODE_DESCRIBED) => {
                 self.node_event(tag)?
             }
@@ -79,6 +86,18 @@ impl<'words> Batch<'words> {
             tag => return Err(Malformed::Tag(tag)),
         };
         Ok(Record::Event(event))
+    }
+
+    fn size_record(&mut self, tag: i64) -> Read<Record> {
+        let id = self.number()?;
+        Ok(match tag {
+            SIZE_POSTED => {
+                Record::SizePosted(NodeId(id), Box::new(self.hardware()?), self.registration()?)
+            }
+            SIZE_REGISTERED => Record::SizeRegistered(NodeId(id), self.registration()?),
+            SIZE_ASKED => Record::SizeAsked(AppId(id), PartitionId(self.number()?), self.number()?),
+            _ => return Err(Malformed::Tag(tag)),
+        })
     }
 
     fn node_event(&mut self, tag: i64) -> Read<Event> {
@@ -108,10 +127,7 @@ impl<'words> Batch<'words> {
                 draining: self.flag()?,
                 busy_vcores: self.optional()?.map(|milli| milli as f32 / 1000.0),
             },
-            NODE_PROBED => Event::NodeProbed {
-                node,
-                hardware: post::read(&self.text()?).map_err(|_| Malformed::Post)?,
-            },
+            NODE_PROBED => Event::NodeProbed { node, hardware: self.hardware()? },
             NODE_DESCRIBED => Event::NodeDescribed {
                 node,
                 attributes: self.list(|it| Ok((it.text()?, it.text()?)))?,
@@ -257,6 +273,21 @@ impl<'words> Batch<'words> {
         })
     }
 
+    fn hardware(&mut self) -> Read<Hardware> {
+        post::read(&self.text()?).map_err(|_| Malformed::Post)
+    }
+
+    fn registration(&mut self) -> Read<Registration> {
+        let size = Size { memory_mb: self.number()?, vcores: self.number()? };
+        let origin = match self.word()? {
+            origin::NODE_MANAGER => Origin::NodeManager,
+            origin::FRUGAL => Origin::Frugal,
+            origin::OPERATOR => Origin::Operator,
+            word => return Err(Malformed::Range(word)),
+        };
+        Ok(Registration { size, origin })
+    }
+
     fn config(&mut self) -> Read<Config> {
         Ok(session::read(&self.text()?).map_err(|_| Malformed::Settings)?.0)
     }
@@ -392,7 +423,7 @@ mod tests {
             // A record without an owner has four words of padding.
             let meant = words.iter().position(|&word| word == NONE);
             for at in 0..meant.unwrap_or(words.len()) {
-                for value in odd.into_iter().chain(0..=APP_SUCCEEDED) {
+                for value in odd.into_iter().chain(0..=SIZE_ASKED) {
                     let mut damaged = words.clone();
                     damaged[at] = value;
                     assert_eq!(read(&damaged) == original, damaged == words, "{damaged:?}");

@@ -39,6 +39,9 @@ tags! {
         CONSTRAINED = 25,
         CONTAINER_TAGGED = 26,
         APP_SUCCEEDED = 27,
+        SIZE_POSTED = 28,
+        SIZE_REGISTERED = 29,
+        SIZE_ASKED = 30,
     }
     /// The first word of each record in an answer.
     decision as "DecisionTag" {
@@ -51,12 +54,20 @@ tags! {
         RECALLED = 7,
         RAN = 8,
         WARNED = 9,
+        NODE_RESIZED = 10,
+        LARGEST_OFFER = 11,
     }
     /// How a container ended.
     outcome as "OutcomeCode" {
         SUCCEEDED = 0,
         FAILED = 1,
         INTERRUPTED = 2,
+    }
+    /// Who chose a node's size.
+    origin as "OriginCode" {
+        NODE_MANAGER = 0,
+        FRUGAL = 1,
+        OPERATOR = 2,
     }
     /// Which row of an ask a grant serves.
     locality as "LocalityCode" {

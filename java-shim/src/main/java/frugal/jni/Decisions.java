@@ -6,6 +6,7 @@ import frugal.jni.Wire.DecisionTag;
 import frugal.jni.Wire.LocalityCode;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import org.apache.hadoop.thirdparty.com.google.common.primitives.Ints;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.NodeType;
 import org.slf4j.Logger;
@@ -44,6 +45,12 @@ public final class Decisions {
     void rejected(int app, String why);
 
     void classChanged(int node, String name);
+
+    /** The scheduler hands out the first size, and the NodeManager is told the second. */
+    void nodeResized(int node, Resource scheduled, Resource told, boolean isWhole);
+
+    /** The most memory that a node with an agent would offer if asked. */
+    void largestOffer(long mb);
   }
 
   private final long[] words;
@@ -91,6 +98,12 @@ public final class Decisions {
         case DecisionTag.CLASS:
           listener.classChanged(number(), text());
           break;
+        case DecisionTag.NODE_RESIZED:
+          listener.nodeResized(number(), nodeSize(), nodeSize(), word() != 0);
+          break;
+        case DecisionTag.LARGEST_OFFER:
+          listener.largestOffer(word());
+          break;
         case DecisionTag.WARNING:
           LOG.warn("The engine {}", text());
           break;
@@ -106,6 +119,11 @@ public final class Decisions {
 
   private int number() {
     return (int) word();
+  }
+
+  /** Memory and vcores only. */
+  private Resource nodeSize() {
+    return Resource.newInstance(word(), Ints.saturatedCast(word()));
   }
 
   private NodeType locality() {

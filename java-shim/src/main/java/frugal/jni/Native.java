@@ -41,6 +41,9 @@ public final class Native {
   public static native String pace(long now, String setting, String pacer, String lease)
       throws EngineException;
 
+  /** Returns the next schedule of the class archive. */
+  public static native String scheduleArchive(String look, String schedule) throws EngineException;
+
   /** Returns the part of a node's post that the engine takes, or says what is wrong with it. */
   public static native String readPost(String post) throws EngineException;
 

@@ -38,6 +38,9 @@ public final class Wire {
     public static final int CONSTRAINED = 25;
     public static final int CONTAINER_TAGGED = 26;
     public static final int APP_SUCCEEDED = 27;
+    public static final int SIZE_POSTED = 28;
+    public static final int SIZE_REGISTERED = 29;
+    public static final int SIZE_ASKED = 30;
 
     private EventTag() {}
   }
@@ -52,6 +55,8 @@ public final class Wire {
     public static final int RECALLED = 7;
     public static final int RAN = 8;
     public static final int WARNED = 9;
+    public static final int NODE_RESIZED = 10;
+    public static final int LARGEST_OFFER = 11;
 
     private DecisionTag() {}
   }
@@ -62,6 +67,14 @@ public final class Wire {
     public static final int INTERRUPTED = 2;
 
     private OutcomeCode() {}
+  }
+
+  public static final class OriginCode {
+    public static final int NODE_MANAGER = 0;
+    public static final int FRUGAL = 1;
+    public static final int OPERATOR = 2;
+
+    private OriginCode() {}
   }
 
   public static final class LocalityCode {

@@ -1,6 +1,7 @@
 package frugal.yarn;
 
 import frugal.client.Heartbeat;
+import frugal.jni.NativeLibrary;
 import frugal.yarn.agent.NodeManagerStatus;
 import frugal.yarn.agent.NodePacer;
 import frugal.yarn.agent.NodeReporter;
@@ -42,17 +43,11 @@ import org.slf4j.LoggerFactory;
 public final class NodeAgent extends AuxiliaryService {
   private static final Logger LOG = LoggerFactory.getLogger(NodeAgent.class);
 
-  /** About ten minutes, at the shipped heartbeat. */
-  private static final int LOOKS_FOR_IDLENESS = 200;
-
   private final ServiceStateChangeListener listener = this::serviceChanged;
   private final List<Thread> threads = new CopyOnWriteArrayList<>();
   private volatile Context node;
   private volatile ClassArchive archive;
   private volatile NodePacer pacer;
-
-  /** Only the archive's thread uses this. */
-  private int busyLooks;
 
   public NodeAgent() {
     super("frugal");
@@ -80,13 +75,15 @@ public final class NodeAgent extends AuxiliaryService {
   }
 
   private void startThreads() {
+    NativeLibrary.load();
     Configuration conf = getConfig();
     NodeManagerStatus status = new NodeManagerStatus(conf);
     ClassArchive classes =
         new ClassArchive(
             Paths.get(status.folders.get(0), "frugal").toAbsolutePath(),
             Heartbeat.ms(conf),
-            this::hasRoomToBuild);
+            this::usedMb,
+            this::offeredMb);
     if (NodeManagerStatus.uses(conf, "archive")) {
       start(classes, "Frugal archive");
       archive = classes;
@@ -130,13 +127,12 @@ public final class NodeAgent extends AuxiliaryService {
         .filter(container -> container.getContainerState() != ContainerState.DONE);
   }
 
-  /** A node that is never idle builds beside its containers, if they leave a gigabyte free. */
-  private boolean hasRoomToBuild() {
-    long usedMb = running().mapToLong(container -> container.getResource().getMemorySize()).sum();
-    long allMb =
-        node.getContainerManager().getContainersMonitor().getPmemAllocatedForContainers() >> 20;
-    busyLooks = usedMb == 0 ? 0 : busyLooks + 1;
-    return usedMb == 0 || (busyLooks > LOOKS_FOR_IDLENESS && allMb - usedMb >= 1024);
+  private long usedMb() {
+    return running().mapToLong(container -> container.getResource().getMemorySize()).sum();
+  }
+
+  private long offeredMb() {
+    return node.getContainerManager().getContainersMonitor().getPmemAllocatedForContainers() >> 20;
   }
 
   /** Comes on the NodeManager's dispatcher, before the container's command is read. */

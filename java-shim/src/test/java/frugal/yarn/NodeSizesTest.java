@@ -78,6 +78,9 @@ class NodeSizesTest extends QueueRig {
     assertEquals(3 * GB, granted.get(0).getResource().getMemorySize());
     post(two);
     assertEquals(WHOLE, size(two));
+    EngineFaults.panic(scheduler, null);
+    assertEquals(1, logged("will be rebuilt"));
+    assertEquals(WHOLE, size(two));
 
     kill(app(master));
     await(() -> size(one).equals(USUAL) && size(two).equals(USUAL));

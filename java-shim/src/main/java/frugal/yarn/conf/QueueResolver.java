@@ -1,6 +1,5 @@
 package frugal.yarn.conf;
 
-import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import frugal.jni.Amounts;
 import frugal.jni.Json;
@@ -71,12 +70,6 @@ public final class QueueResolver {
   /** For each queue, in order. */
   public Bounds[] bounds(String label, Resource capacity) {
     return ask("bounds", Arrays.asList(label, Amounts.of(capacity)), Bounds[].class);
-  }
-
-  /** The sizes that a node's post comes to; null if it has no allowance. */
-  public JsonElement offers(String hardware) {
-    JsonObject post = Json.GSON.fromJson(hardware, JsonObject.class);
-    return post.has("allowance") ? ask("offers", post, JsonElement.class) : null;
   }
 
   private <T> T ask(String topic, Object request, Class<T> answer) {

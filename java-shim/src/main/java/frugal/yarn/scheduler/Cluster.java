@@ -7,6 +7,7 @@ import frugal.yarn.store.ContainerLog;
 import java.io.IOException;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.util.Time;
+import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ClusterNodeTracker;
@@ -45,7 +46,7 @@ public final class Cluster implements Decisions.Listener {
     limits = new AllocationLimits(settings, tracker);
     queues = new Queues(conf, context, events::partitionDeclared, settings.get());
     bookings = new Bookings(queues, events);
-    sizes = new NodeSizes(context, this, OperatorSizes.follow(context, conf));
+    sizes = new NodeSizes(context, OperatorSizes.follow(context, conf), events);
     asks = new Asks(conf, context, limits, queues, sizes, events);
     resizes = new Resizes(conf, context, tracker, bookings, asks, sizes, events);
     containers = new Containers(base, tracker, attempts, queues, bookings, asks, resizes, events);
@@ -65,6 +66,7 @@ public final class Cluster implements Decisions.Listener {
     applications.describe();
     bookings.describe(nodes.all());
     for (FrugalApp app : applications.all()) {
+      sizes.describe(app);
       if (app.attempt() != null) {
         asks.describe(app.attempt());
       }
@@ -129,5 +131,15 @@ public final class Cluster implements Decisions.Listener {
   @Override
   public void classChanged(int node, String name) {
     nodes.publishClass(nodes.get(node), name);
+  }
+
+  @Override
+  public void nodeResized(int node, Resource scheduled, Resource told, boolean isWhole) {
+    sizes.resize(nodes.get(node), scheduled, told, isWhole);
+  }
+
+  @Override
+  public void largestOffer(long mb) {
+    limits.setLargestOfferMb(mb);
   }
 }

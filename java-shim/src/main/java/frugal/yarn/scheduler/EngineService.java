@@ -274,7 +274,6 @@ public final class EngineService extends AbstractService {
       events.recovery(false);
     }
     cluster.unhealthyNodes.review(settings.get().config.heartbeat);
-    cluster.sizes.review(settings.get().config.heartbeat);
     boolean wantsHeadroom = asker != null && !asker.isStopped() && !asker.app.isBarred();
     long start = System.nanoTime();
     Decisions answer =

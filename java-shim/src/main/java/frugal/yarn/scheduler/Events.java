@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Set;
 import org.apache.hadoop.util.Time;
 import org.apache.hadoop.yarn.api.records.Container;
+import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
 import org.apache.hadoop.yarn.server.scheduler.SchedulerRequestKey;
@@ -77,6 +78,30 @@ public final class Events {
 
   void nodeProbed(FrugalNode node) {
     batch.put(EventTag.NODE_PROBED).put(node.number).text(node.hardware);
+  }
+
+  void sizePosted(FrugalNode node, String hardware, int origin) {
+    batch.put(EventTag.SIZE_POSTED).put(node.number).text(hardware);
+    registration(node, origin);
+  }
+
+  void sizeRegistered(FrugalNode node, int origin) {
+    batch.put(EventTag.SIZE_REGISTERED).put(node.number);
+    registration(node, origin);
+  }
+
+  private void registration(FrugalNode node, int origin) {
+    Resource size = node.getRMNode().getTotalCapability();
+    batch
+        .put(Math.max(0, size.getMemorySize()))
+        .put(Math.max(0, size.getVirtualCores()))
+        .put(origin);
+  }
+
+  void sizeAsked(FrugalApp app, Partition partition, long mb) {
+    if (begin(EventTag.SIZE_ASKED, app)) {
+      batch.put(partition.number).put(mb);
+    }
   }
 
   void nodeDescribed(FrugalNode node) {

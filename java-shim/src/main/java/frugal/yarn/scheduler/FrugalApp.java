@@ -5,7 +5,6 @@ import frugal.yarn.queue.Partition;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.Set;
 import org.apache.commons.lang3.StringUtils;
@@ -34,7 +33,7 @@ public final class FrugalApp {
   final boolean recovered;
 
   /** The memory of the containers that it has asked for. */
-  final Map<Partition, NavigableSet<Long>> askedMb = new HashMap<>();
+  final Map<Partition, Set<Long>> askedMb = new HashMap<>();
 
   /** The queue that it is to go to, until it is accepted. */
   String submittedTo;

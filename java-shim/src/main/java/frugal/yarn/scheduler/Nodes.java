@@ -82,9 +82,9 @@ final class Nodes {
     byNumber.put(node.number, node);
     tracker.addNode(node);
     join(node);
-    sizes.nodesChanged();
-    events.nodeAdded(node);
 
+    events.nodeAdded(node);
+    sizes.describe(node);
     context.getNodeLabelManager().activateNode(id, node.getTotalResource());
     context.getNodeAttributesManager().refreshNodeAttributesToScheduler(id);
     if (reports != null) {
@@ -105,7 +105,7 @@ final class Nodes {
     byNumber.remove(node.number);
     tracker.removeNode(id);
     leave(node);
-    sizes.nodesChanged();
+
     events.nodeRemoved(node);
     context.getNodeLabelManager().deactivateNode(id);
     LOG.info("Removed node {}", id);
@@ -127,16 +127,16 @@ final class Nodes {
     }
   }
 
-  /** The offers are null from an agent that leaves its node's size alone. */
-  void probed(NodeId id, String hardware, NodeSizes.Offers offers) {
+  void probed(NodeId id, String hardware) {
     FrugalNode node = tracker.getNode(id);
-    if (node != null && !hardware.equals(node.hardware)) {
+    if (node == null) {
+      return;
+    }
+    if (!hardware.equals(node.hardware)) {
       node.hardware = hardware;
       events.nodeProbed(node);
     }
-    if (node != null) {
-      sizes.posted(node, offers);
-    }
+    sizes.posted(node, hardware);
   }
 
   /**
@@ -164,11 +164,15 @@ final class Nodes {
 
   void resize(RMNode rmNode, ResourceOption size) {
     FrugalNode node = tracker.getNode(rmNode.getNodeID());
-    if (node != null && !node.getTotalResource().equals(size.getResource())) {
+    if (node == null) {
+      return;
+    }
+    sizes.registered(node);
+    if (!node.getTotalResource().equals(size.getResource())) {
       leave(node);
       base.updateNodeResource(rmNode, size);
       join(node);
-      sizes.nodesChanged();
+
       events.nodeChanged(node);
     }
   }
@@ -190,7 +194,7 @@ final class Nodes {
         booking.app.attempt().moveUsage(booking.container, before.name, node.partition.name);
       }
     }
-    sizes.nodesChanged();
+
     events.nodeChanged(node);
   }
 
@@ -216,6 +220,7 @@ final class Nodes {
       events.nodeAdded(node);
       events.nodeHeartbeat(node);
       events.nodeDescribed(node);
+      sizes.describe(node);
       if (node.hardware != null) {
         events.nodeProbed(node);
       }

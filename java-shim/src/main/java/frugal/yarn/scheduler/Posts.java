@@ -25,9 +25,8 @@ public final class Posts {
 
   public void hardware(FrugalNode node, String post) throws EngineException, YarnException {
     String hardware = Native.readPost(post);
-    NodeSizes.Offers offers =
-        Json.GSON.fromJson(cluster.queues.resolver.offers(hardware), NodeSizes.Offers.class);
-    engine.changeOrThrow(() -> cluster.nodes.probed(node.getNodeID(), hardware, offers));
+
+    engine.changeOrThrow(() -> cluster.nodes.probed(node.getNodeID(), hardware));
   }
 
   /** Returns the node's lease, or null while there is no engine. */

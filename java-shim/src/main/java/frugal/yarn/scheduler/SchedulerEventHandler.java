@@ -64,7 +64,6 @@ public final class SchedulerEventHandler {
             cluster.events.appSucceeded(cluster.applications.get(id), atMs);
           }
           cluster.applications.remove(id, event.getFinalState());
-          cluster.sizes.applicationEnded();
         });
   }
 

@@ -1,5 +1,9 @@
 package frugal.yarn.agent.cds;
 
+import com.google.gson.JsonObject;
+import frugal.jni.EngineException;
+import frugal.jni.Json;
+import frugal.jni.Native;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,7 +20,8 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
-import java.util.function.BooleanSupplier;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.LongSupplier;
 import org.apache.hadoop.yarn.api.ApplicationConstants;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.server.nodemanager.containermanager.container.Container;
@@ -27,19 +32,14 @@ import org.slf4j.LoggerFactory;
  * Keeps a class-data-sharing archive for a node's MapReduce containers.
  *
  * <p>The first container in each role writes down the classes that it loads. A thread builds the
- * archive from those lists when the node has room, and again when the JDK or a jar changes. The
- * NodeManager's dispatcher calls {@link #starting} and {@link #ended}, which touch no file.
+ * archive from those lists when {@code archive.rs} says so, and again when the JDK or a jar
+ * changes. The NodeManager's dispatcher calls {@link #starting} and {@link #ended}, which touch no
+ * file.
  */
 public final class ClassArchive implements Runnable {
   private static final Logger LOG = LoggerFactory.getLogger(ClassArchive.class);
   private static final List<String> ROLES = Arrays.asList("master", "map", "reducer");
   private static final String LIST = "frugal-classes.list";
-
-  /** The archive follows another platform once so many containers in a row have had that. */
-  private static final int MISSES_TO_CHANGE = 20;
-
-  private static final int LOOK_EVERY_HEARTBEATS = 3;
-  private static final int LOOKS_TO_REVIEW = 20;
 
   /** An archive that containers can use. */
   private static final class Ready {
@@ -52,7 +52,8 @@ public final class ClassArchive implements Runnable {
 
   private final Path location;
   private final long heartbeatMs;
-  private final BooleanSupplier hasRoom;
+  private final LongSupplier usedMb;
+  private final LongSupplier offeredMb;
 
   /** The roles that have no fresh list, and no container that is writing one. */
   private final Set<String> unlisted = ConcurrentHashMap.newKeySet();
@@ -62,17 +63,22 @@ public final class ClassArchive implements Runnable {
   private volatile List<String> wanted = Collections.emptyList();
   private volatile Ready ready;
 
-  /** Only the dispatcher uses this. */
-  private int misses;
+  /** The platform of the latest container that could have an archive. */
+  private volatile List<String> latest = Collections.emptyList();
+
+  /** How many containers in a row had another platform than the wanted one. */
+  private final AtomicInteger misses = new AtomicInteger();
 
   // Only the thread uses these.
   private String stamp;
   private Path failed;
 
-  public ClassArchive(Path location, long heartbeatMs, BooleanSupplier hasRoom) {
+  public ClassArchive(
+      Path location, long heartbeatMs, LongSupplier usedMb, LongSupplier offeredMb) {
     this.location = location;
     this.heartbeatMs = heartbeatMs;
-    this.hasRoom = hasRoom;
+    this.usedMb = usedMb;
+    this.offeredMb = offeredMb;
   }
 
   public boolean isReady() {
@@ -87,9 +93,12 @@ public final class ClassArchive implements Runnable {
     Launch launch = asking.get();
     List<String> platform = launch.platform();
     Ready archive = ready;
-    misses = platform.equals(wanted) ? 0 : misses + 1;
-    if (platform.size() > 1 && (archive == null || misses >= MISSES_TO_CHANGE)) {
-      wanted = platform;
+    misses.updateAndGet(count -> platform.equals(wanted) ? 0 : count + 1);
+    if (platform.size() > 1) {
+      latest = platform;
+      if (archive == null) {
+        wanted = platform;
+      }
     }
     List<String> options = new ArrayList<>();
     if (platform.equals(wanted) && unlisted.remove(launch.role())) {
@@ -117,23 +126,44 @@ public final class ClassArchive implements Runnable {
       ArchiveFolder folder = new ArchiveFolder(location);
       wanted = folder.platform();
       ROLES.stream().filter(role -> !folder.hasList(role)).forEach(unlisted::add);
-      boolean isDue = true;
-      for (long look = 1; ; look++) {
-        if (isDue || look % LOOKS_TO_REVIEW == 0) {
-          isDue = !review(folder);
-        }
-        Container next = finished.poll(LOOK_EVERY_HEARTBEATS * heartbeatMs, TimeUnit.MILLISECONDS);
-        isDue |= next != null && takeList(folder, next);
-      }
+      keep(folder);
     } catch (InterruptedException e) {
       LOG.debug("Frugal's class archive is no longer kept");
-    } catch (IOException | RuntimeException | Error e) {
+    } catch (IOException | EngineException | RuntimeException | Error e) {
       // Hadoop ends the process on an Error that escapes a thread.
       LOG.warn("Frugal keeps no class archive, and containers start as usual. {}", e.toString());
     } finally {
       ready = null;
       unlisted.clear();
     }
+  }
+
+  private void keep(ArchiveFolder folder)
+      throws IOException, EngineException, InterruptedException {
+    JsonObject schedule = null;
+    boolean isBehind = true;
+    while (true) {
+      String next = Native.scheduleArchive(look(isBehind), String.valueOf(schedule));
+      schedule = Json.GSON.fromJson(next, JsonObject.class);
+      if (schedule.get("changes_platform").getAsBoolean() && !latest.isEmpty()) {
+        wanted = latest;
+      }
+      if (schedule.get("reviews").getAsBoolean()) {
+        isBehind = !review(folder, schedule.get("may_build").getAsBoolean());
+      }
+      long waitMs = schedule.get("wait_heartbeats").getAsLong() * heartbeatMs;
+      Container ended = finished.poll(waitMs, TimeUnit.MILLISECONDS);
+      isBehind |= ended != null && takeList(folder, ended);
+    }
+  }
+
+  private String look(boolean isBehind) {
+    JsonObject look = new JsonObject();
+    look.addProperty("is_behind", isBehind);
+    look.addProperty("misses", misses.get());
+    look.addProperty("used_mb", usedMb.getAsLong());
+    look.addProperty("offered_mb", Math.max(0, offeredMb.getAsLong()));
+    return look.toString();
   }
 
   private boolean takeList(ArchiveFolder folder, Container container) {
@@ -151,7 +181,8 @@ public final class ClassArchive implements Runnable {
   }
 
   /** Brings the archive up to date. False if that has to wait for room. */
-  private boolean review(ArchiveFolder folder) throws IOException, InterruptedException {
+  private boolean review(ArchiveFolder folder, boolean mayBuild)
+      throws IOException, InterruptedException {
     Ready next = new Ready();
     next.platform = wanted;
     if (next.platform.isEmpty()) {
@@ -176,7 +207,7 @@ public final class ClassArchive implements Runnable {
     if (ready != null && ready.file.equals(next.file) && isBuilt) {
       return true;
     }
-    if (!isBuilt && !hasRoom.getAsBoolean()) {
+    if (!isBuilt && !mayBuild) {
       return false;
     }
     try {

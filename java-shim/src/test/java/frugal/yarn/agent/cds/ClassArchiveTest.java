@@ -10,6 +10,7 @@ import static org.mockito.Mockito.mock;
 import static org.mockito.Mockito.when;
 import static org.mockito.Mockito.withSettings;
 
+import frugal.jni.NativeLibrary;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
@@ -155,7 +156,8 @@ class ClassArchiveTest {
   }
 
   private void startAgent() {
-    archive = new ClassArchive(home.resolve("frugal"), 2, () -> true);
+    NativeLibrary.load();
+    archive = new ClassArchive(home.resolve("frugal"), 2, () -> 0, () -> 0);
     thread = new Thread(archive);
     thread.start();
     while (thread.getState() != Thread.State.TIMED_WAITING && thread.isAlive()) {
