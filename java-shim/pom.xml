@@ -77,6 +77,12 @@
       <version>1.4.1</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.awaitility</groupId>
+      <artifactId>awaitility</artifactId>
+      <version>4.3.0</version>
+      <scope>test</scope>
+    </dependency>
     <!-- Hadoop's MockRM and MockNM use these two. -->
     <dependency>
       <groupId>junit</groupId>

@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -21,7 +22,6 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.CommonConfigurationKeysPublic;
 import org.apache.hadoop.net.NetUtils;
 import org.apache.hadoop.net.StaticMapping;
-import org.apache.hadoop.util.Time;
 import org.apache.hadoop.yarn.FileSystemBasedConfigurationProvider;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerExitStatus;
@@ -44,6 +44,8 @@ import org.apache.log4j.AppenderSkeleton;
 import org.apache.log4j.Level;
 import org.apache.log4j.LogManager;
 import org.apache.log4j.spi.LoggingEvent;
+import org.awaitility.Awaitility;
+import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
@@ -59,7 +61,13 @@ public abstract class Rig {
   /** So long that a mock node, which reports only when told to, never counts as silent. */
   private static final long HEARTBEAT_MS = 600_000;
 
-  private static final long PATIENCE_MS = 30_000;
+  private static final ConditionFactory PATIENCE =
+      Awaitility.await()
+          .atMost(Duration.ofSeconds(30))
+          .pollDelay(Duration.ZERO)
+          .pollInterval(Duration.ofMillis(5))
+          .pollInSameThread()
+          .dontCatchUncaughtExceptions();
 
   @TempDir Path confDir;
   final YarnConfiguration conf = new YarnConfiguration();
@@ -249,11 +257,7 @@ public abstract class Rig {
   }
 
   void await(Callable<Boolean> condition) throws Exception {
-    long deadline = Time.monotonicNow() + PATIENCE_MS;
-    while (!condition.call()) {
-      assertTrue(Time.monotonicNow() < deadline, "waited in vain");
-      Thread.sleep(5);
-    }
+    PATIENCE.until(condition);
     rm.drainEvents();
   }
 
