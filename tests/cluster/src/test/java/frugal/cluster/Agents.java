@@ -120,13 +120,18 @@ final class Agents {
   }
 
   private static JsonNode frugal(Cluster cluster, String command) throws IOException {
-    Child child =
-        cluster.start("frugal", Command.of(Resources.PROJECT + "/dist/frugal", command, "--json"));
+    return Json.MAPPER.readTree(
+        output(cluster, Command.of(Resources.PROJECT + "/dist/frugal", command, "--json")));
+  }
+
+  /** Runs the frugal command. A failure is an IOException, which a wait takes for "not yet". */
+  static String output(Cluster cluster, Command frugal) throws IOException {
+    Child child = cluster.start("frugal", frugal);
     try {
       child.requireSuccess();
     } catch (KitException e) {
       throw new IOException(e);
     }
-    return Json.MAPPER.readTree(String.join("\n", child.log()));
+    return String.join("\n", child.log());
   }
 }

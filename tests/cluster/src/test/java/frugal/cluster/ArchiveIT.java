@@ -3,7 +3,6 @@ package frugal.cluster;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import frugal.kit.Child;
 import frugal.kit.Command;
 import frugal.kit.Resources;
 import frugal.kit.local.Cluster;
@@ -80,8 +79,6 @@ class ArchiveIT {
   }
 
   private String frugal(Cluster cluster, String... arguments) throws IOException {
-    Child command = cluster.start("frugal", EMULATOR.with(folder + "/frugal").with(arguments));
-    cluster.finish(command);
-    return String.join("\n", command.log());
+    return Agents.output(cluster, EMULATOR.with(folder + "/frugal").with(arguments));
   }
 }

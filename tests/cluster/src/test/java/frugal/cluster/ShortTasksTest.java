@@ -25,7 +25,6 @@ import org.junit.jupiter.api.Test;
 class ShortTasksTest {
   private Cluster cluster;
 
-  /** Each test has its own, since learned speeds would change where its tasks go. */
   @BeforeEach
   void start() throws IOException {
     Setup setup = Probe.setup("short-tasks", Hadoop.V3_4_2).with("local-files");
@@ -34,6 +33,8 @@ class ShortTasksTest {
             new Node("one", "127.0.0.2", 1024, 4),
             new Node("two", "127.0.0.3", 1024, 4),
             new Node("three", "127.0.0.4", 1024, 4));
+    // Speeds that were learned from this machine's load would change where the tasks go.
+    setup.yarnSite.put("yarn.scheduler.frugal.disable", "index");
     cluster = Cluster.start(setup);
   }
 
@@ -43,15 +44,12 @@ class ShortTasksTest {
   }
 
   @Test
-  void shortTasksSpillUntilMovingTheirDataProvesDearerThanTheBacklog() throws IOException {
+  void shortTasksRunBesideTheirDataAndABurstSpills() throws IOException {
     String burst = String.join(",", nCopies(10, "one"));
-    List<Batch> batches = run("reader", "one,one,two,two,three,three", burst, burst);
+    List<Batch> batches = run("reader", "one,one,two,two,three,three", burst);
 
     assertEquals(Map.of("one", 2, "two", 2, "three", 2), batches.get(0).hosts());
     assertEquals(3, batches.get(1).hosts().size(), batches::toString);
-    Batch last = batches.get(2);
-    assertTrue(last.hosts().get("one") > batches.get(1).hosts().get("one"), batches::toString);
-    assertTrue(last.reasons().toString().contains("have their data"), batches::toString);
   }
 
   @Test

@@ -3,7 +3,9 @@ package frugal.yarn;
 import static frugal.kit.replay.Job.FOREVER;
 import static frugal.kit.replay.Run.Outcome.SUCCEEDED;
 import static frugal.kit.replay.Run.Role.MAP;
+import static java.util.Collections.frequency;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import frugal.kit.replay.Application;
 import frugal.kit.replay.Job;
@@ -14,7 +16,9 @@ import frugal.kit.replay.Run;
 import frugal.kit.replay.Setup;
 import java.util.Collections;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.hadoop.yarn.api.records.Priority;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
@@ -70,8 +74,8 @@ class PlacementTest extends RmFixture {
 
   @Test
   void equalTasksAllGoToTheServerOnceItsSpeedIsKnown() {
-    // Speeds are learned from wall time, so this runs slowly enough to shrug off a stall.
-    start(setup(FRUGAL).speedup(3));
+    start(setup(FRUGAL).speedup(10));
+    steadyTheClock();
     IntStream.range(0, 3).forEach(i -> cluster.add(new NodeSpec("board-" + i, 4096)));
     cluster.add(new NodeSpec("server", 8192, 8, 4, 0));
     Application first = cluster.submit(Job.mapReduce("first", new Tasks(48, 1024, 16), Tasks.NONE));
@@ -83,8 +87,32 @@ class PlacementTest extends RmFixture {
   }
 
   @Test
+  void shortTasksSpillUntilMovingTheirDataProvesDearerThanTheBacklog() {
+    start(setup(FRUGAL).speedup(10));
+    steadyTheClock();
+    List<Node> nodes =
+        Stream.of("one", "two", "three").map(it -> cluster.add(new NodeSpec(it, 4096))).toList();
+    // Two tasks for each node, and then two bursts of ten whose data is all on the first.
+    Application job =
+        cluster.submit(
+            Job.plain("reader", new Tasks(26, 1024, 0.3))
+                .inputs(task -> List.of(nodes.get(task < 6 ? task / 2 : 0)))
+                .arrivals(task -> task < 6 ? 0 : task < 16 ? 12 : 30)
+                .remotePart(25));
+    awaitSuccess(job);
+
+    List<String> hosts = job.runs(Run.Role.TASK).stream().map(Run::node).toList();
+    assertEquals(3, Set.copyOf(hosts.subList(6, 16)).size(), hosts::toString);
+    assertTrue(
+        frequency(hosts.subList(16, 26), "one") > frequency(hosts.subList(6, 16), "one"),
+        hosts::toString);
+    awaitTold(job, "have their data");
+  }
+
+  @Test
   void mapsRunBesideTheirInput() {
     start(setup(FRUGAL).speedup(3));
+    steadyTheClock();
     List<Node> nodes =
         IntStream.range(0, 6)
             .mapToObj(i -> cluster.add(new NodeSpec("node-" + i, 4096, 4, 1, i % 2)))

@@ -27,6 +27,7 @@ abstract class RmFixture {
 
   Cluster cluster;
   private int forcedPanics;
+  private SteadyClock clock;
 
   static Setup setup(String scheduler) {
     return new Setup(scheduler).speedup(20);
@@ -38,6 +39,11 @@ abstract class RmFixture {
       cluster.close();
     }
     cluster = new Cluster(setup);
+  }
+
+  /** For a test that depends on what is learned from the tasks' times. */
+  void steadyTheClock() {
+    clock = new SteadyClock(cluster);
   }
 
   FrugalScheduler frugal() {
@@ -69,6 +75,9 @@ abstract class RmFixture {
     try {
       assertSound();
     } finally {
+      if (clock != null) {
+        clock.release();
+      }
       cluster.close();
     }
   }

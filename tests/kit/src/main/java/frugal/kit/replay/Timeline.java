@@ -8,8 +8,12 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicReference;
+import org.apache.hadoop.util.Time;
 
-/** Cluster time, and the one thread that runs every scripted node, master and client. */
+/**
+ * Cluster time, by the scheduler's own clock, and the one thread that runs every scripted node,
+ * master and client.
+ */
 final class Timeline implements AutoCloseable {
   interface Step {
     void run() throws Exception;
@@ -19,6 +23,7 @@ final class Timeline implements AutoCloseable {
   final class Alarm {
     private final Step step;
     private Future<?> pending;
+    private double due;
 
     Alarm(Step step) {
       this.step = step;
@@ -26,7 +31,17 @@ final class Timeline implements AutoCloseable {
 
     void setIn(double seconds) {
       cancel();
-      pending = schedule(seconds, step);
+      due = now() + seconds;
+      pending = schedule(seconds, this::ring);
+    }
+
+    /** The executor goes by the wall clock, behind which a test may hold Hadoop's. */
+    private void ring() throws Exception {
+      if (now() < due) {
+        pending = schedule(Math.max(due - now(), seconds(1)), this::ring);
+      } else {
+        step.run();
+      }
     }
 
     void cancel() {
@@ -41,7 +56,7 @@ final class Timeline implements AutoCloseable {
 
   private final ScheduledThreadPoolExecutor executor;
   private final AtomicReference<Throwable> failure = new AtomicReference<>();
-  private final long originNanos = System.nanoTime();
+  private final long originNanos = Time.monotonicNowNanos();
   private final double nanosPerSecond;
   private volatile Thread thread;
 
@@ -60,7 +75,7 @@ final class Timeline implements AutoCloseable {
   }
 
   double now() {
-    return (System.nanoTime() - originNanos) / nanosPerSecond;
+    return (Time.monotonicNowNanos() - originNanos) / nanosPerSecond;
   }
 
   /** The cluster time that passes in this much wall time. */
