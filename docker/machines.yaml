@@ -3,10 +3,18 @@
 # CPU quotas are in the ratio of the boards' all-core 7-zip scores, and links are the boards' own.
 # A worker's memory limit is what it offers to YARN, plus 1 GB for its two daemons.
 services:
-  machine:
+  image:
     image: frugal-cluster
     pull_policy: never
     init: true
+
+  built:
+    extends: image
+    build: &build { context: .., dockerfile: docker/Dockerfile }
+
+  machine:
+    extends: image
+    labels: [frugal.machine]
     healthcheck:
       test: [CMD, machine, healthy]
       # Under a slow board's quota the daemons take minutes to start.
@@ -16,22 +24,24 @@ services:
   master:
     extends: machine
     hostname: master
-    build:
-      context: ..
-      dockerfile: docker/Dockerfile
-      args: [RUST_IMAGE, MAVEN_IMAGE, JRE_IMAGE]
+    build: *build
     ports: ["127.0.0.1:${FRUGAL_PORT:-8088}:8088"]
 
   # Ends at once, and lets the others start only if Docker has room for them.
   check:
-    extends: machine
+    extends: image
     command: [machine, check]
-    healthcheck: { disable: true }
     environment: [FRUGAL_OVERCOMMIT]
 
   worker:
     extends: machine
     cap_add: [NET_ADMIN] # for tc
+
+  server:
+    extends: worker
+    cpus: 1.2
+    mem_limit: 5120m
+    environment: { OFFER_MB: 4096, LINK_MBIT: 940 }
 
   pi5:
     extends: worker

@@ -38,6 +38,7 @@ class ReportTest {
     assertTrue(
         table.contains("| 2 | 120 (110 to 130) | 100 | 1.2 | 1.5 | mixed: build1, build2 |"),
         table);
+    assertTrue(table.matches("(?s).*as fast as best stock.*terasort-x1.*frugal . 1.5 .\n"), table);
 
     var json = Json.MAPPER.readTree(folder.resolve("results.json").toFile());
     assertEquals(1.2, json.at("/0/rows/1/x floor").asDouble());

@@ -20,6 +20,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.examples.ExampleDriver;
@@ -117,7 +118,9 @@ public final class Jobs implements Closeable {
     var unused = due.thenRun(() -> kill("It ran for " + limit.toMinutes() + " minutes."));
     isRunning = true;
     try {
-      Workload.of(trial).run(client, input(trial), OUTPUT);
+      // Another user's job would take a relative path from another home.
+      FileSystem hdfs = files.system();
+      Workload.of(trial).run(client, hdfs.makeQualified(input(trial)), hdfs.makeQualified(OUTPUT));
     } catch (KitException e) {
       kill("Another job of the same run failed.");
       throw e;
@@ -125,6 +128,14 @@ public final class Jobs implements Closeable {
       isRunning = false;
       due.cancel(false);
     }
+  }
+
+  /** How far each unfinished application of the latest run has come, as it tells YARN. */
+  public String progress() throws IOException {
+    return applications().stream()
+        .filter(it -> it.getFinishTime() == 0)
+        .map(it -> it.getName() + " " + Math.round(100 * it.getProgress()) + "%")
+        .collect(Collectors.joining(", "));
   }
 
   /** Checks the last run's output, and tells how that run went. */

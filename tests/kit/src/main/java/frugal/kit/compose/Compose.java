@@ -31,14 +31,24 @@ final class Compose {
 
   /** Starts whatever is not running, and joins its network. */
   void up() {
+    stopOtherClusters();
     System.out.println(compose.with("run", "--rm", "--no-TTY", "check").output());
     compose.with("up", "--detach").output();
+    // On one network only, this container's name is an address that executors can call back.
     String self = System.getenv("HOSTNAME");
-    for (String network : networks(container("master"))) {
-      if (!networks(self).contains(network)) {
-        Command.of("docker", "network", "connect", network, self).output();
-      }
-    }
+    networks(self).forEach(it -> Command.of("docker", "network", "disconnect", it, self).output());
+    networks(container("master"))
+        .forEach(it -> Command.of("docker", "network", "connect", it, self).output());
+  }
+
+  /** They would hold the ResourceManager's port, and take CPU time. */
+  private void stopOtherClusters() {
+    String own = compose.with("ps", "--quiet").output();
+    Command.of("docker", "ps", "--quiet", "--filter", "label=frugal.machine")
+        .output()
+        .lines()
+        .filter(machine -> !own.contains(machine))
+        .forEach(machine -> Command.of("docker", "stop", machine).output());
   }
 
   private static List<String> networks(String container) {

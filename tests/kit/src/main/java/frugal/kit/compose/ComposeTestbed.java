@@ -5,6 +5,7 @@ import frugal.kit.Command;
 import frugal.kit.KitException;
 import frugal.kit.Pending;
 import frugal.kit.Processes;
+import frugal.kit.Stopwatch;
 import frugal.kit.Testbed;
 import frugal.kit.client.Client;
 import frugal.kit.client.Jobs;
@@ -27,6 +28,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
@@ -52,6 +55,7 @@ public final class ComposeTestbed implements Testbed {
   private final List<Machine> workers;
   private final int allCores;
   private final Jobs jobs;
+  private final ScheduledExecutorService ticker = Executors.newSingleThreadScheduledExecutor();
   private final Set<Trial> prepared = new HashSet<>();
 
   /** The run that the present daemons served last, if it succeeded. */
@@ -138,6 +142,7 @@ public final class ComposeTestbed implements Testbed {
       }
     }
     if (setup.warm()) {
+      System.out.println("  waiting for the class archives");
       clients.await(
           "build its class archives",
           () -> taking.stream().allMatch(Machine::hasArchivedAll) && quiet());
@@ -162,6 +167,7 @@ public final class ComposeTestbed implements Testbed {
     List<Double> after = cpuSeconds();
     unthrottle();
 
+    System.out.println("  checking the output");
     Execution timed = jobs.validate(run.trial());
     if (!timed.scheduler().equals(run.setup().scheduler())) {
       throw new KitException("The scheduler was " + timed.scheduler() + ".");
@@ -212,7 +218,23 @@ public final class ComposeTestbed implements Testbed {
     }
     long bytes = jobs.files().system().getContentSummary(Jobs.input(run.trial())).getLength();
     double size = Math.max(run.trial().scale(), bytes / 250e6);
-    jobs.run(run.trial(), settings, LIMIT.multipliedBy(Math.max(1, Math.round(size))));
+    var watch = new Stopwatch();
+    var ticks = ticker.scheduleAtFixedRate(() -> showProgress(watch), 20, 20, TimeUnit.SECONDS);
+    try {
+      jobs.run(run.trial(), settings, LIMIT.multipliedBy(Math.max(1, Math.round(size))));
+    } finally {
+      ticks.cancel(false);
+    }
+  }
+
+  private void showProgress(Stopwatch watch) {
+    String state;
+    try {
+      state = jobs.progress();
+    } catch (IOException e) {
+      state = e.toString();
+    }
+    System.out.printf("  %4d s  %s%n", watch.read().toSeconds(), state);
   }
 
   private void throttle(Setup setup, List<Machine> taking) throws IOException {
@@ -230,6 +252,7 @@ public final class ComposeTestbed implements Testbed {
   }
 
   private void restartYarn(Setup setup, List<Machine> taking) throws IOException {
+    System.out.println("  restarting YARN");
     workers.parallelStream().forEach(worker -> worker.machine("stop-yarn"));
     Map<String, String> settings = setup.yarnSite(taking.size());
     settings.put(
@@ -295,6 +318,7 @@ public final class ComposeTestbed implements Testbed {
   /** Leaves the last run's daemons up, so that what they learned can be looked at. */
   @Override
   public void close() {
+    ticker.shutdownNow();
     workers.parallelStream().forEach(worker -> worker.throttle(0));
   }
 }

@@ -14,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -48,11 +49,29 @@ public final class Report {
         .distinct()
         .sorted()
         .forEach(text::append);
+    text.append(headline(runs));
     Json.MAPPER
         .writerWithDefaultPrettyPrinter()
         .writeValue(results.folder().resolve("results.json").toFile(), json);
     Files.writeString(results.folder().resolve("table.md"), text);
     return text.toString();
+  }
+
+  /** The README's table: a row for each set-up with Frugal, and a column for each trial. */
+  private static String headline(List<Run> runs) {
+    var rows = new LinkedHashMap<String, Map<String, Object>>();
+    for (Standings standings : Standings.of(runs.stream().filter(Run::hasTimeline).toList())) {
+      for (Series series : standings.series()) {
+        Optional<Double> gain = Standings.speedUp(series, standings.bestStock());
+        if (series.setup().usesFrugal() && gain.isPresent()) {
+          rows.computeIfAbsent(
+                  series.setup().name(), it -> new LinkedHashMap<>(Map.of("Set-up", it)))
+              .put(standings.trial().id(), gain.get());
+        }
+      }
+    }
+    String table = Text.table(List.copyOf(rows.values()));
+    return rows.isEmpty() ? "" : "\n### Times as fast as best stock\n\n" + table;
   }
 
   /** A run's figures on one line. */
