@@ -45,6 +45,17 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-streaming</artifactId>
+      <version>3.4.2</version>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
 
     <!-- Frugal is not among these: the kit knows every scheduler by its class name alone. -->
     <dependency>
@@ -76,6 +87,18 @@
       <artifactId>spark-common-utils_2.13</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-sql-api_2.13</artifactId>
+      <version>4.0.1</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>org.scala-lang</groupId>
       <artifactId>scala-library</artifactId>
     </dependency>
@@ -101,7 +124,7 @@
             </goals>
             <configuration>
               <!-- The rest comes from the Hadoop of the cluster that is measured. -->
-              <includeArtifactIds>picocli,jackson-annotations,jackson-core,jackson-databind,jackson-dataformat-yaml,snakeyaml,hadoop-mapreduce-examples</includeArtifactIds>
+              <includeArtifactIds>picocli,jackson-annotations,jackson-core,jackson-databind,jackson-dataformat-yaml,snakeyaml,hadoop-mapreduce-examples,hadoop-streaming</includeArtifactIds>
               <outputDirectory>${project.build.directory}/lib</outputDirectory>
             </configuration>
           </execution>

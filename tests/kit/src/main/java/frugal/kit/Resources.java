@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** The files that the kit works from. */
@@ -21,5 +22,13 @@ public final class Resources {
     try (InputStream in = Resources.class.getResourceAsStream(name)) {
       return new String(in.readAllBytes(), UTF_8);
     }
+  }
+
+  /** A copy of such a file under the same name, for another program. It lasts as this JVM does. */
+  public static Path file(String name) throws IOException {
+    Path folder = Files.createTempDirectory("frugal-");
+    folder.toFile().deleteOnExit();
+    folder.resolve(name).toFile().deleteOnExit();
+    return Files.writeString(folder.resolve(name), text(name));
   }
 }

@@ -176,6 +176,16 @@ plans:
       scale: 2.6
       rounds: 3
     - { setups: [tuned, tuned:skip=prefetch], rounds: 3 }
+  large:
+    - { cluster: large, setups: [best-stock, tuned-cold, tuned, frugal], jobs: [terasort], scale: 9 }
+    - { cluster: large, setups: [best-stock, tuned-cold, tuned, frugal], jobs: [wordcount], scale: 11 }
+  multicore:
+    - { cluster: multicore, setups: [default-stock, best-stock, tuned-cold, tuned, frugal] }
+  workloads:
+    - setups: [default-stock, best-stock, tuned-cold]
+      jobs:
+        [streaming, chain, two-users, tez-wordcount, tez-join, spark-tpch-client, spark-tpch-cluster,
+         spark-sort-client, spark-sort-cluster, pyspark-client, pyspark-cluster]
   unsized:
     - { setups: [tuned-cold, capacity], cluster: unsized }
   energy:

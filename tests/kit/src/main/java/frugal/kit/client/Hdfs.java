@@ -3,14 +3,17 @@ package frugal.kit.client;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.BufferedReader;
+import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.OutputStream;
+import java.io.OutputStreamWriter;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
@@ -33,6 +36,14 @@ public record Hdfs(FileSystem system) {
         reader.lines().forEach(action);
       } catch (UncheckedIOException e) {
         throw e.getCause();
+      }
+    }
+  }
+
+  public void writeLines(Path file, Stream<String> lines) throws IOException {
+    try (var out = new BufferedWriter(new OutputStreamWriter(system.create(file), UTF_8))) {
+      for (var each = lines.iterator(); each.hasNext(); ) {
+        out.append(each.next()).append('\n');
       }
     }
   }

@@ -17,6 +17,17 @@ public interface Workload {
         Map.entry("terasort", Terasort::new),
         Map.entry("wordcount", Wordcount::new),
         Map.entry("wordcount-remote", RemoteWordcount::new),
+        Map.entry("streaming", StreamingWordcount::new),
+        Map.entry("chain", Chain::new),
+        Map.entry("two-users", TwoUsers::new),
+        Map.entry("tez-wordcount", TezWordcount::new),
+        Map.entry("tez-join", TezJoin::new),
+        Map.entry("spark-tpch-client", scale -> new Tpch(scale, DeployMode.CLIENT)),
+        Map.entry("spark-tpch-cluster", scale -> new Tpch(scale, DeployMode.CLUSTER)),
+        Map.entry("spark-sort-client", scale -> new SparkSort(scale, DeployMode.CLIENT)),
+        Map.entry("spark-sort-cluster", scale -> new SparkSort(scale, DeployMode.CLUSTER)),
+        Map.entry("pyspark-client", scale -> new PySparkWordcount(scale, DeployMode.CLIENT)),
+        Map.entry("pyspark-cluster", scale -> new PySparkWordcount(scale, DeployMode.CLUSTER)),
         Map.entry("spark", scale -> new Spark(scale, false)),
         Map.entry("spark-skewed", scale -> new Spark(scale, true)));
   }

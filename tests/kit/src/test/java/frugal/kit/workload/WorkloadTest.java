@@ -1,5 +1,6 @@
 package frugal.kit.workload;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -11,6 +12,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.RawLocalFileSystem;
 import org.junit.jupiter.api.BeforeEach;
@@ -77,6 +79,71 @@ class WorkloadTest {
       var output = folder(wrong.replace(',', '\n'));
       assertThrows(KitException.class, () -> wordcount.check(files, output, input), wrong);
     }
+  }
+
+  @Test
+  void anOrderedWordcountMustListTheRarestWordFirst() throws IOException {
+    String input = new TezWordcount(1).expected(files, folder("a b a"));
+    assertEquals(input, output("tez-wordcount", "b\t1\na\t2\n"));
+    assertThrows(KitException.class, () -> output("tez-wordcount", "a\t2\nb\t1\n"));
+  }
+
+  @Test
+  void aJoinMustHoldEachCommonKeyOnce() throws IOException {
+    var tables = foldersOf(Map.of("left", "0a\n0b\n0c\n", "right", "0d\n0c\n0b\n"));
+    String input = new TezJoin(1).expected(files, tables);
+    assertEquals(input, output("tez-join", "0c\n", "0b\n"));
+    for (String wrong : List.of("0b", "0b\n0d", "0b\n0c\n0c")) {
+      assertNotEquals(input, output("tez-join", wrong), wrong);
+    }
+  }
+
+  @Test
+  void aChainMustEndWithTheRanksOfItsFifthRound() throws IOException {
+    // Both pages link to the second, so the first has 15% from the first round on.
+    var chain = new Chain(1);
+    String input = chain.expected(files, folder("0 1000000 1\n1 1000000 1\n"));
+    chain.check(files, foldersOf(Map.of("round-5", "1 1850000 1\n0 150000 1\n")), input);
+    for (String wrong : List.of("1 1850000 1", "0 1000000 1\n1 1000000 1")) {
+      var output = foldersOf(Map.of("round-5", wrong));
+      assertThrows(KitException.class, () -> chain.check(files, output, input), wrong);
+    }
+  }
+
+  @Test
+  void queriesMustGiveTheReferenceAnswersInOrder() throws IOException {
+    var tables = foldersOf(Map.of("answers", "A|1.50\nB|2.25\n"));
+    String input = new Tpch(1, DeployMode.CLIENT).expected(files, tables);
+    assertEquals(input, output("spark-tpch-cluster", "A|1.50\nB|2.25\n"));
+    for (String wrong : List.of("A|1.50", "B|2.25\nA|1.50", "A|1.50\nB|2.26")) {
+      assertNotEquals(input, output("spark-tpch-cluster", wrong), wrong);
+    }
+  }
+
+  @Test
+  void eachUsersJobMustBeRight() throws IOException {
+    var jobs = new TwoUsers(1);
+    String input = jobs.expected(files, ofTwoUsers(B + A, "a a", "b"));
+    jobs.check(files, ofTwoUsers(A + B, "a\t2", "b\t1"), input);
+    var swapped = ofTwoUsers(A + B, "b\t1", "a\t2");
+    assertThrows(KitException.class, () -> jobs.check(files, swapped, input));
+  }
+
+  private org.apache.hadoop.fs.Path ofTwoUsers(String rows, String alices, String bobs)
+      throws IOException {
+    return foldersOf(
+        Map.of("alice-terasort", rows, "alice-wordcount", alices, "bob-wordcount", bobs));
+  }
+
+  /** A folder of folders with these names, each of one part. */
+  private org.apache.hadoop.fs.Path foldersOf(Map<String, String> parts) throws IOException {
+    var parent = folder();
+    for (var part : parts.entrySet()) {
+      files.write(
+          new org.apache.hadoop.fs.Path(parent, part.getKey() + "/part-0"),
+          part.getValue().getBytes(UTF_8));
+    }
+    return parent;
   }
 
   private String output(String job, String... parts) throws IOException {
