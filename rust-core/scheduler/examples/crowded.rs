@@ -61,13 +61,15 @@ impl World {
         });
         let settings =
             weights.chain(limits).chain(shares).chain([("queues".into(), names.join(","))]);
-        let settings = settings.map(|(key, value)| Setting {
-            key: format!("yarn.scheduler.capacity.root.{key}"),
+        let setting = |key: String, value| Setting {
+            key: format!("yarn.scheduler.capacity.{key}"),
             value,
             source: "the example".into(),
             is_final: false,
-        });
-        let facts = Facts { settings: settings.collect(), ..Facts::default() };
+        };
+        let settings = settings.map(|(key, value)| setting(format!("root.{key}"), value));
+        let most = setting("maximum-applications".into(), "1000000".into());
+        let facts = Facts { settings: settings.chain([most]).collect(), ..Facts::default() };
         let batch = (0..nodes).map(|nth| Event::NodeAdded {
             node: NodeId(nth),
             name: format!("node-{nth}:1"),

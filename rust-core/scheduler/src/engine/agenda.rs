@@ -27,6 +27,7 @@ pub(crate) struct Agenda {
     reserved_nodes: Vec<NodeId>,
     /// Whether more applications might be admitted.
     admission_due: bool,
+    parked_due: bool,
 }
 
 impl Agenda {
@@ -63,6 +64,14 @@ impl Agenda {
     /// For when nodes or lasting containers have changed.
     pub fn revisit_parked(&mut self) {
         self.call_admission();
+        self.parked_due = true;
+    }
+
+    /// Counts the parked as changed, if that has been called for.
+    pub fn unpark(&mut self) {
+        if !mem::take(&mut self.parked_due) {
+            return;
+        }
         self.changed.extend(mem::take(&mut self.parked));
         let oldest = Vec::from_iter(self.pending.iter().copied().take(SAMPLED));
         oldest.into_iter().for_each(|app| self.keep_open(app));

@@ -44,6 +44,7 @@ pub struct Engine {
     /// The latest time that it has been told.
     now: Millis,
     next_tick: Millis,
+    next_admission: Millis,
     recovering: bool,
     /// See [`View::barred`].
     barred: Vec<(QueueId, PartitionId)>,
@@ -74,6 +75,7 @@ impl Engine {
             classes: Classes::default(),
             now: Millis(0),
             next_tick: Millis(0),
+            next_admission: Millis(0),
             recovering: false,
             barred: Vec::new(),
             reviewing: false,

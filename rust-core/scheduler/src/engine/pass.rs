@@ -15,10 +15,12 @@ use crate::stages::propose::Proposal;
 use crate::stages::reclaim::lent_tasks;
 use crate::stages::reserve::Turn;
 use crate::stages::{gate, lend, propose};
-use crate::view::{Round, SAMPLED, View};
+use crate::view::{Round, SAMPLED, TRIED, View};
 
 /// What a user's gangs have had counts half after this many heartbeats.
 const GANG_MEMORY_HEARTBEATS: f64 = 3600.0;
+/// Among many applications, admission runs at most so many times in a heartbeat interval.
+const ADMISSIONS: u64 = 10;
 /// Between ticks, spare or lent room is offered until so many applications have had no use for it.
 const MOST_REFUSALS: usize = 8;
 
@@ -54,8 +56,8 @@ impl Engine {
     }
 
     fn pass(&mut self, decisions: &mut Vec<Decision>) {
-        if self.agenda.take_admission_due() {
-            self.admit();
+        if self.reviewing || self.now >= self.next_admission {
+            self.revisit_waiting();
         }
         let mut next = self.agenda.next_changed(None);
         while let Some(app) = next {
@@ -68,13 +70,25 @@ impl Engine {
         }
         self.serve_changed(decisions);
         self.serve_deferred(decisions);
+        self.recall_for_reservations();
         if self.config.uses(Method::Lending) {
             self.lend(Round::TimelyLoans, decisions);
             self.lend(Round::AnyLoans, decisions);
         }
-        self.recall_for_reservations();
         self.barred.clear();
         (self.reviewing, self.met_user_limit) = (false, false);
+    }
+
+    /// Admits, and looks again at the applications that are out of the line. That costs as much as
+    /// there are applications, so where there are many it is not done for every event.
+    fn revisit_waiting(&mut self) {
+        if self.agenda.take_admission_due() {
+            let pause =
+                (self.ledger.apps().len() > TRIED).then_some(self.config.heartbeat.0 / ADMISSIONS);
+            self.next_admission = self.now + Millis(pause.unwrap_or(0));
+            self.agenda.unpark();
+            self.admit();
+        }
     }
 
     /// Does some work for one application, which is the suspect if that panics.
@@ -123,6 +137,10 @@ impl Engine {
         }
         if let Some(wave) = pack::plan(self.view(), &self.ledger.apps()[&id]) {
             self.ledger.set_wave(id, wave);
+        }
+        if self.reviewing {
+            let turns = altruism::spare_turns(self.view(), &self.ledger.apps()[&id]);
+            self.ledger.set_spare_turns(id, turns);
         }
         let (view, app) = (self.view(), &self.ledger.apps()[&id]);
         let left_ms = work::left_ms(view, app);
@@ -264,6 +282,13 @@ impl Engine {
 
     fn recall_for_reservations(&mut self) {
         let nodes = self.agenda.take_reserved_nodes();
+        if nodes.is_empty() {
+            return;
+        }
+        for gang in Vec::from_iter(self.ledger.gangs().map(|gang| gang.id)) {
+            let node = lend::unready_node(self.view(), &self.ledger.apps()[&gang]);
+            self.ledger.set_unready_node(gang, node);
+        }
         if !self.ledger.loans().is_empty() {
             self.recall(lent_tasks::for_nodes(self.view(), BTreeSet::from_iter(nodes).into_iter()));
         }

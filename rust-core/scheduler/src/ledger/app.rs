@@ -48,6 +48,8 @@ pub(crate) struct App {
     pub held_since: Millis,
     /// The nodes that are being emptied for it.
     pub reserved: BTreeSet<NodeId>,
+    /// For a gang, one of those where more than loans is in its way.
+    pub unready_node: Option<NodeId>,
 
     /// What its ended tasks have had, in milliseconds of the whole cluster.
     pub spent_ms: f64,
@@ -59,6 +61,8 @@ pub(crate) struct App {
     pub cost: f64,
     /// How it stands with its deadline, as of then.
     pub deadline: Deadline,
+    /// For one of its asks, how many turns it could pass on and end no later.
+    pub spare_turns: Option<(AskKey, u32)>,
     /// When its first master got a container, unless that was under an earlier engine.
     pub started: Option<Millis>,
     /// Whether it has had a container besides its master's.

@@ -61,11 +61,13 @@ impl Ledger {
             stall: None,
             held_since: now,
             reserved: BTreeSet::new(),
+            unready_node: None,
             spent_ms: 0.0,
             left_ms: 0.0,
             size: None,
             cost: 0.0,
             deadline: Deadline::Safe,
+            spare_turns: None,
             started: None,
             has_begun: false,
             is_recovered: false,
@@ -104,6 +106,10 @@ impl Ledger {
         }
     }
 
+    pub fn set_spare_turns(&mut self, id: AppId, turns: Option<(AskKey, u32)>) {
+        self.app_mut(id).spare_turns = turns;
+    }
+
     pub fn set_impossible(&mut self, id: AppId, key: AskKey, is_impossible: bool) {
         if let Some(ask) = self.app_mut(id).asks.get_mut(&key) {
             ask.is_impossible = is_impossible;
@@ -126,7 +132,8 @@ impl Ledger {
 
     /// Makes it an ordinary application.
     pub fn dissolve_gang(&mut self, id: AppId) {
-        self.app_mut(id).hints.gang = None;
+        let app = self.app_mut(id);
+        (app.hints.gang, app.unready_node) = (None, None);
         self.gangs.remove(&id);
     }
 

@@ -206,6 +206,10 @@ impl Ledger {
         self.stalled > 0
     }
 
+    pub fn others_wait(&self, app: &App) -> bool {
+        self.stalled > usize::from(app.stall.is_some())
+    }
+
     /// The applications that turn down room while they wait for a faster node.
     pub fn delayed(&self) -> impl Iterator<Item = &App> {
         self.delayed.iter().map(|id| &self.apps[id])

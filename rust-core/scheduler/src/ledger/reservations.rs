@@ -33,6 +33,10 @@ impl Ledger {
         self.accounts.update_upwards(account, |account| account.reserved -= reservation.size);
     }
 
+    pub fn set_unready_node(&mut self, gang: AppId, node: Option<NodeId>) {
+        self.app_mut(gang).unready_node = node;
+    }
+
     pub fn owe(&mut self, app: AppId, until: Millis) {
         self.app_mut(app).owed_until = until;
     }

@@ -4,8 +4,6 @@
 //! room that they [suppose](WhatIf). A request that no node takes waits for the furthest filter
 //! that any node reached.
 
-use std::cell::LazyCell;
-
 use frugal_model::{Resources, Role};
 
 use super::admit::{Objection, Permit};
@@ -13,7 +11,7 @@ use super::gate::Gate;
 use super::{crowd, lend};
 use crate::hold::{Hold, Until};
 use crate::ledger::{Node, Placement};
-use crate::view::progress::{Horizon, Room};
+use crate::view::progress::{Horizon, room_on};
 use crate::view::{Offer, Request, SAMPLED};
 use crate::wait::Wait;
 
@@ -131,11 +129,10 @@ impl<'a> Filter<'a> {
     /// admission, which is dear to ask, has objected to many.
     fn furthest_of_all(&self) -> Unfit {
         let (request, view) = (self.request, self.request.view);
-        let without_loans = LazyCell::new(|| Room::at(view, request.app, Horizon::Executors));
         let passes = |node: &'a Node| {
             let offer = self.usable(node, &[])?;
             let fits = request.size().fits_in(node.capacity - node.usage.masters)
-                || request.size().fits_in(without_loans.on(node));
+                || request.size().fits_in(room_on(view, request.app, Horizon::Executors, node));
             require(fits, Unfit::MastersInTheWay)?;
             // A map that yields to an older application may still borrow what is reserved for that.
             let may_borrow = request.role() == Role::Map && !request.has_room_on(node);

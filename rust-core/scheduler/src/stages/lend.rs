@@ -8,11 +8,11 @@
 //! run is recalled. Any other borrows only while nobody else is there, and is left to end.
 
 use frugal_config::Method;
-use frugal_model::{Millis, Resources, Role};
+use frugal_model::{Millis, NodeId, Resources, Role};
 
 use crate::ledger::{App, Container, Loan, Node};
 use crate::view::timeline::Forecast;
-use crate::view::{Request, Round, SAMPLED, View, limits, user_limit};
+use crate::view::{Request, Round, View, limits, user_limit};
 
 /// A job is large if one of its containers takes more than this part of the average node.
 const LARGE: f64 = 1.0 / 3.0;
@@ -97,7 +97,7 @@ pub(super) fn offers<'a>(request: Request<'a>, node: &'a Node) -> bool {
         && tolerates_recall(view, request.app)
         && !is_large(view, request.app)
         && outranks(lender, request.size())
-        && !is_due(lender, node, SAMPLED)
+        && !is_due(lender, node)
         && (view.round == Round::AnyLoans || ends_in_time())
 }
 
@@ -139,17 +139,26 @@ pub(crate) fn ready_ms<'a>(forecast: Forecast<'a>, node: &'a Node, size: Resourc
     forecast.on(node).ready_ms(size, |container| may_recall(forecast.request, container))
 }
 
-/// Whether `size` fits on `node` once the loans that the request may recall have left.
-fn is_ready(request: Request, node: &Node, size: Resources) -> bool {
+/// Whether what is reserved on `node` fits once the loans that the request may recall have left.
+fn is_ready(request: Request, node: &Node) -> bool {
     let going = request.view.ledger.containers_on(node);
     let going = going.filter(|it| it.is_leaving() || may_recall(request, it));
-    size.fits_in(going.fold(node.free(), |room, it| room + it.size))
+    let room = going.fold(node.free(), |room, it| room + it.size);
+    node.reservation.is_some_and(|held| held.size.fits_in(room))
 }
 
-/// Whether the holder of `node` needs it now. A gang needs none of its nodes until all are ready,
-/// of which so many are `checked`.
-pub(super) fn is_due(holder: Request, node: &Node, checked: usize) -> bool {
-    let ready = |node: &Node| node.reservation.is_some_and(|it| is_ready(holder, node, it.size));
-    ready(node)
-        && (holder.app.hints.gang.is_none() || holder.reserved_nodes().take(checked).all(ready))
+/// Whether the holder of `node` needs it now. A gang needs none of its nodes until all are ready.
+pub(super) fn is_due(holder: Request, node: &Node) -> bool {
+    holder.app.unready_node.is_none() && is_ready(holder, node)
+}
+
+/// One of the nodes that a gang has reserved where more than loans is in its way. The search goes on
+/// from the last such node, so it visits each node about once while the gang gathers.
+pub(crate) fn unready_node(view: View, gang: &App) -> Option<NodeId> {
+    let from = gang.unready_node.unwrap_or(NodeId(0));
+    let mut nodes = gang.reserved.range(from..).chain(gang.reserved.range(..from)).copied();
+    nodes.find(|&node| {
+        let node = &view.cluster()[node];
+        !holder(view, node).is_some_and(|holder| is_ready(holder, node))
+    })
 }

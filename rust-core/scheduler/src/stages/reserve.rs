@@ -15,7 +15,7 @@ use super::gate::Gate;
 use super::order::gang_turns;
 use super::{admit, lend};
 use crate::ledger::{Node, Reservation};
-use crate::view::progress::{Horizon, Need, Room};
+use crate::view::progress::{Horizon, Need, Room, room_on};
 use crate::view::timeline::Forecast;
 use crate::view::{Request, SAMPLED, TRIED, limits, user_limit};
 
@@ -82,11 +82,15 @@ pub(crate) fn plan<'a>(request: Request<'a>, turn: Turn) -> Reservations {
     };
     let filter = Filter::new(request, permit, Gate::Open, false);
     let forecast = Forecast::new(request);
-    let room = LazyCell::new(|| room_to_wait_for(request));
+    let when_starved = LazyCell::new(|| room_when_starved(request));
+    let room = |node| match starved {
+        true => when_starved.on(node),
+        false => room_on(view, app, Horizon::Loans, node),
+    };
     let suits = |node: &&'a Node| {
         let fits_in = |room| request.size().fits_in(room);
         filter.ever(node).is_some()
-            && (fits_in(node.capacity - node.usage.lasting) || fits_in(room.on(node)))
+            && (fits_in(node.capacity - node.usage.lasting) || fits_in(room(node)))
     };
     let under_ceilings = limits::containers_under_ceilings(request);
     let allowed = user_limit::containers_allowed(request).min(under_ceilings).max(1) as usize;
@@ -117,10 +121,7 @@ pub(crate) fn plan<'a>(request: Request<'a>, turn: Turn) -> Reservations {
 
 /// Executors may stay for days, so only a starved job waits behind them. Even that does not wait
 /// behind a job that is gathering, which will not end while the room for its last ones is reserved.
-fn room_to_wait_for(Request { view, app, .. }: Request) -> Room {
-    if !view.is_starved(app) {
-        return Room::at(view, app, Horizon::Loans);
-    }
+fn room_when_starved(Request { view, app, .. }: Request) -> Room {
     let mut room = Room::at(view, app, Horizon::Executors);
     let gathering = view.ledger.active().filter(|other| !Need::whole(view, other).is_empty());
     gathering.for_each(|other| room.keep_executors_of(other));

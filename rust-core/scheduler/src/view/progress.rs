@@ -13,7 +13,7 @@ use frugal_model::{ContainerId, NodeId, PartitionId, Resources, Role};
 use rustc_hash::FxHashMap;
 
 use super::{Members, Request, View, limits};
-use crate::ledger::{AccountId, App, Ask, Container, Node, Status, Staying, Usage};
+use crate::ledger::{AccountId, App, Ask, Container, Loan, Node, Status, Staying, Tenant, Usage};
 
 /// What has ended. Each includes those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -146,9 +146,10 @@ impl<'a> Need<'a> {
         allowed.find_map(|&partition| self.seat(room, partition))
     }
 
-    /// Whether one of its containers would fit on `node`.
-    pub fn could_use(&self, room: &Room, node: &Node) -> bool {
-        let fits = |part: &Part| part.size.fits_in(room.on(node)) && self.may_use(part, node);
+    /// Whether one of its containers would fit on `node` once tasks and loans have ended.
+    pub fn could_use(&self, node: &Node) -> bool {
+        let room = room_on(self.view, self.app, Horizon::Loans, node);
+        let fits = |part: &Part| part.size.fits_in(room) && self.may_use(part, node);
         self.partitions.contains(&node.partition) && self.parts.iter().any(fits)
     }
 
@@ -313,24 +314,39 @@ pub(crate) fn is_stuck(view: View, app: &App) -> bool {
         && Need::blocking(view, app).any(|need| !need.is_met_at(Horizon::Tasks))
 }
 
-/// The lasting loans that may end for the sake of `app`. A stock scheduler would have served it
-/// before any application that is not admitted, or that is younger. An older one gives way only
-/// when it has no task and can get none, which may be because of `app`. So does any admitted
-/// MapReduce job, since it would otherwise end by itself.
+/// What one node would have for `app`, without a look at any other. The horizon is that of loans or
+/// of executors.
+pub(crate) fn room_on(view: View, app: &App, horizon: Horizon, node: &Node) -> Resources {
+    let stays = |container: &&Container| {
+        container.tenant.is_some_and(|tenant| {
+            tenant.lasting
+                && (horizon == Horizon::Loans || tenant.role == Role::Master)
+                && !(tenant.loan == Loan::Lent && may_recall(view, app, &tenant))
+        })
+    };
+    view.ledger.containers_on(node).filter(stays).fold(node.capacity, |room, it| room - it.size)
+}
+
+/// The lasting loans that may end for the sake of `app`.
 pub(crate) fn recallable_loans<'a>(
     view: View<'a>,
     app: &'a App,
 ) -> impl Iterator<Item = ContainerId> + use<'a> {
-    let loans = view.ledger.lasting_loans().iter().copied().filter(|_| app.admission.is_admitted);
-    loans.filter(move |id| {
-        view.ledger.containers()[id].tenant.is_some_and(|tenant| {
-            let borrower = &view.ledger.apps()[&tenant.app];
-            match borrower.id == app.id {
-                true => tenant.role == Role::Master && app.running_tasks() == 0,
-                false if !borrower.admission.is_admitted => true,
-                false if borrower.workload.resumes_its_work() && !is_stuck(view, borrower) => false,
-                false => app.seniority() < borrower.seniority() || view.is_starved(borrower),
-            }
-        })
+    view.ledger.lasting_loans().iter().copied().filter(move |id| {
+        view.ledger.containers()[id].tenant.is_some_and(|loan| may_recall(view, app, &loan))
     })
+}
+
+/// A stock scheduler would have served an admitted application before any that is not, or that is
+/// younger. An older one gives way only when it has no task and can get none, which may be because
+/// of `app`. So does any admitted MapReduce job, since it would otherwise end by itself.
+fn may_recall(view: View, app: &App, loan: &Tenant) -> bool {
+    let borrower = &view.ledger.apps()[&loan.app];
+    app.admission.is_admitted
+        && match borrower.id == app.id {
+            true => loan.role == Role::Master && app.running_tasks() == 0,
+            false if !borrower.admission.is_admitted => true,
+            false if borrower.workload.resumes_its_work() && !is_stuck(view, borrower) => false,
+            false => app.seniority() < borrower.seniority() || view.is_starved(borrower),
+        }
 }

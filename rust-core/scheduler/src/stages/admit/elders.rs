@@ -11,58 +11,45 @@ use frugal_config::{Format, Policy};
 use frugal_model::Role;
 
 use super::claims::must_end_first;
-use crate::ledger::{App, Node};
-use crate::view::progress::{Horizon, Need, Room};
+use crate::ledger::App;
+use crate::view::progress::{Horizon, Need};
 use crate::view::{Request, SAMPLED, user_limit};
 
-/// What an older application of the queue waits for, and will get when tasks or loans have ended.
-pub(super) struct Elder<'a> {
-    need: Need<'a>,
-    room: Room<'a>,
-}
-
-impl<'a> Elder<'a> {
-    /// Those that the request must not overtake.
-    pub fn all_of(request: Request<'a>, is_loan: bool) -> Vec<Self> {
-        let Request { view, app, partition, .. } = request;
-        let is_first_come = match view.queue(app).policy {
-            Some(policy) => policy == Policy::FirstCome,
-            None => view.config.format == Format::Capacity,
+/// What the older applications of its queue wait for, and will get when tasks or loans have ended.
+/// The request must not overtake those.
+pub(super) fn needs<'a>(request: Request<'a>, is_loan: bool) -> Vec<Need<'a>> {
+    let Request { view, app, partition, .. } = request;
+    let is_first_come = match view.queue(app).policy {
+        Some(policy) => policy == Policy::FirstCome,
+        None => view.config.format == Format::Capacity,
+    };
+    // A gang holds nothing until it can run.
+    if !is_first_come || app.awaited_gang().is_some() {
+        return Vec::new();
+    }
+    let is_master = request.role() == Role::Master;
+    let stays = is_master && !is_loan;
+    let mut elders = Vec::new();
+    for other in view.ledger.older_askers(app, stays) {
+        let comes_first = match other.wants(Role::Master) {
+            // An ApplicationMaster may be waiting for running jobs, so those never wait for it.
+            true => stays,
+            false if other.may_be_gathering() => {
+                is_master || !must_end_first(app, &Need::whole(view, other))
+            }
+            false => stays && app.workload.resumes_its_work() && !has_plenty(request, other),
         };
-        // A gang holds nothing until it can run.
-        if !is_first_come || app.awaited_gang().is_some() {
-            return Vec::new();
+        let take_turns = app.hints.gang.is_some() && other.hints.gang.is_some();
+        if comes_first && !take_turns && user_limit::user_room(view, other, partition).is_some() {
+            let needs = Need::all(view, other).into_iter();
+            elders.extend(needs.filter(|it| it.is_met_at(Horizon::Loans)));
         }
-        let is_master = request.role() == Role::Master;
-        let stays = is_master && !is_loan;
-        let mut elders = Vec::new();
-        for other in view.ledger.older_askers(app, stays) {
-            let comes_first = match other.wants(Role::Master) {
-                // An ApplicationMaster may be waiting for running jobs, so those never wait for it.
-                true => stays,
-                false if other.may_be_gathering() => {
-                    is_master || !must_end_first(app, &Need::whole(view, other))
-                }
-                false => stays && app.workload.resumes_its_work() && !has_plenty(request, other),
-            };
-            let take_turns = app.hints.gang.is_some() && other.hints.gang.is_some();
-            if comes_first && !take_turns && user_limit::user_room(view, other, partition).is_some()
-            {
-                let room = Room::at(view, other, Horizon::Loans);
-                let needs = Need::all(view, other).into_iter().filter(|it| it.is_met_in(&room));
-                elders.extend(needs.map(|need| Self { need, room: room.clone() }));
-            }
-            // So many leave no node to the others anyway.
-            if elders.len() >= SAMPLED {
-                break;
-            }
+        // So many leave no node to the others anyway.
+        if elders.len() >= SAMPLED {
+            break;
         }
-        elders
     }
-
-    pub fn wants(&self, node: &Node) -> bool {
-        self.need.could_use(&self.room, node)
-    }
+    elders
 }
 
 /// Whether there is room now for the request and all that `other` asks for. Then `other` waits by

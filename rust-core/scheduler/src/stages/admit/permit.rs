@@ -6,10 +6,11 @@ use frugal_config::Method;
 use frugal_model::{Resources, Role, Source};
 
 use super::claims::{Claim, likely_task, size_to_keep_nodes_for};
-use super::elders::Elder;
+use super::elders;
 use crate::ledger::{Node, Staying};
 use crate::stages::lend;
 use crate::view::Request;
+use crate::view::progress::Need;
 
 /// Why an admitted container may not go on a node.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,7 +25,7 @@ pub(crate) struct Permit<'a> {
     request: Request<'a>,
     /// Whether the container is a lasting one that a stock scheduler would not grant now.
     pub is_loan: bool,
-    elders: OnceCell<Vec<Elder<'a>>>,
+    elders: OnceCell<Vec<Need<'a>>>,
     claims: OnceCell<Vec<Claim<'a>>>,
     /// The size for which it must leave room on each node that has that.
     keeps_whole: OnceCell<Option<Resources>>,
@@ -57,7 +58,7 @@ impl<'a> Permit<'a> {
     pub fn objection(&self, node: &Node) -> Option<Objection> {
         let claims = || self.claims.get_or_init(|| Claim::all_against(self.request));
         let kept = || *self.keeps_whole.get_or_init(|| size_to_keep_nodes_for(self.request));
-        if self.elders().iter().any(|elder| elder.wants(node)) {
+        if self.elders().iter().any(|need| need.could_use(node)) {
             Some(Objection::OlderFirst)
         } else if kept().is_some_and(|size| self.request.spoils(node, size))
             || claims().iter().any(|claim| !claim.allows(self.request, node))
@@ -72,8 +73,8 @@ impl<'a> Permit<'a> {
         !self.elders().is_empty()
     }
 
-    fn elders(&self) -> &[Elder<'a>] {
-        self.elders.get_or_init(|| Elder::all_of(self.request, self.is_loan))
+    fn elders(&self) -> &[Need<'a>] {
+        self.elders.get_or_init(|| elders::needs(self.request, self.is_loan))
     }
 
     /// Whether the container would be a loan on `node`. So is a master that risks being in the way of

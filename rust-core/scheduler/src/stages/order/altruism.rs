@@ -4,7 +4,7 @@
 //! so it has room again as soon as it needs it. Only the giver's own tasks decide whether it gives.
 
 use frugal_config::Method;
-use frugal_model::Role;
+use frugal_model::{AskKey, Role};
 
 use super::line::Line;
 use crate::ledger::App;
@@ -30,23 +30,25 @@ fn can_wait(view: View, app: &App) -> bool {
     let (Some((key, ask)), None) = (asks.next(), asks.next()) else {
         return false;
     };
-    let is_last_wave = ask.demand.count as usize <= app.running_tasks().min(SAMPLED);
-    let has_many_waves = ask.demand.role != Role::Reducer && !is_last_wave;
-    if has_many_waves || !app.seen.a_task_succeeded || !ask.demand.role.is_one_task() {
-        return false;
-    }
-    let request = Request::new(view, app, key, ask.demand.partition);
-    if request.is_early_reducer() {
-        let forecast = Forecast::new(request);
+    let request = || Request::new(view, app, key, ask.demand.partition);
+    if ask.demand.role == Role::Reducer && app.seen.a_task_succeeded && request().is_early_reducer()
+    {
+        let forecast = Forecast::new(request());
         return forecast.maps_left_ms > Some(EARLY_PART * forecast.work_ms);
     }
     // A task that is stuck is expected to run on and on, and must not keep the others waiting.
-    !view.is_quiet(app) && spare_turns(request) >= f64::from(ask.demand.count)
+    !view.is_quiet(app)
+        && app.spare_turns.is_some_and(|(of, turns)| of == key && turns >= ask.demand.count)
 }
 
-/// How many more tasks the room that it holds could finish before its slowest running task ends.
-fn spare_turns(request: Request) -> f64 {
-    let view = request.view;
+/// For a job that is near the end of a request: how many more of those tasks the room that it holds
+/// could finish before its slowest running one ends. It is worked out once a heartbeat interval.
+pub(crate) fn spare_turns(view: View, app: &App) -> Option<(AskKey, u32)> {
+    let (key, ask) = app.wanted().next().filter(|_| app.seen.a_task_succeeded)?;
+    if ask.demand.count as usize > SAMPLED || !ask.demand.role.is_one_task() {
+        return None;
+    }
+    let request = Request::new(view, app, key, ask.demand.partition);
     let running = request.running_sample();
     let alike = running.filter(|(_, it)| it.tenant.is_some_and(|it| request.is_like(&it)));
     let mut ends = Vec::with_capacity(SAMPLED);
@@ -57,5 +59,5 @@ fn spare_turns(request: Request) -> f64 {
         let turn_ms = work_ms / node.present_rate(request.limit) + view.config.heartbeat.as_f64();
         ((last_ms - left_ms) / turn_ms).floor()
     });
-    turns.sum()
+    Some((key, turns.sum::<f64>() as u32))
 }

@@ -177,9 +177,14 @@ fn faster_nodes<'a>(filter: &Filter<'a>, offer: Offer<'a>) -> Vec<Offer<'a>> {
         let nodes = view.cluster().by_speed(request.partition, request.limit);
         nodes.take(SAMPLED).take_while(move |node| {
             let one_task = request.speed_of(node).one_task;
-            // A node that is no faster can only turn out to be less crowded, so is worth less of a look.
-            let is_faster = one_task > offered.one_task * CLEARLY_FASTER;
-            let is_affordable = containers < 2 * if is_faster { TRIED } else { SAMPLED };
+            // A node that is no faster can only turn out to be less crowded, and will not while
+            // other applications wait to fill it.
+            let budget = match one_task > offered.one_task * CLEARLY_FASTER {
+                true => 2 * TRIED,
+                false if view.ledger.others_wait(app) => 0,
+                false => 2 * SAMPLED,
+            };
+            let is_affordable = containers < budget;
             containers += node.containers.len().max(1);
             is_affordable && one_task > to_beat
         })

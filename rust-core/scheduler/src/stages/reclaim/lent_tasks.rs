@@ -15,12 +15,10 @@ pub(crate) fn for_nodes(view: View, nodes: impl Iterator<Item = NodeId>) -> Vec<
     for node in nodes.filter_map(|node| view.cluster().get(node)) {
         let Some(holder) = lend::holder(view, node) else { continue };
         match holder.app.hints.gang {
-            None if node.usage.lent != Resources::ZERO
-                && lend::is_due(holder, node, usize::MAX) =>
-            {
+            None if node.usage.lent != Resources::ZERO && lend::is_due(holder, node) => {
                 due.push((holder, node));
             }
-            Some(_) if gangs.insert(holder.app.id) && lend::is_due(holder, node, usize::MAX) => {
+            Some(_) if gangs.insert(holder.app.id) && lend::is_due(holder, node) => {
                 due.extend(holder.reserved_nodes().map(|node| (holder, node)));
             }
             _ => {}
