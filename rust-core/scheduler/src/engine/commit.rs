@@ -13,14 +13,10 @@ use crate::stages::propose::Proposal;
 use crate::stages::reclaim::lent_tasks;
 use crate::stages::reserve::{Reservations, Turn};
 use crate::stages::{gang, reserve};
+use crate::view::scale::{QUIET, START_UP};
 use crate::view::timeline::Forecast;
 use crate::view::{Request, SAMPLED, limits};
 use crate::wait::Wait;
-
-/// A gang waits this long for more requests or more nodes, before its containers may start singly.
-const GANG_PATIENCE_HEARTBEATS: u64 = 30;
-/// A job's recalls within this many heartbeats have one cause, and count as one.
-const HEARTBEATS_OF_AN_OCCASION: u64 = 5;
 
 impl Engine {
     pub(super) fn grant(&mut self, app: AppId, proposal: Proposal, decisions: &mut Vec<Decision>) {
@@ -121,7 +117,8 @@ impl Engine {
     /// What a wait calls for besides waiting.
     fn act_on(&mut self, id: AppId, waiting: Waiting, turn: Turn) {
         let (view, app) = (self.view(), &self.ledger.apps()[&id]);
-        let has_waited = view.has_been(GANG_PATIENCE_HEARTBEATS, app.held_since);
+        // More requests or more nodes may be on their way, before a gang's containers start singly.
+        let has_waited = view.has_been(QUIET, app.held_since);
         match waiting.hold.until {
             Until::UserRoom => self.met_user_limit = true,
             Until::QueueRoom(queue) if self.reviewing && turn != Turn::Out => {
@@ -218,10 +215,11 @@ impl Engine {
         self.line.renew(&self.config, &self.ledger, self.ledger.apps()[&app].account);
     }
 
+    /// A job's recalls within one start-up have one cause, and count as one.
     pub(super) fn recall(&mut self, loans: Vec<ContainerId>) {
         self.recent.figures.recalls += loans.len() as u64;
         for loan in loans {
-            self.ledger.recall(self.now, loan, self.config.heartbeat * HEARTBEATS_OF_AN_OCCASION);
+            self.ledger.recall(self.now, loan, self.config.heartbeat * START_UP);
             self.endings.push(Decision::Recall(loan, self.ledger.containers()[&loan].node));
         }
     }

@@ -4,6 +4,7 @@ mod admission;
 mod agenda;
 mod commit;
 mod intake;
+mod line;
 mod pacing;
 mod pass;
 mod preemption;
@@ -17,12 +18,12 @@ use frugal_model::{AppId, Millis, NodeId, PartitionId, QueueId};
 use rustc_hash::FxHashMap;
 
 use self::agenda::Agenda;
+use self::line::Line;
 use crate::energy::{Book, Lease};
 use crate::estimator::Estimator;
 use crate::event::Decision;
 use crate::ledger::Ledger;
 use crate::report::{Bulletin, Classes, ContainerRecord, Recent};
-use crate::stages::order::line::Line;
 use crate::stages::reclaim::preempt::{Shortfalls, Warnings};
 use crate::view::{Round, View};
 

@@ -15,7 +15,7 @@ use crate::stages::propose::Proposal;
 use crate::stages::reclaim::lent_tasks;
 use crate::stages::reserve::Turn;
 use crate::stages::{gate, lend, propose};
-use crate::view::{Round, SAMPLED, TRIED, View};
+use crate::view::{Round, SAMPLED, TRIED, View, loans};
 
 /// What a user's gangs have had counts half after this many heartbeats.
 const GANG_MEMORY_HEARTBEATS: f64 = 3600.0;
@@ -108,6 +108,7 @@ impl Engine {
         let nodes = self.ledger.cluster().nodes();
         let late = nodes.filter(|node| node.status == Status::Open && !node.is_open(self.now));
         for node in late.map(|node| node.id).collect::<Vec<_>>() {
+            self.recent.figures.silences += 1;
             self.ledger.set_status(node, Status::Silent);
         }
         self.classes
@@ -200,7 +201,9 @@ impl Engine {
 
     /// Another application has this one's turn, if this one does not need it and that one can use it.
     fn take_turn(&mut self, app: AppId, turn: Turn, decisions: &mut Vec<Decision>) {
-        let other = altruism::beneficiary(self.view(), &self.line, &self.ledger.apps()[&app]);
+        let first = &self.ledger.apps()[&app];
+        let other =
+            altruism::beneficiary(self.view(), first, self.line.heads_beside(&self.ledger, first));
         match other.and_then(|it| Some((it.id, propose::for_app(self.view(), it).ok()?))) {
             Some((other, proposal)) => self.grant(other, proposal, decisions),
             None => self.serve(app, turn, decisions),
@@ -286,7 +289,7 @@ impl Engine {
             return;
         }
         for gang in Vec::from_iter(self.ledger.gangs().map(|gang| gang.id)) {
-            let node = lend::unready_node(self.view(), &self.ledger.apps()[&gang]);
+            let node = loans::unready_node(self.view(), &self.ledger.apps()[&gang]);
             self.ledger.set_unready_node(gang, node);
         }
         if !self.ledger.loans().is_empty() {

@@ -6,9 +6,9 @@ use frugal_config::{ApplicationLimits, Config, Format, Queue};
 use frugal_model::{AppId, QueueId, Submission};
 
 use super::Engine;
+use super::line::Line;
 use crate::event::Refusal;
 use crate::ledger::App;
-use crate::stages::order::line::Line;
 use crate::view::limits;
 
 impl Engine {

@@ -15,11 +15,10 @@ mod recurring;
 mod speed;
 
 use std::collections::VecDeque;
-use std::hash::BuildHasher;
 
 use frugal_config::{Config, Method};
 use frugal_model::{AppId, Hardware, Millis, NodeId, Outcome, Resources, Role, Submission};
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 
 use self::evidence::Evidence;
 use self::kind::{Kind, Sample};
@@ -386,7 +385,7 @@ impl Estimator {
         kind.push(task.sample, ledger.cluster());
         if self.rates_nodes && kind.longest() >= self.heartbeat * SHORTEST_TELLING_HEARTBEATS {
             kind.find_limit(ledger.cluster());
-            let user = FxBuildHasher.hash_one(&ledger.apps()[&app].submission.user);
+            let user = ledger.apps()[&app].user;
             // Each node is refitted before the next comparison; otherwise both sides of a
             // difference would move by all of it.
             while let Some((sample, rate)) = kind.next_comparison(ledger.cluster()) {

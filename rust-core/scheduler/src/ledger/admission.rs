@@ -6,10 +6,11 @@ use std::mem;
 use frugal_model::{AppId, Millis, PartitionId, QueueId, Resources};
 
 use super::partition::replace;
-use super::{AccountId, App, Ledger};
+use super::{App, Ledger};
 
-/// So many ended jobs show what the next one may be like.
+/// So many ended jobs of a user show what the next one may be like.
 const SIZES_KEPT: usize = 32;
+const USERS_KEPT: usize = 8;
 
 /// How an application stands with the rules of a stock scheduler.
 #[derive(Clone, Copy, Default)]
@@ -48,7 +49,7 @@ pub(crate) struct JobSize {
     pub work_ms: f64,
     /// The share of the cluster that it first asked for.
     pub width: f64,
-    pub user: AccountId,
+    pub user: u64,
 }
 
 impl Ledger {
@@ -135,7 +136,13 @@ impl Ledger {
             tasks.chain(self.recent_tasks.iter().copied()).fold(Resources::ZERO, Resources::max);
         if let Some(size) = app.size {
             self.recent_sizes.push_front(JobSize { work_ms: app.spent_ms, ..size });
-            self.recent_sizes.truncate(SIZES_KEPT);
+            // Or a user whose jobs are held back would be judged by its running, large ones alone.
+            let mut own = 0;
+            self.recent_sizes.retain(|it| {
+                own += usize::from(it.user == size.user);
+                it.user != size.user || own <= SIZES_KEPT
+            });
+            self.recent_sizes.truncate(SIZES_KEPT * USERS_KEPT);
         }
     }
 }

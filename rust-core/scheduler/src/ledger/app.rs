@@ -31,6 +31,8 @@ pub(crate) struct App {
     pub pooled: bool,
     pub account: AccountId,
     pub user_account: AccountId,
+    /// A hash of its user's name. Unlike the account, it outlasts the user's last application.
+    pub user: u64,
     pub workload: Workload,
     pub priority: i32,
     /// Its place among all submissions.

@@ -6,7 +6,9 @@ use std::mem;
 use frugal_config::{Config, Method};
 use frugal_model::constraint::SchedulingRequest;
 use frugal_model::{AppId, AskKey, Hints, Millis, Place, QueueId, Role, Submission};
+use rustc_hash::FxBuildHasher;
 use rustc_hash::FxHashSet;
+use std::hash::BuildHasher;
 
 use super::{Admission, App, Calls, Deadline, Demand, JobSize, Ledger, Recalls, Seen, Wave};
 use crate::hold::{Stall, Until};
@@ -47,6 +49,7 @@ impl Ledger {
             queue,
             submitted: submission.at.map_or(now, |at| at.min(now)),
             admission: Admission::default(),
+            user: FxBuildHasher.hash_one(&submission.user),
             submission: submission.into(),
             hints,
             pooled,
@@ -102,7 +105,7 @@ impl Ledger {
                 f64::from(ask.demand.count) * self.cluster.share_of_one(ask.demand.size)
             });
             let width = app.size.map_or_else(|| asked.sum(), |it| it.width);
-            app.size = Some(JobSize { work_ms, width, user: app.user_account });
+            app.size = Some(JobSize { work_ms, width, user: app.user });
         }
     }
 

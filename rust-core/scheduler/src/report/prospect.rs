@@ -7,10 +7,9 @@ use serde::{Deserialize, Serialize};
 use super::{JobStatus, explain};
 use crate::hold::Waiting;
 use crate::ledger::{App, Container};
-use crate::stages::lend;
 use crate::view::outlook::Left;
 use crate::view::timeline::Forecast;
-use crate::view::{Request, View, limits};
+use crate::view::{Request, View, limits, loans};
 use crate::wait::Wait;
 
 /// So many of the running applications are tried for the one that ends first.
@@ -103,11 +102,11 @@ impl Outlook<'_> {
         let view = self.view;
         let request = Request::new(view, app, waiting.key, waiting.partition);
         let forecast = Forecast::new(request);
-        let ready_ms = |node| lend::ready_ms(forecast, node, request.size());
+        let ready_ms = |node| loans::ready_ms(forecast, node, request.size());
         match waiting.hold.reason {
             Wait::Reserved(_) if app.hints.gang.is_some() => {
                 let held = request.reserved_nodes().filter_map(|it| Some((it, it.reservation?)));
-                held.map(|(node, it)| lend::ready_ms(forecast, node, it.size)).reduce(f64::max)
+                held.map(|(node, it)| loans::ready_ms(forecast, node, it.size)).reduce(f64::max)
             }
             Wait::Reserved(_) => request.reserved_nodes().map(ready_ms).reduce(f64::min),
             Wait::FasterNode(node) => view.cluster().get(node).map(ready_ms),

@@ -27,6 +27,8 @@ pub struct Figures {
     pub recalls: u64,
     /// Containers ended for another queue's share.
     pub preemptions: u64,
+    /// How often a node has missed two heartbeats.
+    pub silences: u64,
     /// How far recent tasks' work was from its estimate, as a part of the greater of the two.
     pub estimate_error: Option<f64>,
     /// What the nodes have used, as far as their agents can tell.

@@ -11,12 +11,9 @@ use frugal_config::Method;
 use frugal_model::Role;
 
 use crate::ledger::{App, Deadline, Limit, Node, Tenant};
+use crate::view::scale::{MEMORY, START_UP};
 use crate::view::{Request, View};
 
-/// A cluster counts as shared for this many heartbeats after two jobs last met.
-const SHARED_HEARTBEATS: u64 = 300;
-/// A task is taken to use a core until it has run for long enough to show in a heartbeat.
-const UNMEASURED_HEARTBEATS: u64 = 5;
 /// The part of a node's CPU from which it has none to spare.
 const SATURATED: f64 = 0.8;
 /// A job of this many times the work of another hardly feels it.
@@ -29,7 +26,7 @@ pub(super) fn is_minded(request: Request) -> bool {
         && request.role().is_one_task()
         && view.config.uses(Method::BusyCores)
         && !view.is_overdue(app)
-        && view.ledger.was_shared_since(view.now - view.config.heartbeat * SHARED_HEARTBEATS)
+        && view.ledger.was_shared_since(view.now - view.config.heartbeat * MEMORY)
 }
 
 pub(super) fn allows(request: Request, node: &Node) -> bool {
@@ -57,8 +54,9 @@ fn tenants<'a>(view: View<'a>, node: &'a Node) -> impl Iterator<Item = &'a Tenan
     tenants.filter(|tenant| tenant.role.is_one_task())
 }
 
+/// A task is taken to use a core until it has run for long enough to show in a heartbeat.
 fn is_saturated(view: View, node: &Node) -> bool {
-    let new = tenants(view, node).filter(|it| !view.has_been(UNMEASURED_HEARTBEATS, it.start.at));
+    let new = tenants(view, node).filter(|it| !view.has_been(START_UP, it.start.at));
     let (new, tasks) = (new.count() as f64, f64::from(node.load.tasks));
     let vcores = node.capacity.vcores().max(1) as f64;
     node.load.busy_vcores.map(f64::from).is_some_and(|busy| {

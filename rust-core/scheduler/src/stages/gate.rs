@@ -11,20 +11,14 @@ use frugal_model::{AskKey, Millis, Resources, Role};
 use crate::hold::{Hold, Until};
 use crate::ledger::{App, Node};
 use crate::view::progress::{Horizon, Need};
+use crate::view::scale::{NEARLY, ROUGH, ROUND_TRIP};
 use crate::view::timeline::Forecast;
 use crate::view::{Request, View};
 use crate::wait::Wait;
 
-/// A reducer may start beside maps that will end within this many heartbeats, which is about how
-/// long it takes to launch.
-const LAUNCH_HEARTBEATS: u64 = 2;
-/// A core is spare if one more task would run at this part of its full speed.
-const UNHINDERED: f64 = 0.9;
 /// The work of starting a reducer, and of its fetching a megabyte.
 const START_MS: f64 = 5000.0;
 const FETCH_MS_PER_MB: f64 = 20.0;
-/// A reducer that ends its fetching late delays its job, and one that is early only holds room.
-const EARLINESS: f64 = 2.0;
 
 /// The nodes on which a container may start.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -105,8 +99,7 @@ fn share_of_maps_done(app: &App) -> f64 {
 impl Gate {
     pub fn allows(self, request: Request, node: &Node) -> bool {
         let cpu = node.rating.cpu;
-        let has_spare_core =
-            || cpu.rate(f64::from(node.load.tasks + 1)) >= UNHINDERED * cpu.one_task;
+        let has_spare_core = || cpu.rate(f64::from(node.load.tasks + 1)) >= NEARLY * cpu.one_task;
         match self {
             Self::Open => true,
             Self::BesideMaps => has_spare_core() || own_maps_are_ending(request, node),
@@ -114,7 +107,8 @@ impl Gate {
                 let (mb, left_ms) = (mb as f64, maps_left.as_f64());
                 let link_ms = 8.0 * mb / node.rating.network.unwrap_or(1.0);
                 let cpu_ms = (START_MS + FETCH_MS_PER_MB * mb) / cpu.one_task;
-                let is_due = left_ms <= EARLINESS * (cpu_ms + link_ms);
+                // One that ends its fetching late delays its job, and an early one only holds room.
+                let is_due = left_ms <= ROUGH * (cpu_ms + link_ms);
                 left_ms < link_ms || (is_due && Self::BesideMaps.allows(request, node))
             }
             Self::OnSpareCores => has_spare_core(),
@@ -125,7 +119,7 @@ impl Gate {
 
 fn own_maps_are_ending(request: Request, node: &Node) -> bool {
     let view = request.view;
-    let soon_ms = view.heartbeats_ms(LAUNCH_HEARTBEATS);
+    let soon_ms = view.heartbeats_ms(ROUND_TRIP);
     let mut maps =
         view.ledger.containers_on(node).filter(|container| request.is_own_map(container));
     maps.all(|map| view.estimator.time_left_ms(view.now, node, map) <= soon_ms)

@@ -16,13 +16,9 @@ use super::order::gang_turns;
 use super::{admit, lend};
 use crate::ledger::{Node, Reservation};
 use crate::view::progress::{Horizon, Need, Room, room_on};
+use crate::view::scale::{FEW, ROUGH};
 use crate::view::timeline::Forecast;
-use crate::view::{Request, SAMPLED, TRIED, limits, user_limit};
-
-/// How many of the nodes that suit a request are compared, from each source.
-const COMPARED: usize = 8;
-/// A reservation moves to a node that should be ready in this part of the time.
-const CLEARLY_SOONER: f64 = 0.5;
+use crate::view::{Request, SAMPLED, TRIED, limits, loans, user_limit};
 
 /// Why an application is being considered.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -56,12 +52,12 @@ impl Prospect {
     fn of<'a>(forecast: Forecast<'a>, node: &'a Node) -> Self {
         let size = forecast.request.size();
         let lack = (size - node.free() - node.usage.lent).dominant_share(size);
-        Self { ready_ms: lend::ready_ms(forecast, node, size), lack, node: node.id }
+        Self { ready_ms: loans::ready_ms(forecast, node, size), lack, node: node.id }
     }
 
     /// A move never gives up room that was gathered, so wrong estimates cannot starve a request.
     fn is_clearly_better(self, held: Self) -> bool {
-        self.ready_ms < CLEARLY_SOONER * held.ready_ms
+        ROUGH * self.ready_ms < held.ready_ms
             && (self.lack <= held.lack || held.ready_ms.is_infinite())
     }
 }
@@ -160,7 +156,7 @@ fn soonest<'a>(
         &mut cluster.open(partition).take_while(|_| is_urgent),
     ];
     let compared =
-        sources.into_iter().flat_map(|nodes| nodes.take(tried).filter(&suits).take(COMPARED));
+        sources.into_iter().flat_map(|nodes| nodes.take(tried).filter(&suits).take(2 * FEW));
     let prospects = compared.map(|node| Prospect::of(forecast, node));
     // Where nothing has been gathered, there is nothing to keep from others yet.
     let prospects = prospects.filter(|it| is_urgent || it.lack < 1.0);

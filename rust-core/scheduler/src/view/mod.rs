@@ -4,10 +4,13 @@
 
 pub(crate) mod am_share;
 mod constraints;
+pub(crate) mod due;
 pub(crate) mod limits;
+pub(crate) mod loans;
 pub(crate) mod outlook;
 pub(crate) mod progress;
 mod request;
+pub(crate) mod scale;
 pub(crate) mod timeline;
 pub(crate) mod user_limit;
 
@@ -17,6 +20,7 @@ use frugal_config::{Bounds, Config, Queue};
 use frugal_model::{Millis, PartitionId, QueueId, Resources, Role};
 
 pub(crate) use self::request::{Members, Offer, Request};
+use self::scale::{QUIET, START_UP};
 use crate::estimator::Estimator;
 use crate::ledger::{Account, AccountId, App, Ask, Cluster, Container, Ledger, Node};
 
@@ -25,12 +29,9 @@ use crate::ledger::{Account, AccountId, App, Ask, Cluster, Container, Ledger, No
 pub(crate) const SAMPLED: usize = 32;
 /// and a search for such a sample looks at no more than this.
 pub(crate) const TRIED: usize = 512;
-/// A job with no grant and no task's end for this many heartbeats is stuck, or has nothing to do.
-const QUIET_HEARTBEATS: u64 = 30;
 /// A master that has asked for nothing is taken to be starting for this many heartbeats,
+/// or for a start-up after its own first one.
 const LAUNCH_HEARTBEATS: u64 = 60;
-/// or for this many after its own first one.
-const FIRST_ASK_HEARTBEATS: u64 = 5;
 
 /// The room that a pass is offering. It goes through these in order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -106,13 +107,13 @@ impl<'a> View<'a> {
     }
 
     pub fn is_quiet(self, app: &App) -> bool {
-        self.has_been(QUIET_HEARTBEATS, app.seen.active_at)
+        self.has_been(QUIET, app.seen.active_at)
     }
 
     /// Whether its master runs, and has not yet had the time to say what it needs.
     pub fn is_starting(self, app: &App) -> bool {
         let has_had_time = app.master.is_none_or(|master| match master.first_heartbeat {
-            Some(first) => self.has_been(FIRST_ASK_HEARTBEATS, first),
+            Some(first) => self.has_been(START_UP, first),
             None => self.has_been(LAUNCH_HEARTBEATS, master.granted),
         });
         !has_had_time && !app.asking && !app.has_begun

@@ -11,9 +11,9 @@ use frugal_config::Method;
 use frugal_model::{NodeId, PartitionId, Resources, Role};
 
 use crate::ledger::{AccountId, App, Node, Staying};
-use crate::stages::lend;
 use crate::view::progress::{Horizon, Need, Room};
-use crate::view::{Request, SAMPLED, TRIED, View, limits};
+use crate::view::scale::{PATIENCE, QUIET};
+use crate::view::{Request, SAMPLED, TRIED, View, limits, loans};
 
 /// ApplicationMasters that hold no more than this part of a queue, or of the nodes, block nobody.
 pub(super) const ROOMY_SHARE: f64 = 0.25;
@@ -22,10 +22,6 @@ const LIKELY_TASK_IN_MASTERS: f64 = 4.0;
 
 /// A job that has had no task for this long may never have one, and claims nothing.
 const STANDSTILL_HEARTBEATS: u64 = 600;
-/// Spark gives a driver 100 s to start its session.
-const LATE_HEARTBEATS: u64 = 100;
-/// Room that frees is taken within so many heartbeats, by any job that can use it.
-const SETTLING_HEARTBEATS: u64 = 30;
 
 /// A need, in the nearest room that meets it.
 pub(super) struct Claim<'a> {
@@ -91,8 +87,7 @@ impl<'a> Claim<'a> {
         let app = self.need.app;
         (app.running_tasks() == 0 || app.may_be_gathering())
             && view.has_been(STANDSTILL_HEARTBEATS, app.seen.active_at)
-            && (self.room.horizon > Horizon::Loans
-                || view.has_been(SETTLING_HEARTBEATS, view.ledger.last_end()))
+            && (self.room.horizon > Horizon::Loans || view.has_been(QUIET, view.ledger.last_end()))
     }
 
     pub fn allows(&self, request: Request, node: &Node) -> bool {
@@ -206,8 +201,8 @@ fn may_ask_late(request: Request, app: &App) -> bool {
     let masters = view.account(AccountId::ROOT).usage(partition).masters + request.size();
     request.role() == Role::Master
         && is_silent(&app)
-        && !lend::can_move(request)
-        && !view.has_been(LATE_HEARTBEATS, app.seen.active_at)
+        && !loans::can_move(request)
+        && !view.has_been(PATIENCE, app.seen.active_at)
         && 2 * masters.memory_mb() >= view.cluster()[partition].capacity.memory_mb()
         && view.ledger.active().filter(is_silent).count() == 1
 }

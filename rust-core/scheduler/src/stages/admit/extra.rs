@@ -2,18 +2,17 @@
 //!
 //! One that only waits for its tasks takes room from every other job. So it starts where room would
 //! otherwise idle, or where its job is probably small and those that wait are large. Its size is
-//! known only if it has run before. Otherwise it is taken to be like one of the recent jobs.
+//! known only if it has run before. Otherwise it is taken to be like one of its user's recent jobs.
 
 use frugal_config::Policy;
 use frugal_model::{Resources, Role};
 
 use crate::hold::Until;
 use crate::ledger::{AccountId, App, JobSize};
+use crate::view::scale::ROUGH;
 use crate::view::{Request, Round, limits, user_limit};
 
-/// A job is small beside one that has this many times its work left.
-const LARGER: f64 = 2.0;
-/// No more start on a guess once this part of a limit is held by extra ones that wait for tasks.
+/// No more start on a guess once this part of a limit is held by the user's extra ones that wait.
 const MOST_WASTED: f64 = 0.02;
 /// A wrong guess also slows the jobs that are yet to come, so its loss counts this many times.
 const CAUTION: f64 = 3.0;
@@ -39,9 +38,9 @@ pub(super) fn pays(request: Request) -> bool {
     let running = Vec::from_iter(running);
     let sizes = running.iter().filter_map(|it| it.size).chain(view.ledger.recent_sizes());
     let mut sizes = Vec::from_iter(sizes);
-    let is_new_user = sizes.iter().all(|it| it.user != app.user_account);
+    let is_new_user = sizes.iter().all(|it| it.user != app.user);
     if !is_new_user {
-        sizes.retain(|it| it.user == app.user_account);
+        sizes.retain(|it| it.user == app.user);
     }
 
     let share = |size: Resources| size.dominant_share(view.cluster().capacity());
@@ -49,9 +48,14 @@ pub(super) fn pays(request: Request) -> bool {
     let widths: f64 = sizes.iter().map(|it| it.width.min(share(limit))).sum();
     let width = (widths + HALF * share(limit)) / (sizes.len() + 1) as f64;
     let about_to_be_asked = starting as f64 * width;
+    let chance = chance_to_go_first(request, &running, &sizes);
     if view.round == Round::Spare {
         // Room is not idle if a job has turned it down for the moment, or needs more in one piece.
-        let wants_it = |until: Until| until.turns_room_down() || until == Until::Room;
+        // A job that lacks only cores can spare it to one that will probably soon be gone.
+        let wants_it = |until: Until| match until {
+            Until::JobsAhead => chance < HALF,
+            _ => until.turns_room_down() || until == Until::Room,
+        };
         let delayed = running.iter().filter(|it| it.until().is_some_and(wants_it));
         let asks = delayed.flat_map(|it| it.wanted());
         let asked: f64 =
@@ -62,9 +66,9 @@ pub(super) fn pays(request: Request) -> bool {
     if about_to_be_asked > share(limit) || view.queue(app).policy == Some(Policy::FirstCome) {
         return false;
     }
-    let waiting = running.iter().filter(|it| it.asking && it.running_tasks() == 0);
-    let waiting =
-        waiting.filter(|it| !it.admission.is_admitted).filter_map(|it| it.admission.master);
+    let extra = running.iter().filter(|it| it.user == app.user && !it.admission.is_admitted);
+    let waiting = extra.filter(|it| it.asking && it.running_tasks() == 0);
+    let waiting = waiting.filter_map(|it| it.admission.master);
     if waiting.map(|(_, size)| share(size)).sum::<f64>() >= MOST_WASTED * share(limit) {
         return false;
     }
@@ -74,7 +78,6 @@ pub(super) fn pays(request: Request) -> bool {
     }
     // Both the gain and the loss grow with the time that it would otherwise wait to start. If it is
     // small it saves that time. If not, it slows every other job by its share for as long.
-    let chance = chance_to_go_first(request, &running, &sizes);
     let others = view.account(app.queue).apps - 1;
     chance > 0.0
         && chance >= CAUTION * (1.0 - chance) * others as f64 * share(request.size()) / share(limit)
@@ -91,7 +94,7 @@ fn chance_to_go_first(request: Request, running: &[&App], sizes: &[JobSize]) -> 
     let Some(most_ms) = own.reduce(f64::max).or_else(of_others).filter(|&it| it > 0.0) else {
         return 0.0;
     };
-    let is_small = |work_ms: f64| LARGER * work_ms / app.hints.weight < most_ms;
+    let is_small = |work_ms: f64| ROUGH * work_ms / app.hints.weight < most_ms;
     if !view.estimator.last_run(app.id).is_empty() {
         return f64::from(is_small(app.left_ms));
     }

@@ -15,10 +15,9 @@ use frugal_model::{Resources, Role};
 
 pub(crate) use self::claims::spares_some_job;
 pub(crate) use self::permit::{Objection, Permit};
-use super::lend;
 use crate::hold::{Hold, Stall, Until, Waiting};
 use crate::ledger::{AccountId, App};
-use crate::view::{Request, View, am_share, limits};
+use crate::view::{Request, View, am_share, limits, loans};
 use crate::wait::Wait;
 
 pub(crate) fn check(request: Request) -> Result<Permit, Hold> {
@@ -33,7 +32,7 @@ pub(crate) fn check(request: Request) -> Result<Permit, Hold> {
     }
     if request.role() != Role::Master {
         let is_loan = request.is_lasting() && !is_admitted;
-        return match is_loan && !lend::may_stay_on_loan(view, app) {
+        return match is_loan && !loans::may_stay_on_loan(view, app) {
             true => Err(beyond_share),
             false => Ok(Permit::new(request, is_loan)),
         };
@@ -44,11 +43,11 @@ pub(crate) fn check(request: Request) -> Result<Permit, Hold> {
     }
     let mut permit = Permit::new(request, false);
     let has_elders = is_admitted && permit.has_elders();
-    permit.is_loan = is_admitted && lend::can_move(request) && is_tight(request);
+    permit.is_loan = is_admitted && loans::can_move(request) && is_tight(request);
     if is_admitted && !has_elders {
         return Ok(permit);
     }
-    let loan = match lend::may_stay_on_loan(view, app) && app.submission.is_restartable {
+    let loan = match loans::may_stay_on_loan(view, app) && app.submission.is_restartable {
         true => {
             extra::pays(request).then_some(()).ok_or(Until::SpareRoom.because(Wait::TooManyMasters))
         }

@@ -8,8 +8,8 @@ use frugal_model::{Resources, Role, Source};
 use super::claims::{Claim, likely_task, size_to_keep_nodes_for};
 use super::elders;
 use crate::ledger::{Node, Staying};
-use crate::stages::lend;
 use crate::view::Request;
+use crate::view::loans;
 use crate::view::progress::Need;
 
 /// Why an admitted container may not go on a node.
@@ -40,7 +40,7 @@ impl<'a> Permit<'a> {
         // application that it was made for.
         let is_free = view.is_owed(app) || !view.config.uses(Method::Admission);
         // An older application can have lent room back.
-        if is_free || (view.is_lending() && lend::tolerates_recall(view, app)) {
+        if is_free || (view.is_lending() && loans::tolerates_recall(view, app)) {
             permit.elders.get_or_init(Vec::new);
         }
         if is_free || !request.is_lasting() {
@@ -94,7 +94,7 @@ impl<'a> Permit<'a> {
     fn may_gamble(&self, node: &Node) -> bool {
         self.request.role() == Role::Master
             && node.rating.cpu_source != Source::Size
-            && lend::can_move(self.request)
+            && loans::can_move(self.request)
     }
 
     fn largest_task(&self) -> Resources {

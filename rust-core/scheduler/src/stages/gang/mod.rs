@@ -16,6 +16,7 @@ use super::{admit, reserve};
 use crate::hold::{Hold, Until, Waiting};
 use crate::ledger::{App, Container, Node, Placement};
 use crate::view::progress::{Horizon, Need};
+use crate::view::scale::ROUND_TRIP;
 use crate::view::{Members, Request, View, limits, user_limit};
 use crate::wait::Wait;
 
@@ -70,11 +71,10 @@ fn check(members: &[Members], last: Request) -> Result<(), Hold> {
 
 /// Whether its peers have just begun to end. The first places that they free are on few nodes.
 fn is_ending(view: View, gang: &App) -> bool {
-    const HEARTBEATS_TO_END: u64 = 2;
     gang.seen.a_task_succeeded
         && !gang.asking
         && gang.running_tasks() > 0
-        && gang.seen.ending_since.is_some_and(|since| !view.has_been(HEARTBEATS_TO_END, since))
+        && gang.seen.ending_since.is_some_and(|since| !view.has_been(ROUND_TRIP, since))
 }
 
 fn obstacle(view: View, app: &App) -> Hold {

@@ -8,12 +8,9 @@ use rustc_hash::FxHashSet;
 
 use crate::ledger::{CLEARLY_FASTER, Container, Node, Placement};
 use crate::stages::filter::{Filter, WhatIf};
-use crate::stages::lend;
+use crate::view::scale::NEARLY;
 use crate::view::timeline::Forecast;
-use crate::view::{Members, TRIED, View};
-
-/// A pace this close to the best is as good.
-const AS_FAST: f64 = 0.9;
+use crate::view::{Members, TRIED, View, loans};
 
 #[derive(Clone, Copy)]
 pub(super) struct Seat<'a> {
@@ -66,7 +63,7 @@ pub(super) fn future<'a>(
     let forecast = Forecast::new(first);
     let nodes = first.view.cluster().nodes().filter(|node| free(node));
     let mut nodes =
-        Vec::from_iter(nodes.map(|node| (lend::ready_ms(forecast, node, first.size()), node)));
+        Vec::from_iter(nodes.map(|node| (loans::ready_ms(forecast, node, first.size()), node)));
     nodes.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.id.cmp(&b.1.id)));
     nodes.into_iter().map(|(_, node)| Seat::future(first.view, node, &stay)).collect()
 }
@@ -76,7 +73,7 @@ pub(super) fn future<'a>(
 pub(super) fn seat(members: &[Members], mut seats: Vec<Seat>) -> Option<Vec<Placement>> {
     let best = fastest(members, seats.clone())?;
     seats.retain(|seat| seat.node.rating.cpu.one_task <= best.slowest_node * CLEARLY_FASTER);
-    let alike = fastest(members, seats).filter(|alike| alike.pace >= AS_FAST * best.pace);
+    let alike = fastest(members, seats).filter(|alike| alike.pace >= NEARLY * best.pace);
     Some(alike.unwrap_or(best).placements)
 }
 

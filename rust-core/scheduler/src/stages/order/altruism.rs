@@ -4,22 +4,25 @@
 //! so it has room again as soon as it needs it. Only the giver's own tasks decide whether it gives.
 
 use frugal_config::Method;
-use frugal_model::{AskKey, Role};
+use frugal_model::{AppId, AskKey, Role};
 
-use super::line::Line;
 use crate::ledger::App;
 use crate::view::timeline::{EARLY_PART, Forecast};
 use crate::view::{Request, SAMPLED, View};
 
-/// The application to serve in place of `app`, whose turn it is.
-pub(crate) fn beneficiary<'a>(view: View<'a>, line: &Line, app: &App) -> Option<&'a App> {
+/// Which of the `others`, each first in line for its user, to serve in place of `app`.
+pub(crate) fn beneficiary<'a>(
+    view: View<'a>,
+    app: &App,
+    others: impl Iterator<Item = AppId>,
+) -> Option<&'a App> {
     let applies = view.config.uses(Method::Altruism) && view.queue(app).policy.is_none();
     if !applies || !can_wait(view, app) {
         return None;
     }
-    let others = line.heads_beside(view.ledger, app).take(SAMPLED);
-    let others = others.map(|id| &view.ledger.apps()[&id]);
     others
+        .take(SAMPLED)
+        .map(|id| &view.ledger.apps()[&id])
         .filter(|other| other.priority >= app.priority)
         .filter(|other| other.left_ms.is_finite())
         .min_by(|a, b| a.left_ms.total_cmp(&b.left_ms))

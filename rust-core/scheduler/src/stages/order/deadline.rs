@@ -7,14 +7,13 @@ use frugal_config::Method;
 use crate::ledger::{App, Deadline};
 use crate::view::View;
 use crate::view::outlook::Left;
+use crate::view::scale::{QUIET, ROUGH};
 
-/// A job is at risk once it has less than this many times what it would need alone, beyond
-const COMFORT: f64 = 2.0;
-/// this long for starting and for running tasks to make room.
-const LEAD_HEARTBEATS: u64 = 30;
 /// Puts a job before any that is not at risk.
 const URGENCY: f64 = 1e-9;
 
+/// A job is at risk once a wrong estimate, and the wait for running tasks to make room, could make it
+/// late.
 pub(crate) fn assess(view: View, app: &App) -> Deadline {
     // Between its last task and its removal a job may have ended in time.
     let is_active = !app.has_begun || app.running_tasks() > 0 || app.wants_anything();
@@ -23,10 +22,10 @@ pub(crate) fn assess(view: View, app: &App) -> Deadline {
     };
     let time_ms = (due - view.now).as_f64();
     let alone_ms = Left::of(view, app).map_or(0.0, |left| left.alone_ms(view));
-    let lead_ms = view.heartbeats_ms(LEAD_HEARTBEATS);
+    let lead_ms = view.heartbeats_ms(QUIET);
     if time_ms == 0.0 || (alone_ms > time_ms && view.estimator.has_measured(app.id)) {
         Deadline::Missed
-    } else if COMFORT * alone_ms + lead_ms > time_ms {
+    } else if ROUGH * alone_ms + lead_ms > time_ms {
         Deadline::AtRisk
     } else {
         Deadline::Safe

@@ -6,13 +6,12 @@ use frugal_model::Role;
 
 use crate::hold::{Hold, Until};
 use crate::ledger::App;
+use crate::view::scale::ROUND_TRIP;
 use crate::view::{Request, View};
 use crate::wait::Wait;
 
-/// How long a gang that could start leaves the room for one that goes before it to take or reserve.
-const COURTESY_HEARTBEATS: u64 = 2;
-
-/// Holds back a gang, or a gang's master, that has found room out of turn.
+/// Holds back a gang, or a gang's master, that has found room out of turn, until the one that goes
+/// before it has had the time to take or reserve that.
 pub(crate) fn check(request: Request) -> Result<(), Hold> {
     let Request { view, app, .. } = request;
     let is_master = request.role() == Role::Master;
@@ -20,7 +19,7 @@ pub(crate) fn check(request: Request) -> Result<(), Hold> {
         return Ok(());
     }
     let has_waited =
-        app.until() == Some(Until::GangsTurn) && view.has_been(COURTESY_HEARTBEATS, app.held_since);
+        app.until() == Some(Until::GangsTurn) && view.has_been(ROUND_TRIP, app.held_since);
     let wants_the_same = |other: &&App| match is_master {
         true => other.wants(Role::Master),
         false => other.awaited_gang().is_some() && other.reserved.is_empty(),

@@ -5,6 +5,7 @@ use frugal_config::Method;
 
 use crate::hold::{Hold, Until};
 use crate::ledger::App;
+use crate::view::scale::FEW;
 use crate::view::timeline::Forecast;
 use crate::view::{Request, SAMPLED};
 use crate::wait::Wait;
@@ -12,8 +13,6 @@ use crate::wait::Wait;
 const HEARTBEATS_TO_ASK: u64 = 3;
 /// Only a task of this much work is worth holding back for that long.
 const LONG_HEARTBEATS: u64 = 15;
-/// Room is scarce when no more nodes than this have any.
-const SCARCE_NODES: usize = 4;
 
 /// Holds back a long task where room is scarce, if by its last run such a job is about to ask.
 pub(crate) fn check(request: Request) -> Result<(), Hold> {
@@ -33,7 +32,7 @@ pub(crate) fn check(request: Request) -> Result<(), Hold> {
         && others.any(|other| other.priority >= app.priority && other.cost < app.cost)
         && view.config.uses(Method::JobAhead)
         && !view.is_owed(app)
-        && view.cluster().with_room(request.partition, request.size()).nth(SCARCE_NODES).is_none()
+        && view.cluster().with_room(request.partition, request.size()).nth(FEW).is_none()
         && Forecast::work_ms(request) >= view.heartbeats_ms(LONG_HEARTBEATS);
     if gives_way { Err(Until::JobsAhead.because(Wait::JobAhead)) } else { Ok(()) }
 }

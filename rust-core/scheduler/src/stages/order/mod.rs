@@ -1,6 +1,6 @@
 //! Order: who is served next?
 //!
-//! The [`line`] ranks queues and users by what they hold. Within a user's pool a job's place is the
+//! Queues and users [`rank`] by what they hold. Within a user's pool a job's place is the
 //! cost of its [`work`], or of its [`deadline`]. A job may [pass on](altruism) its turn, or leave
 //! room to the [job ahead](job_ahead), and gangs [take turns](gang_turns) of their own.
 
@@ -8,5 +8,5 @@ pub(crate) mod altruism;
 pub(crate) mod deadline;
 pub(crate) mod gang_turns;
 pub(crate) mod job_ahead;
-pub(crate) mod line;
+pub(crate) mod rank;
 pub(crate) mod work;

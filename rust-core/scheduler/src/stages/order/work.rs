@@ -5,10 +5,9 @@
 use frugal_model::AppId;
 
 use crate::ledger::App;
+use crate::view::scale::PATIENCE;
 use crate::view::{View, outlook};
 
-/// A job's delay is measured against its own time, or against this many heartbeats if that is more.
-const LEAST_TIME_HEARTBEATS: u64 = 120;
 /// A job that has tasks running keeps its lead over one that is not this many times smaller, since
 /// two like jobs end soonest one after the other.
 const LEAD: f64 = 1.5;
@@ -20,7 +19,7 @@ const SPENT_PART: f64 = 0.05;
 pub(crate) fn cost(view: View, app: &App, left_ms: f64) -> f64 {
     let passed_ms = app.admission.passed_ms;
     let unpassed_ms = (view.now - app.submitted).as_f64() - passed_ms + left_ms;
-    let least_ms = view.heartbeats_ms(LEAST_TIME_HEARTBEATS);
+    let least_ms = view.heartbeats_ms(PATIENCE);
     // The cost has halved once younger jobs have doubled its time, and four times at triple.
     let delay = passed_ms / unpassed_ms.max(least_ms);
     let lead = if app.running_tasks() > 0 { LEAD } else { 1.0 };

@@ -13,18 +13,15 @@ use rustc_hash::FxHashMap;
 
 use crate::energy::{Job, Profile, Reference, Step};
 use crate::hold::Until;
-use crate::ledger::{App, Node};
+use crate::ledger::{App, CLEARLY_FASTER, Node};
 use crate::view::outlook::Left;
+use crate::view::scale::ROUGH;
 use crate::view::{SAMPLED, View, outlook};
 
-/// A run may be this much longer than the job's last,
+/// A run may be this much longer than the job's last.
 const LIKE_LAST_RUN: f64 = 1.05;
-/// or, without one, than the least that its known tasks need.
-const LIKE_ITS_TASKS: f64 = 2.0;
 /// It takes a node about this long to follow a change.
 const REACTION_HEARTBEATS: u64 = 3;
-/// An early node uses this part of the time until the last one should finish.
-const EARLY_MARGIN: f64 = 0.8;
 /// A slower step must leave at most this part of a faster one's energy. A profile leaves out the
 /// daemons and the nodes that wait, and time in hand spares a job a costly sprint at its end.
 const WORTHWHILE: f64 = 0.98;
@@ -74,7 +71,8 @@ pub(crate) fn choose(view: View, app: &App, job: &Job, node: &Node, profile: &Pr
         false => skew::lead(view, job, node, allowed > 1.0),
         true => lead(view, app, node),
     };
-    let step = best(own, slowdown(&own) * EARLY_MARGIN * lead, &above_idle);
+    // An early node must still be clearly done before the last one.
+    let step = best(own, slowdown(&own) * lead / CLEARLY_FASTER, &above_idle);
     Pace { step, slowdown: slowdown(&own), is_early: step != own && lead.is_finite() }
 }
 
@@ -102,7 +100,7 @@ fn needed_ms(view: View, app: &App, job: &Job) -> Option<f64> {
     match by_last_run.filter(|&ms| ms > 0.0) {
         Some(ms) => Some(ms.max(by_tasks.unwrap_or(0.0))),
         // With no task in sight, its next may be of any length.
-        None => by_tasks.filter(|&ms| ms > 0.0).map(|ms| LIKE_ITS_TASKS * ms),
+        None => by_tasks.filter(|&ms| ms > 0.0).map(|ms| ROUGH * ms),
     }
 }
 

@@ -20,17 +20,12 @@ use crate::estimator::Estimator;
 use crate::hold::{Hold, Until};
 use crate::ledger::{CLEARLY_FASTER, Node};
 use crate::stages::filter::Filter;
+use crate::view::scale::{NEARLY, ROUGH, START_UP};
 use crate::view::timeline::Forecast;
 use crate::view::{Offer, Request, SAMPLED, TRIED};
 use crate::wait::Wait;
 
-/// Waiting must promise to take at most this part of the time, because estimates are rough.
-const MARGIN: f64 = 0.85;
-/// A copy should need at most this part of the time that the original has left.
-const COPY_MARGIN: f64 = 0.5;
-/// A task is short up to this much work.
-const SHORT_HEARTBEATS: u64 = 5;
-/// It may spill to so many nodes that are drawn at random,
+/// A short task may spill to so many nodes that are drawn at random,
 const PROBES: usize = 3;
 /// unless so many tasks for each vcore already read from other nodes.
 const SPILLS_FOR_A_VCORE: f64 = 0.75;
@@ -133,11 +128,12 @@ fn first_to_wait_for<'a>(
     None
 }
 
-/// A reducer loses little by waiting while its job's maps still run.
+/// The part of the time that waiting must promise to take at most. A reducer loses little by waiting while its job's maps still run.
 fn margin(request: Request) -> f64 {
-    if request.is_early_reducer() { 1.0 } else { MARGIN }
+    if request.is_early_reducer() { 1.0 } else { NEARLY }
 }
 
+/// Whether its tasks each count for themselves, or are too short to be worth a plan for the job.
 pub(super) fn is_short(request: Request) -> bool {
     let Request { view, app, ask, .. } = request;
     ask.places().len() > 0
@@ -146,7 +142,9 @@ pub(super) fn is_short(request: Request) -> bool {
         && view.config.uses(Method::Tss)
         && !view.estimator.is_planned(app.id)
         && !view.is_owed(app)
-        && request.measured_work_ms().is_some_and(|ms| ms <= view.heartbeats_ms(SHORT_HEARTBEATS))
+        && request
+            .measured_work_ms()
+            .is_some_and(|ms| request.role() == Role::Task || ms <= view.heartbeats_ms(START_UP))
 }
 
 /// Some of the nodes that have the request's data.
@@ -243,7 +241,7 @@ fn check_copy<'a>(request: Request<'a>, offer: Offer<'a>) -> Result<(), Hold> {
             && (!app.wants(Role::Reducer) || map.tenant.map(done_ms) > Some(forecast.work_ms))
     });
     let left = originals.map(|(_, node, map)| view.estimator.time_left_ms(view.now, node, map));
-    match forecast.finish_ms(offer) <= COPY_MARGIN * left.fold(0.0, f64::max) {
+    match ROUGH * forecast.finish_ms(offer) <= left.fold(0.0, f64::max) {
         true => Ok(()),
         false => Err(Until::OriginalIsLate.because(Wait::NeedlessCopy)),
     }

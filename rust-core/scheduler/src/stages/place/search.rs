@@ -10,14 +10,13 @@ use frugal_model::{Locality, Role};
 use crate::hold::Hold;
 use crate::ledger::{CLEARLY_FASTER, Limit, Node};
 use crate::stages::filter::{Filter, Unfit};
+use crate::view::scale::FEW;
 use crate::view::{Offer, Request, Round, SAMPLED, TRIED, View};
 
 /// How much each executor that an application has on a node counts against one more.
 const CROWDING_COST: f64 = 0.5;
 /// How much it counts against a node if none of its free resources are of the container's kind.
 const SHAPE_COST: f64 = 0.25;
-/// How many of the nodes that pass are compared for one task, from each source.
-const COMPARED_FOR_A_TASK: usize = 4;
 
 /// The best node that passes the filter now.
 pub(super) fn best<'a>(filter: &Filter<'a>) -> Result<Offer<'a>, Hold> {
@@ -34,7 +33,7 @@ pub(super) fn best<'a>(filter: &Filter<'a>) -> Result<Offer<'a>, Hold> {
     if view.is_lending() {
         // A loan that is not timely here is made in the next round, so this one need not look far.
         search.compare(idle().take(if view.round == Round::TimelyLoans {
-            2 * COMPARED_FOR_A_TASK
+            2 * FEW
         } else {
             SAMPLED
         }));
@@ -108,7 +107,7 @@ impl<'a> Search<'_, 'a> {
     }
 
     fn width(&self) -> usize {
-        if self.filter.request.role().is_one_task() { COMPARED_FOR_A_TASK } else { SAMPLED }
+        if self.filter.request.role().is_one_task() { FEW } else { SAMPLED }
     }
 
     fn is_further_than(&self, level: Locality) -> bool {

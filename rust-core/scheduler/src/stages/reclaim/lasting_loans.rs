@@ -13,12 +13,10 @@ use super::victims::Fate;
 use crate::ledger::App;
 use crate::view::View;
 use crate::view::progress::{Horizon, Need, Room, is_stuck, recallable_loans};
+use crate::view::scale::START_UP;
 
 /// An application is blocked for this long before loans end for it, since a silent node may return.
 const BLOCKED_HEARTBEATS: u64 = 10;
-/// A MapReduce job has had no task for this long before its ApplicationMaster ends. By then it has
-/// recorded what its tasks did, and has withdrawn its requests if it is committing its output.
-const IDLE_HEARTBEATS: u64 = 5;
 
 #[derive(Default)]
 pub(crate) struct Recalls {
@@ -75,12 +73,13 @@ impl Recalls {
     }
 }
 
-/// Whether it asks for tasks and has none. One that does not ask is starting or committing.
+/// Whether it asks for tasks, and has had none for long enough to have recorded what they did, and
+/// to have withdrawn its requests if it is committing. One that does not ask is starting or committing.
 fn is_idle(view: View, app: &App) -> bool {
     let since = app.seen.active_at;
     app.asking
         && app.running_tasks() == 0
-        && app.calls.last >= Some(since + view.config.heartbeat * IDLE_HEARTBEATS)
+        && app.calls.last >= Some(since + view.config.heartbeat * START_UP)
 }
 
 /// The loans whose end meets the need, with none to spare.

@@ -6,19 +6,18 @@ use rustc_hash::FxHashSet;
 use super::victims;
 use super::victims::Fate;
 use crate::estimator::Estimator;
-use crate::stages::lend;
-use crate::view::{Request, View, limits, user_limit};
+use crate::view::{Request, View, limits, loans, user_limit};
 
 /// The loans to end so that those who have reserved these nodes can start there.
 pub(crate) fn for_nodes(view: View, nodes: impl Iterator<Item = NodeId>) -> Vec<ContainerId> {
     let (mut due, mut gangs) = (Vec::new(), FxHashSet::default());
     for node in nodes.filter_map(|node| view.cluster().get(node)) {
-        let Some(holder) = lend::holder(view, node) else { continue };
+        let Some(holder) = loans::holder(view, node) else { continue };
         match holder.app.hints.gang {
-            None if node.usage.lent != Resources::ZERO && lend::is_due(holder, node) => {
+            None if node.usage.lent != Resources::ZERO && loans::is_due(holder, node) => {
                 due.push((holder, node));
             }
-            Some(_) if gangs.insert(holder.app.id) && lend::is_due(holder, node) => {
+            Some(_) if gangs.insert(holder.app.id) && loans::is_due(holder, node) => {
                 due.extend(holder.reserved_nodes().map(|node| (holder, node)));
             }
             _ => {}
@@ -64,7 +63,7 @@ fn cheapest(
         if container.is_leaving() {
             freed += container.size;
         } else if let Some(tenant) =
-            container.tenant.filter(|_| lend::may_recall(request, container))
+            container.tenant.filter(|_| loans::may_recall(request, container))
         {
             let node = &view.cluster()[container.node];
             loans.push((Estimator::done_ms(view.now, node, &tenant, request.limit), id));

@@ -4,21 +4,16 @@
 //! Only where the operator turned it on. The plan is made anew once a heartbeat interval, and a
 //! container ends once it has been in every plan for the length of its warning.
 
-mod due;
 mod plan;
-mod within;
 
 use frugal_config::Preemption;
 use frugal_model::{AppId, ContainerId, Millis, PartitionId, QueueId};
 use rustc_hash::FxHashMap;
 
-use self::due::Want;
 pub(crate) use self::plan::Step;
 use self::plan::{Goal, Plan};
+use crate::view::due::{self, EQUAL, Want, within};
 use crate::view::{SAMPLED, View};
-
-/// Shares that differ by less than this are equal.
-const EQUAL: f64 = 1e-7;
 
 /// Who has too little.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -5,14 +5,14 @@ use std::cmp::Reverse;
 use frugal_model::{ContainerId, Locality, NodeId, PartitionId, QueueId, Resources, Role};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::due::{Want, share_of};
-use super::within::{Leaf, Leaves};
-use super::{EQUAL, Warnings};
+use super::Warnings;
 use crate::ledger::{AccountId, App, Loan, Node, Placement, Reservation};
 use crate::stages::admit;
 use crate::stages::filter::{Filter, WhatIf};
 use crate::stages::reclaim::victims;
 use crate::stages::reclaim::victims::Fate;
+use crate::view::due::within::{Leaf, Leaves};
+use crate::view::due::{EQUAL, Want, share_of};
 use crate::view::{Request, View, limits, user_limit};
 
 /// Containers on one node, whose room is enough for one that waits. A gang has a step for each

@@ -8,16 +8,15 @@ use frugal_config::{IntraQueueOrder, IntraQueuePreemption, Policy};
 use frugal_model::{PartitionId, QueueId, Resources};
 use rustc_hash::FxHashMap;
 
-use super::EQUAL;
-use super::due::{Want, share_of};
+use super::{EQUAL, Want, share_of};
 use crate::ledger::{AccountId, App};
 use crate::view::{View, limits};
 
 /// The leaves in which an application might gain by preempting.
-pub(super) type Leaves<'a> = FxHashMap<QueueId, Leaf<'a>>;
+pub(crate) type Leaves<'a> = FxHashMap<QueueId, Leaf<'a>>;
 
 /// One leaf queue in one partition.
-pub(super) struct Leaf<'a> {
+pub(crate) struct Leaf<'a> {
     view: View<'a>,
     partition: PartitionId,
     pub terms: IntraQueuePreemption,
@@ -34,7 +33,7 @@ pub(super) struct Leaf<'a> {
     has_surplus: bool,
 }
 
-pub(super) fn leaves<'a>(view: View<'a>, partition: PartitionId, wants: &[Want]) -> Leaves<'a> {
+pub(crate) fn leaves<'a>(view: View<'a>, partition: PartitionId, wants: &[Want]) -> Leaves<'a> {
     let mut queues = Vec::from_iter(wants.iter().map(|want| want.request.app.queue));
     queues.sort_by_key(|queue| queue.0);
     queues.dedup();

@@ -1,29 +1,17 @@
 //! The applications that could use room, in the order of their claim to it.
 //!
 //! The line has the shape of the accounts: queues, then users, then applications. At each level
-//! the first in [`Rank`] goes ahead. Down to the user, a rank depends on what an account holds and
-//! on nothing that a job says, so neither asking more often nor a false tag wins anything. A user's
-//! jobs then pool their shares, and spend them in the order of their [work](super::work).
+//! the first in [`Rank`] goes ahead.
 
-use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::mem;
 
-use frugal_config::{Config, Policy};
-use frugal_model::{AppId, MAX_RESOURCE_TYPES, PartitionId, QueueId, Resources};
+use frugal_config::Config;
+use frugal_model::{AppId, MAX_RESOURCE_TYPES, PartitionId, Resources};
 
 use crate::ledger::{AccountId, App, Cluster, Holder, Ledger};
+use crate::stages::order::rank::{Rank, Yardstick};
 use crate::view::SAMPLED;
-
-/// Lower goes first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Rank {
-    priority: Reverse<i64>,
-    /// Its share, or in a pool the cost of its work: the bits of a float that is not negative,
-    /// which sort as it does.
-    share: u64,
-    arrival: u64,
-}
 
 #[derive(Default)]
 struct Entry {
@@ -68,11 +56,7 @@ pub(crate) struct Line {
     resting: Vec<AccountId>,
     /// How many applications in line have each least size.
     sizes: BTreeMap<[i64; MAX_RESOURCE_TYPES], usize>,
-    /// What shares are measured against. It follows the cluster only when all ranks are renewed,
-    /// so that any two of them can be compared.
-    whole: Resources,
-    /// Each queue's guarantee over all partitions, as a share of that.
-    guarantees: Vec<f64>,
+    yardstick: Yardstick,
 }
 
 impl Line {
@@ -165,13 +149,7 @@ impl Line {
 
     /// Measures shares against a new size of cluster. Every application must then join again.
     pub fn rescale(&mut self, config: &Config, ledger: &Ledger) {
-        self.whole = ledger.cluster().capacity();
-        let guarantee = |queue: usize| {
-            let parts = ledger.cluster().partitions().map(|(id, _)| ledger.bounds(config, id));
-            let sum = parts.fold(Resources::ZERO, |sum, bounds| sum + bounds[queue].guarantee);
-            config.charge(sum).dominant_share(self.whole)
-        };
-        self.guarantees = (0..config.queues.len()).map(guarantee).collect();
+        self.yardstick = Yardstick::new(config, ledger);
     }
 
     /// Ranks an account again, and all those above it.
@@ -186,38 +164,10 @@ impl Line {
     }
 
     fn rank(&self, config: &Config, ledger: &Ledger, id: AccountId) -> Option<Rank> {
-        let (entry, account) = (&self.entries[id.0], &ledger.accounts()[id]);
-        if entry.aside {
-            return None;
-        }
-        let share_of = |used: Resources| (used + account.reserved).dominant_share(self.whole);
-        let share = || share_of(account.total(|usage| usage.all));
-        // If masters counted, a stream of newcomers would always go ahead of a running job.
-        let tasks_share = || share_of(account.total(|usage| usage.all - usage.masters));
-        let if_fair = |queue: QueueId, share: f64| match config.queues[queue.0].policy {
-            Some(Policy::FirstCome) => 0.0,
-            _ => share,
-        };
-        let first_child = || entry.children.first().map(|&(rank, _)| rank);
-        let (rank, share) = match account.holder {
-            Holder::Queue(queue) => {
-                // The offset ranks idle queues by their guarantees, and those with none last.
-                let used = (share() + 1e-9) / self.guarantees.get(queue.0)?.max(1e-18);
-                let within = i64::from(used < 1.0) << i32::BITS;
-                let priority = Reverse(within + i64::from(config.queues[queue.0].priority));
-                (Rank { priority, ..first_child()? }, used)
-            }
-            Holder::User(queue) => (first_child()?, if_fair(queue, share() / account.weight)),
-            Holder::Pool => (first_child()?, tasks_share() / account.apps.max(1) as f64),
-            Holder::App(app) => {
-                entry.least?;
-                let app = &ledger.apps()[&app];
-                let rank =
-                    Rank { priority: Reverse(app.priority.into()), share: 0, arrival: app.arrival };
-                (rank, if app.pooled { app.cost } else { if_fair(app.queue, tasks_share()) })
-            }
-        };
-        Some(Rank { share: share.to_bits(), ..rank })
+        let entry = &self.entries[id.0];
+        let first_child = entry.children.first().map(|&(rank, _)| rank);
+        let is_in_line = !entry.aside && (first_child.is_some() || entry.least.is_some());
+        is_in_line.then(|| self.yardstick.rank(config, ledger, id, first_child))?
     }
 
     fn set_least(&mut self, account: AccountId, new: Option<Resources>) {

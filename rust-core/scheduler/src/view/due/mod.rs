@@ -1,4 +1,7 @@
-//! What each queue is due of a partition now, given what all of them want.
+//! What the operator's settings entitle each queue to now, given what all of them want, and each
+//! user or application [within] a queue.
+
+pub(crate) mod within;
 
 use frugal_config::water_level;
 use frugal_model::{PartitionId, QueueId, Resources};
@@ -7,12 +10,14 @@ use crate::hold::{Stall, Until, Waiting};
 use crate::ledger::App;
 use crate::view::{Request, View, user_limit};
 
+/// Shares that differ by less than this are equal.
+pub(crate) const EQUAL: f64 = 1e-7;
 /// The weight of a queue that is promised nothing: it gets only what the others leave.
 const LEAST_WEIGHT: f64 = 1e-9;
 
 /// The containers that an application could start if only others made way.
 #[derive(Clone, Copy)]
-pub(super) struct Want<'a> {
+pub(crate) struct Want<'a> {
     pub request: Request<'a>,
     pub count: i64,
     /// Whether a limit of its own queue or user stops it, so that no other queue could make way.
@@ -55,7 +60,7 @@ impl<'a> Want<'a> {
 
 /// Each queue's due, as a dominant share of the partition. Level by level, siblings get what they
 /// use and want, as far as their parent's due goes round in proportion to their guarantees.
-pub(super) fn shares(view: View, partition: PartitionId, wants: &[Want]) -> Vec<f64> {
+pub(crate) fn shares(view: View, partition: PartitionId, wants: &[Want]) -> Vec<f64> {
     let queues = &view.config.queues;
     let share = |size: Resources| share_of(view, partition, size);
     let used = |at: usize| share(view.account(QueueId(at)).usage(partition).all);
@@ -96,7 +101,7 @@ pub(super) fn shares(view: View, partition: PartitionId, wants: &[Want]) -> Vec<
     dues
 }
 
-pub(super) fn share_of(view: View, partition: PartitionId, size: Resources) -> f64 {
+pub(crate) fn share_of(view: View, partition: PartitionId, size: Resources) -> f64 {
     view.config.charge(size).dominant_share(view.cluster()[partition].capacity)
 }
 
