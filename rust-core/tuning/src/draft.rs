@@ -224,10 +224,11 @@ impl<'a> Draft<'a> {
     }
 }
 
-/// Whether it comes from one of Hadoop's files of defaults or the site's.
+/// Whether it has come by way of one of Hadoop's files of defaults or the site's. A file that Hadoop
+/// wrote also names each value's earlier sources.
 fn is_clusters(setting: &Setting) -> bool {
-    let file = setting.source.rsplit('/').next().unwrap_or_default();
-    file.split_once('-').is_some_and(|(part, kind)| {
+    let files = setting.source.split(',').filter_map(|source| source.rsplit('/').next());
+    files.filter_map(|file| file.split_once('-')).any(|(part, kind)| {
         ["core", "hdfs", "mapred", "yarn"].contains(&part)
             && ["default.xml", "site.xml"].contains(&kind)
     })

@@ -236,11 +236,19 @@ fn nothing_that_is_the_jobs_own_or_final_changes() {
     let cluster = sized(&[768, 768], 256);
     let keys = Vec::from_iter(advise(&sort(1, 40), &cluster).changes.into_iter().map(|it| it.key));
     assert!(keys.len() > 8, "{keys:?}");
-    for source in [OWN, "from command line", "my-site.xml", "final"] {
+    for source in [OWN, "from command line", "my-site.xml", "programmatically,job.xml", "final"] {
         for key in &keys {
             let job = with(sort(1, 40), source, &[(key, "4096")]);
             assert_eq!(advise(&job, &cluster).value(key), None, "{key} from {source}");
         }
+    }
+}
+
+#[test]
+fn a_value_is_the_sites_even_in_a_file_that_hadoop_wrote() {
+    for source in ["programmatically,mapred-site.xml", "mapred-site.xml,job.xml"] {
+        let job = with(sort(1, 40), source, &[(MASTER_MB, "1536")]);
+        assert_eq!(text(&advise(&job, &sized(&[8192; 2], 256)), MASTER_MB), "512", "{source}");
     }
 }
 

@@ -103,7 +103,10 @@ final class JobFacts {
       setting.key = entry.getKey();
       if (READ.matcher(setting.key).matches() || ENVIRONMENT.matcher(setting.key).matches()) {
         String[] sources = conf.getPropertySources(setting.key);
-        setting.source = sources == null || sources.length == 0 ? "mapred-default.xml" : sources[0];
+        setting.source =
+            sources == null || sources.length == 0
+                ? "mapred-default.xml"
+                : String.join(",", sources);
         setting.isFinal = finals.contains(setting.key);
         settings.add(setting);
       }

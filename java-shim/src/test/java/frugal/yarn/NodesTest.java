@@ -18,6 +18,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.MockAM;
 import org.apache.hadoop.yarn.server.resourcemanager.MockNM;
 import org.apache.hadoop.yarn.server.resourcemanager.MockRM;
 import org.apache.hadoop.yarn.server.resourcemanager.nodelabels.RMNodeLabelsManager;
+import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNodeEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNodeEventType;
 import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNodeResourceUpdateEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.QueueMetrics;
@@ -49,7 +50,10 @@ class NodesTest extends Rig {
     runOneJob();
     List<Container> tasks = ask(master, anywhere(GB, 2));
     launch(worker, tasks.get(0));
-    rm.sendNodeLost(worker);
+    // By the dispatcher, as in a real expiry. MockRM's own way races with the scheduler's answer.
+    var expiry = new RMNodeEvent(worker.getNodeId(), RMNodeEventType.EXPIRE);
+    rm.getRMContext().getDispatcher().getEventHandler().handle(expiry);
+    rm.drainEvents();
 
     List<ContainerStatus> ended = master.doHeartbeat().getCompletedContainersStatuses();
     assertEquals(2, ended.size());

@@ -110,8 +110,8 @@ class Master {
       blacklist.resendAll();
       nextStep.setIn(0);
     } catch (ApplicationAttemptNotFoundException | InvalidApplicationMasterRequestException e) {
-      // The ResourceManager has given this attempt up.
-      self.node.end(self.container.getId(), Outcome.FAILED);
+      // The ResourceManager has given this attempt up, and its node is about to hear so too.
+      self.node.end(self.container.getId(), Outcome.KILLED);
     } catch (InvalidResourceRequestException e) {
       // No node is large enough at present. MapReduce sends the same rows again.
       application.note(e.getMessage());
