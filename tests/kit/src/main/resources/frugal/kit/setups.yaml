@@ -212,6 +212,8 @@ plans:
       cluster: replay
       jobs: [rate]
       rounds: 3
+  crowded:
+    - { cluster: replay, setups: [frugal, capacity, capacity:async:delay=-1, fair, fair-tuned], jobs: [crowded] }
   # The standard replay. --jobs names the trace.
   replay:
     - { cluster: replay, setups: [frugal, capacity, capacity-tuned, fair-tuned, fifo], with: { from: 1, jobs: 500, load: 0.8, weights: "1,2,4" } }

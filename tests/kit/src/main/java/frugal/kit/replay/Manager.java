@@ -35,9 +35,10 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEv
 import org.apache.hadoop.yarn.util.resource.ResourceUtils;
 
 /**
- * Hadoop's ResourceManager in this JVM, with its own threads and event queues. It has no web
- * server, its state store is in memory, and callers reach its services without RPC. Hadoop keeps
- * metrics and resource types in static fields, so a JVM can hold only one at a time.
+ * Hadoop's ResourceManager in this JVM, with its own threads and event queues. It has a web server
+ * only if the set-up asks, its state store is in memory, and callers reach its services without
+ * RPC. Hadoop keeps metrics and resource types in static fields, so a JVM can hold only one at a
+ * time.
  */
 public final class Manager implements AutoCloseable {
   /** What stands for the nodes when the ResourceManager starts or stops an application master. */
@@ -73,8 +74,8 @@ public final class Manager implements AutoCloseable {
     daemon.start();
   }
 
-  /** Replaces it with a new one that has only what the state store held. */
-  void restart() {
+  /** Replaces it, even if it is closed, with a new one that has only what the state store held. */
+  public void restart() {
     daemon.stop();
     restarts++;
     start(store().getState());
@@ -96,6 +97,14 @@ public final class Manager implements AutoCloseable {
   public int backlog() {
     return ((AsyncDispatcher) context().getDispatcher()).getEventQueueSize()
         + daemon.schedulerQueue.getEventQueueSize();
+  }
+
+  /** Returns once no event has waited at two looks in a row. */
+  public void awaitIdle() throws InterruptedException {
+    for (int idle = 0; idle < 2; idle = backlog() == 0 ? idle + 1 : 0) {
+      checkAlive();
+      Thread.sleep(1);
+    }
   }
 
   /** The wall time between a node's heartbeats. */
@@ -143,7 +152,11 @@ public final class Manager implements AutoCloseable {
     private EventDispatcher<SchedulerEvent> schedulerQueue;
 
     @Override
-    protected void startWepApp() {}
+    protected void startWepApp() {
+      if (setup.hasWebServer()) {
+        super.startWepApp();
+      }
+    }
 
     /** Without the store, whose default directory every ResourceManager on a host shares. */
     @Override

@@ -40,7 +40,7 @@ public final class MasterLink {
   }
 
   /** Returns whether the outcome is stored; until then the master must call again. */
-  boolean unregister(FinalApplicationStatus status, String diagnostics)
+  public boolean unregister(FinalApplicationStatus status, String diagnostics)
       throws IOException, YarnException {
     var request = FinishApplicationMasterRequest.newInstance(status, diagnostics, "");
     return Manager.as(user, () -> service().finishApplicationMaster(request)).getIsUnregistered();

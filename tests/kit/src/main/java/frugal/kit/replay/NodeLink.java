@@ -91,6 +91,26 @@ public final class NodeLink {
     return report(container, ContainerState.COMPLETE, exitStatus);
   }
 
+  /** A container as a node reports it when it registers again. */
+  public static NMContainerStatus recovered(
+      Container container, ContainerStatus status, long createdMs) {
+    NMContainerStatus recovery =
+        NMContainerStatus.newInstance(
+            container.getId(),
+            container.getVersion(),
+            status.getState(),
+            container.getResource(),
+            "",
+            status.getExitStatus(),
+            container.getPriority(),
+            createdMs,
+            "",
+            container.getExecutionType(),
+            container.getAllocationRequestId());
+    recovery.setAllocationTags(container.getAllocationTags());
+    return recovery;
+  }
+
   private static ContainerStatus report(Container container, ContainerState state, int exit) {
     ContainerStatus status = ContainerStatus.newInstance(container.getId(), state, "", exit);
     status.setCapability(container.getResource());

@@ -40,7 +40,8 @@ public record ReplayTestbed(Processes processes, Path logs) implements Testbed {
     }
     if (Load.of(run.trial()).isEmpty() && !Files.isRegularFile(Path.of(run.trial().job()))) {
       throw new KitException.Usage(
-          "'%s' is not rate, latency, growth or a trace's file.".formatted(run.trial().job()));
+          "'%s' is not rate, latency, growth, crowded or a trace's file."
+              .formatted(run.trial().job()));
     }
   }
 

@@ -1,6 +1,8 @@
 package frugal.kit.replay;
 
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.net.URL;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -63,6 +65,18 @@ public final class Setup {
     }
     speedup = factor;
     return this;
+  }
+
+  /** Gives the ResourceManager a web server on a free loopback port, and returns its URL. */
+  public String addWebServer() throws IOException {
+    try (var free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      set(YarnConfiguration.RM_WEBAPP_ADDRESS, "127.0.0.1:" + free.getLocalPort());
+    }
+    return "http://" + settings.get(YarnConfiguration.RM_WEBAPP_ADDRESS);
+  }
+
+  boolean hasWebServer() {
+    return settings.containsKey(YarnConfiguration.RM_WEBAPP_ADDRESS);
   }
 
   double speedup() {

@@ -54,21 +54,6 @@ final class Worker {
 
   /** What its node tells a ResourceManager that has restarted. */
   NMContainerStatus recoveryStatus() {
-    ContainerStatus status = status();
-    NMContainerStatus recovery =
-        NMContainerStatus.newInstance(
-            container.getId(),
-            container.getVersion(),
-            status.getState(),
-            container.getResource(),
-            "",
-            status.getExitStatus(),
-            container.getPriority(),
-            createdMs,
-            "",
-            container.getExecutionType(),
-            container.getAllocationRequestId());
-    recovery.setAllocationTags(container.getAllocationTags());
-    return recovery;
+    return NodeLink.recovered(container, status(), createdMs);
   }
 }

@@ -1,6 +1,7 @@
 package frugal.kit.replay.throughput;
 
 import frugal.kit.replay.MasterLink;
+import frugal.kit.replay.WaitingMaps;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -16,9 +17,7 @@ import org.apache.hadoop.yarn.api.records.ResourceRequest;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 
 /** A master that never runs out of maps. */
-final class BusyMaster {
-  private static final int MAP_PRIORITY = 20;
-
+final class BusyMaster implements Driver.Master {
   private final MasterLink link;
   private final Map<NodeId, BusyNode> nodes;
   private final Load load;
@@ -32,12 +31,14 @@ final class BusyMaster {
     this.load = load;
   }
 
-  void heartbeat(Tally tally) throws IOException, YarnException {
+  @Override
+  public boolean heartbeat(Tally tally) throws IOException, YarnException {
     if (load.question() == Question.LATENCY) {
       askAfresh(tally);
     } else {
       call(hasChanged ? List.of(ask(Math.max(0, load.demand() - held))) : List.of(), tally);
     }
+    return true;
   }
 
   /** Each ask has an id of its own, so that no earlier call's containers count towards it. */
@@ -46,7 +47,7 @@ final class BusyMaster {
     ask.setAllocationRequestId(++asks);
     long start = System.nanoTime();
     List<Container> granted = call(List.of(ask), tally);
-    tally.askNanos.add(System.nanoTime() - start);
+    tally.callNanos.add(System.nanoTime() - start);
     if (granted.stream().filter(it -> it.getAllocationRequestId() == asks).count()
         == load.fittingAsk()) {
       tally.asksMet++;
@@ -55,7 +56,7 @@ final class BusyMaster {
 
   private static ResourceRequest ask(int count) {
     Resource size = Resource.newInstance(Load.CONTAINER_MB, 1);
-    Priority priority = Priority.newInstance(MAP_PRIORITY);
+    Priority priority = Priority.newInstance(WaitingMaps.PRIORITY);
     return ResourceRequest.newInstance(priority, ResourceRequest.ANY, size, count);
   }
 
@@ -66,7 +67,7 @@ final class BusyMaster {
         link.allocate(AllocateRequest.newInstance(0, 0.05f, rows, List.of(), null));
     List<Container> granted = response.getAllocatedContainers();
     List<ContainerStatus> ended = response.getCompletedContainersStatuses();
-    granted.forEach(container -> nodes.get(container.getNodeId()).starting.add(container));
+    granted.forEach(container -> nodes.get(container.getNodeId()).start(container, 1));
     held += granted.size() - ended.size();
     hasChanged = !granted.isEmpty() || !ended.isEmpty();
     tally.containers +=

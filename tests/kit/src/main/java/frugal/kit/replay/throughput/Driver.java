@@ -3,6 +3,8 @@ package frugal.kit.replay.throughput;
 import frugal.kit.replay.Manager;
 import java.io.IOException;
 import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.hadoop.yarn.exceptions.YarnException;
@@ -12,22 +14,30 @@ import org.apache.hadoop.yarn.exceptions.YarnException;
  * on a real cluster.
  */
 final class Driver {
+  interface Master {
+    /** Makes one call, and returns whether it has more to make. */
+    boolean heartbeat(Tally tally) throws IOException, YarnException;
+  }
+
   /** The driver waits while this many events are queued: enough that no dispatcher runs dry. */
   private static final int MOST_BACKLOG = 500;
 
   private static final long PAUSE_NANOS = 100_000;
 
+  /** In the order of their next calls. Any thread may add one. */
+  final Queue<Master> masters = new LinkedBlockingQueue<>();
+
   private final Manager manager;
   private final List<BusyNode> nodes;
-  private final List<BusyMaster> masters;
   private final long dueNanos;
   private long nodeCalls;
-  private long masterCalls;
 
-  Driver(Manager manager, List<BusyNode> nodes, List<BusyMaster> masters) {
+  /** The masters' calls that are due, times the number of nodes. */
+  private long owed;
+
+  Driver(Manager manager, List<BusyNode> nodes) {
     this.manager = manager;
     this.nodes = nodes;
-    this.masters = masters;
     dueNanos = TimeUnit.MILLISECONDS.toNanos(manager.heartbeatMs()) * 4 / 5;
   }
 
@@ -44,13 +54,22 @@ final class Driver {
         // A round never takes longer than a real cluster's. That cannot flood the queues, because
         // the scheduler's holds one update for each node, however often the node reports.
         LockSupport.parkNanos(PAUSE_NANOS);
-      } else if (nodeCalls * masters.size() <= masterCalls * nodes.size()) {
+      } else if (owed <= 0 || masters.isEmpty()) {
         tally.longestSilenceNanos = Math.max(tally.longestSilenceNanos, node.silentNanos());
         node.heartbeat();
         nodeCalls++;
+        tally.nodeHeartbeats++;
+        owed += masters.size();
         nextNanos += gapNanos;
       } else {
-        masters.get((int) (masterCalls++ % masters.size())).heartbeat(tally);
+        Master master = masters.remove();
+        if (master.heartbeat(tally)) {
+          masters.add(master);
+        }
+        owed -= nodes.size();
+        if (roundMs > 0) {
+          tally.dueNanos.add(System.nanoTime() - nextNanos);
+        }
       }
     }
     return tally;

@@ -17,11 +17,20 @@ final class Drivers {
 
   private final ExecutorService threads = Executors.newFixedThreadPool(COUNT);
   private final List<Driver> drivers = new ArrayList<>();
+  private int added;
 
-  Drivers(Manager manager, List<BusyNode> nodes, List<BusyMaster> masters) {
+  Drivers(Manager manager, List<BusyNode> nodes) {
     for (int i = 0; i < COUNT; i++) {
-      drivers.add(new Driver(manager, part(nodes, i), part(masters, i)));
+      drivers.add(new Driver(manager, part(nodes, i)));
     }
+  }
+
+  synchronized void add(Driver.Master master) {
+    drivers.get(added++ % COUNT).masters.add(master);
+  }
+
+  List<Driver.Master> masters() {
+    return drivers.stream().flatMap(driver -> driver.masters.stream()).toList();
   }
 
   private static <T> List<T> part(List<T> all, int index) {

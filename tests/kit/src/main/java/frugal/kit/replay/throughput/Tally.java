@@ -8,17 +8,32 @@ final class Tally {
   /** Those whose masters were told of their success. */
   long containers;
 
+  long nodeHeartbeats;
   long longestSilenceNanos;
 
-  /** The length of each call that made a new ask, and how many of those got all of it at once. */
-  final List<Long> askNanos = new ArrayList<>();
+  /** Those among them that were larger than the rest. */
+  long large;
+
+  /** The length of each timed call, and how many of those got all of their ask at once. */
+  final List<Long> callNanos = new ArrayList<>();
 
   long asksMet;
+
+  /** From when each paced master's call was due until it was answered. */
+  final List<Long> dueNanos = new ArrayList<>();
+
+  static long percentile(List<Long> nanos, int percent) {
+    int rank = Math.min(nanos.size() - 1, (int) ((long) nanos.size() * percent / 100));
+    return nanos.isEmpty() ? 0 : nanos.stream().sorted().toList().get(rank);
+  }
 
   void add(Tally other) {
     containers += other.containers;
     longestSilenceNanos = Math.max(longestSilenceNanos, other.longestSilenceNanos);
-    askNanos.addAll(other.askNanos);
+    nodeHeartbeats += other.nodeHeartbeats;
+    large += other.large;
+    callNanos.addAll(other.callNanos);
+    dueNanos.addAll(other.dueNanos);
     asksMet += other.asksMet;
   }
 }

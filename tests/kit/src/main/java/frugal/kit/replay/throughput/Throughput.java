@@ -4,12 +4,9 @@ import frugal.kit.Pending;
 import frugal.kit.replay.Job;
 import frugal.kit.replay.Manager;
 import frugal.kit.replay.MasterLink;
-import frugal.kit.replay.NodeLink;
-import frugal.kit.replay.NodeSpec;
 import frugal.kit.replay.Setup;
 import frugal.kit.results.Run;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +24,6 @@ public final class Throughput implements Manager.Launcher {
 
   private final Load load;
   private final Map<NodeId, BusyNode> nodes = new LinkedHashMap<>();
-  private final List<BusyMaster> masters = new ArrayList<>();
   private final Queue<MasterLink> launched = new ConcurrentLinkedQueue<>();
 
   private Throughput(Load load) {
@@ -37,18 +33,21 @@ public final class Throughput implements Manager.Launcher {
   public static Run measure(Pending run, Load load) throws Exception {
     var setup = new Setup(run.setup().scheduler());
     run.setup().yarnSite(load.nodes()).forEach(setup::set);
+    setup.set(YarnConfiguration.RM_NM_HEARTBEAT_INTERVAL_MS, load.heartbeatMs());
+    if (load.question() == Question.CROWDED) {
+      return run.taken(new Crowd(load, run.setup(), setup).figures(), List.of(), null, null);
+    }
     // As shipped, Fair has a queue for each user.
     setup.set("yarn.scheduler.fair.user-as-default-queue", true);
     return run.taken(new Throughput(load).figures(setup), List.of(), null, null);
   }
 
   private Map<String, Double> figures(Setup setup) throws Exception {
-    setup.set(YarnConfiguration.RM_NM_HEARTBEAT_INTERVAL_MS, load.heartbeatMs());
     // The JVM ends with the trial, and an orderly stop of so large a cluster only costs time.
     Manager manager = new Manager(setup, this);
-    addNodes(manager);
-    startMasters(manager);
-    Drivers drivers = new Drivers(manager, List.copyOf(nodes.values()), masters);
+    nodes.putAll(BusyNode.join(manager, load));
+    Drivers drivers = new Drivers(manager, List.copyOf(nodes.values()));
+    startMasters(manager, drivers);
     drivers.drive(load.warmUpSeconds(), 0);
     var figures = new LinkedHashMap<String, Double>();
     load.question().answer(drivers, load, figures);
@@ -56,24 +55,13 @@ public final class Throughput implements Manager.Launcher {
     return figures;
   }
 
-  private void addNodes(Manager manager) throws IOException, YarnException {
-    int cores = Load.CONTAINERS_PER_NODE;
-    for (int i = 0; i < load.nodes(); i++) {
-      int rack = i / Load.NODES_PER_RACK % 256;
-      NodeSpec spec = new NodeSpec("node-" + i, cores * Load.CONTAINER_MB, cores, 1, rack);
-      NodeLink link = new NodeLink(manager, spec, i);
-      link.register(List.of());
-      nodes.put(link.id(), new BusyNode(link));
-    }
-  }
-
   /** No master asks for anything until all run, so that none can crowd the others out. */
-  private void startMasters(Manager manager) throws IOException, YarnException {
+  private void startMasters(Manager manager, Drivers drivers) throws IOException, YarnException {
     for (int i = 0; i < load.apps(); i++) {
       Job job = Job.mapReduce("job-" + i, Job.Tasks.NONE, Job.Tasks.NONE);
       manager.submit(manager.newApplicationId(), job.user("user-" + i % Load.USERS));
     }
-    Driver nodesOnly = new Driver(manager, List.copyOf(nodes.values()), List.of());
+    Driver nodesOnly = new Driver(manager, List.copyOf(nodes.values()));
     long start = System.nanoTime();
     while (launched.size() < load.apps()) {
       nodesOnly.driveUntil(System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(50), 0);
@@ -84,13 +72,13 @@ public final class Throughput implements Manager.Launcher {
     }
     for (MasterLink link : launched) {
       link.register();
-      masters.add(new BusyMaster(link, nodes, load));
+      drivers.add(new BusyMaster(link, nodes, load));
     }
   }
 
   @Override
   public void launch(Container container, MasterLink link) {
-    nodes.get(container.getNodeId()).masters.add(container);
+    nodes.get(container.getNodeId()).start(container, BusyNode.LASTING);
     launched.add(link);
   }
 

@@ -24,12 +24,13 @@ class ThroughputTest {
 
   private final StringWriter text = new StringWriter();
 
-  private int run(String job, String setups) {
+  private int run(String job, String setups, String... more) {
     String small =
         "run --cluster=replay --with=nodes=10 --with=apps=2 --with=warm-up=0 --with=measure=3";
     var words =
         Command.of(small.split(" "))
-            .with("--jobs=" + job, "--setups=" + setups, "--results=" + out);
+            .with("--jobs=" + job, "--setups=" + setups, "--results=" + out)
+            .with(more);
     PrintWriter writer = new PrintWriter(text, true);
     return Main.command()
         .setOut(writer)
@@ -53,6 +54,19 @@ class ThroughputTest {
     Run run = new Results(out).runs().get(0);
     assertTrue(run.figures().get("Asks") >= 4);
     assertEquals(0, run.figures().get("Met in the call"));
+  }
+
+  @Test
+  void crowdKeepsApplicationsPendingAndSurvivesARestart() throws IOException {
+    assertEquals(
+        0, run("crowded", "capacity,fair", "--with=queues=2", "--with=pending=6"), text::toString);
+    assertEquals(2, new Results(out).runs().size());
+    for (Run run : new Results(out).runs()) {
+      assertTrue(run.figures().get("Containers a second") > 0, text::toString);
+      // One for each queue, the job of large maps and the gang.
+      assertTrue(run.figures().get("Masters") <= 4, text::toString);
+      assertTrue(run.figures().containsKey("Restart s"), text::toString);
+    }
   }
 
   @Test
