@@ -7,6 +7,10 @@ import frugal.yarn.scheduler.Containers;
 import frugal.yarn.scheduler.Events.Outcome;
 import frugal.yarn.scheduler.FrugalAttempt;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateResponse;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerExitStatus;
@@ -14,8 +18,11 @@ import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.ExecutionType;
 import org.apache.hadoop.yarn.api.records.Priority;
 import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.event.Dispatcher;
 import org.apache.hadoop.yarn.server.resourcemanager.MockAM;
 import org.apache.hadoop.yarn.server.resourcemanager.MockNM;
+import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMAppEventType;
+import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttemptEventType;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerEventType;
@@ -42,6 +49,25 @@ class ContainersTest extends Rig {
     assertEquals(3, ask(master, anywhere(GB, 5)).size());
     assertEquals(2, wanted(master));
     assertEquals(4 * GB, usedMb(node));
+  }
+
+  @Test
+  void theDispatcherHearsOfATaskOnlyWhenItIsItsApplicationsFirstOnANode() throws Exception {
+    MockNM other = node("two", 4 * GB);
+    List<Object> heard = new CopyOnWriteArrayList<>();
+    Dispatcher dispatcher = rm.getRMContext().getDispatcher();
+    dispatcher.register(RMAppEventType.class, event -> heard.add(event.getType()));
+    dispatcher.register(RMAppAttemptEventType.class, event -> heard.add(event.getType()));
+
+    for (int task = 0; task < 7; task++) {
+      assertEquals(1, ask(master, anywhere(GB, 1)).size());
+      rm.drainEvents();
+    }
+    assertEquals(1, Collections.frequency(heard, RMAppEventType.APP_RUNNING_ON_NODE));
+    assertEquals(0, Collections.frequency(heard, RMAppAttemptEventType.CONTAINER_ALLOCATED));
+    assertEquals(
+        new HashSet<>(Arrays.asList(node.getNodeId(), other.getNodeId())),
+        app(master).getRanNodes());
   }
 
   @Test

@@ -64,6 +64,7 @@ public final class FrugalAttempt extends SchedulerApplicationAttempt {
   final Map<Long, Resizes.Increase> increases = new HashMap<>();
 
   private final RMAppAttempt rmAttempt;
+  private final RMContext taskContext;
   private final List<Container> increased = new ArrayList<>();
   private final List<Container> decreased = new ArrayList<>();
   private final Set<ContainerId> toBePreempted = new HashSet<>();
@@ -76,6 +77,7 @@ public final class FrugalAttempt extends SchedulerApplicationAttempt {
   FrugalAttempt(ApplicationAttemptId id, FrugalApp app, RMContext context) {
     super(id, app.user, app.queue, app.queue.getAbstractUsersManager(), context);
     this.app = app;
+    this.taskContext = TaskContext.of(context);
     this.rmAttempt = app.rmApp.getCurrentAppAttempt();
   }
 
@@ -196,7 +198,7 @@ public final class FrugalAttempt extends SchedulerApplicationAttempt {
             attemptId,
             node.getNodeID(),
             getUser(),
-            rmContext,
+            isWaitingForAMContainer() ? rmContext : taskContext,
             ask.getNodeLabelExpression());
     granted.setQueueName(getQueueName());
     return granted;
