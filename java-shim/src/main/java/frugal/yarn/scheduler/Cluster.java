@@ -130,7 +130,7 @@ public final class Cluster implements Decisions.Listener {
 
   @Override
   public void classChanged(int node, String name) {
-    nodes.publishClass(nodes.get(node), name);
+    nodes.setClass(nodes.get(node), name);
   }
 
   @Override

@@ -28,7 +28,9 @@ public final class FrugalNode extends SchedulerNode {
   /** Its host's attributes, each named as prefix/name. */
   Map<String, String> attributes = Collections.emptyMap();
 
-  /** The class that its host's attribute was last given. */
+  /** Its class, and the one that its host's attribute was last given. */
+  String nodeClass;
+
   String publishedClass;
 
   private final Events events;

@@ -33,6 +33,9 @@ final class Nodes {
   private static final Logger LOG = LoggerFactory.getLogger(Nodes.class);
   private static final String ATTRIBUTE_PREFIX = "frugal";
 
+  /** Hadoop copies all hosts to change the class of one, so changes are 1 ms apart for so many. */
+  private static final int HOSTS_FOR_EACH_MS = 500;
+
   private final BaseScheduler base;
   private final ClusterNodeTracker<FrugalNode> tracker;
   private final RMContext context;
@@ -43,6 +46,7 @@ final class Nodes {
   private final boolean portInName;
   private final Map<Integer, FrugalNode> byNumber = new HashMap<>();
   private int lastNumber;
+  private long nextReclassMs;
 
   Nodes(
       Configuration conf,
@@ -124,6 +128,7 @@ final class Nodes {
     FrugalNode node = tracker.getNode(rmNode.getNodeID());
     if (node != null) {
       events.nodeHeartbeat(node);
+      publishClass(node);
     }
   }
 
@@ -139,13 +144,25 @@ final class Nodes {
     sizes.posted(node, hardware);
   }
 
+  void setClass(FrugalNode node, String name) {
+    node.nodeClass = name;
+    publishClass(node);
+  }
+
   /**
    * Hadoop replaces attributes prefix by prefix, so the operator's stay, and it stores none of
-   * ours.
+   * ours. A change that comes too soon after another waits for one of its node's heartbeats.
    */
-  void publishClass(FrugalNode node, String name) {
-    if (name.equals(node.publishedClass)) {
+  private void publishClass(FrugalNode node) {
+    String name = node.nodeClass;
+    if (Objects.equals(name, node.publishedClass)) {
       return;
+    }
+    if (node.publishedClass != null) {
+      if (events.now() < nextReclassMs) {
+        return;
+      }
+      nextReclassMs = events.now() + byNumber.size() / HOSTS_FOR_EACH_MS;
     }
     node.publishedClass = name;
     NodeAttribute attribute =
