@@ -58,6 +58,9 @@ public final class FrugalQueue implements Queue {
   /** The memory in use, as a share of its guarantee among the nodes without a label. */
   private volatile float usedShare;
 
+  /** The use that each label's available room was last worked out from. */
+  private final Map<String, Resource> publishedUse = new HashMap<>();
+
   /** When it was last known to have an application. */
   public long usedAtMs = Time.monotonicNow();
 
@@ -95,7 +98,8 @@ public final class FrugalQueue implements Queue {
     return other != null && (other.path.equals(path) || contains(other.parent));
   }
 
-  void bound(Partition partition, QueueResolver.Bounds bounds) {
+  synchronized void bound(Partition partition, QueueResolver.Bounds bounds) {
+    publishedUse.remove(partition.name);
     portions.put(partition.name, bounds);
     if (parent != null) {
       // Hadoop looks for the parent's by its path, which may not be its name among the metrics.
@@ -138,8 +142,12 @@ public final class FrugalQueue implements Queue {
     if (portion == null) {
       return;
     }
-    long[] guarantee = portion.guarantee.size;
     Resource used = metrics.getPartitionQueueMetrics(partition.name).getAllocatedResources();
+    // In a full cluster, a container's end and the next grant cancel out.
+    if (used.equals(publishedUse.put(partition.name, used))) {
+      return;
+    }
+    long[] guarantee = portion.guarantee.size;
     Resource unused = Resources.subtractFrom(Amounts.toResource(guarantee), used);
     Resource left = Resources.componentwiseMax(unused, Resources.none());
     metrics.setAvailableResourcesToQueue(partition.name, left);
