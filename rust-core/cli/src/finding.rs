@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
+use crate::terminal;
+
 /// How much it matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -14,7 +16,7 @@ pub enum Level {
     Note,
 }
 
-/// What comes of it.
+/// What comes of it, the gravest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Outcome {
@@ -71,6 +73,14 @@ impl Place {
 impl Finding {
     pub fn fix(self, fix: impl Into<String>) -> Self {
         Self { fix: Some(fix.into()), ..self }
+    }
+
+    /// Cuts down whatever quotes a huge key or value.
+    pub fn shorten(&mut self) {
+        for text in [&mut self.problem].into_iter().chain(&mut self.fix).chain(&mut self.place.key)
+        {
+            *text = terminal::brief(text);
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! Where a Hadoop installation keeps its jars, libraries and configuration.
 
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 pub const JAR: &str = "frugal-yarn.jar";
 pub const LIBRARY: &str = "libfrugal.so";
@@ -70,6 +70,15 @@ impl Layout {
         let version = self.version.as_deref().filter(|it| !TESTED.contains(it))?;
         Some(format!("This is Hadoop {version}, and Frugal is tested on {}", TESTED.join(", ")))
     }
+}
+
+/// Whether a configuration folder came from another machine, as far as can be told: it is of no
+/// installation here, and is not the one that Hadoop's commands would use.
+pub fn is_copy(conf: &Path) -> bool {
+    let real = |path: &Path| path.canonicalize().ok();
+    let of_home = env::var_os("HADOOP_HOME").map(|home| Path::new(&home).join("etc/hadoop"));
+    let mut own = env::var_os("HADOOP_CONF_DIR").map(PathBuf::from).into_iter().chain(of_home);
+    Layout::around(conf).is_none() && !own.any(|it| real(&it) == real(conf))
 }
 
 fn version(common: &Path) -> Option<String> {

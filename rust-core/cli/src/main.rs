@@ -57,7 +57,7 @@ enum Command {
 
 fn main() -> ExitCode {
     run(Arguments::parse().command).unwrap_or_else(|error| {
-        eprintln!("frugal: {}", terminal::plain(&error.to_string()));
+        terminal::complain(&error.to_string());
         ExitCode::FAILURE
     })
 }

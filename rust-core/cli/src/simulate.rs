@@ -1,17 +1,18 @@
 //! `frugal simulate`: what would the engine do with these jobs, nodes and settings?
 
 use std::error::Error;
-use std::fs;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
+use std::{fs, mem};
 
 use clap::Args;
-use frugal_scheduler::config::Setting;
-use frugal_sim::trace::{Board, Input, Replay, TracedJob};
-use frugal_sim::{JobState, Report, Scenario, Summary, Times};
+use frugal_scheduler::config::{Facts, Setting};
+use frugal_sim::trace::{Board, Input, Replay, TracedJob, Warnings};
+use frugal_sim::{JobState, Report, Scenario, ScenarioError, Summary, Times};
 
+use crate::layers::{self, SCHEDULER, SCHEDULER_KEY};
 use crate::site::{Reader, Site};
-use crate::{terminal, timeline};
+use crate::{layout, terminal, timeline};
 
 const HEADINGS: [&str; 8] =
     ["USER", "JOBS", "MEAN", "WEIGHTED", "MEDIAN", "95%", "LONGEST", "SLOWDOWN"];
@@ -19,7 +20,8 @@ const UNFINISHED_SHOWN: usize = 10;
 
 #[derive(Args)]
 pub struct Simulate {
-    /// Container logs, SWIM traces or Spark event logs; or one scenario file
+    /// Container logs, Spark event logs, .jhist files, the ResourceManager's lists of applications,
+    /// SWIM traces, or folders of them; or one scenario file
     #[arg(required = true, value_name = "TRACE")]
     files: Vec<PathBuf>,
     /// Print the report as JSON, with every job and container
@@ -38,10 +40,10 @@ pub struct Simulate {
 #[derive(Args, Default, PartialEq)]
 #[command(next_help_heading = "For a trace")]
 struct WhatIf {
-    /// The output of `frugal nodes --json`, in place of the 13 standard boards
+    /// The output of `frugal nodes --json` or /ws/v1/cluster/nodes, in place of the 13 standard boards
     #[arg(long, value_name = "FILE")]
     cluster: Option<PathBuf>,
-    /// A Hadoop configuration folder, for the queues and limits
+    /// A Hadoop configuration folder, for the queues, placement rules and limits
     #[arg(long, value_name = "CONF_DIR")]
     conf: Option<PathBuf>,
     /// One more of Hadoop's settings
@@ -90,7 +92,7 @@ fn load(text: &str) -> Result<f64, &'static str> {
 impl Simulate {
     /// What to print, and whether all went well.
     pub fn report(&self) -> Result<(String, bool), Box<dyn Error>> {
-        let (report, text, passed) = match Input::read(&self.files)? {
+        let (report, text, passed) = match warned(|it| Input::read(&self.files, it))? {
             Input::Scenario(text) => {
                 let scenario = Scenario::parse(&self.files[0].display().to_string(), &text)?;
                 if self.what_if != WhatIf::default() {
@@ -118,7 +120,7 @@ impl Simulate {
 
 impl WhatIf {
     fn scenario(&self, jobs: Vec<TracedJob>) -> Result<Scenario, Box<dyn Error>> {
-        let nodes = self.cluster.as_deref().map_or_else(|| Ok(Board::standard()), Board::read)?;
+        let nodes = self.cluster.as_deref().map_or_else(|| Ok(Board::standard()), read_nodes)?;
         let mut replay = Replay::new(nodes, self.deal(jobs)?);
         if let Some(load) = self.load {
             replay.set_load(load);
@@ -129,13 +131,26 @@ impl WhatIf {
         if let Some(file) = &self.export {
             write(file, &serde_json::to_string(&replay)?)?;
         }
-        let facts = self.conf.as_deref().map(|folder| Site::read(folder, Reader::Manager)?.facts());
-        Ok(Scenario::of_replay(&replay, facts.transpose()?, self.set.clone())?)
+        let has_queues =
+            self.set.iter().any(|it| it.key.starts_with("yarn.scheduler.capacity.root."));
+        if self.conf.is_none() && self.queues.is_empty() && !has_queues {
+            gather_in_default(&mut replay.jobs);
+        }
+        let facts = self.conf.as_deref().map(read_facts).transpose()?;
+        let scenario = Scenario::of_replay(&replay, facts, self.set.clone())?;
+        terminal::warn(scenario.places_by_group().then(|| {
+            "the placement rules use groups, which no trace records. Each user is taken to be in \
+             one group of the same name"
+                .into()
+        }));
+        Ok(scenario)
     }
 
     fn deal(&self, mut jobs: Vec<TracedJob>) -> Result<Vec<TracedJob>, String> {
         let from = self.from.map_or(1, NonZeroUsize::get);
-        if from > jobs.len() {
+        if jobs.is_empty() {
+            return Err("there is no job to play".into());
+        } else if from > jobs.len() {
             return Err(format!("there is no job {from}: the trace has {}", jobs.len()));
         }
         jobs.drain(..from - 1);
@@ -156,6 +171,42 @@ impl WhatIf {
     }
 }
 
+/// Shows what a reading warns of, whether or not it then fails.
+fn warned<T>(read: impl FnOnce(&mut Warnings) -> T) -> T {
+    let mut warnings = Warnings::default();
+    let read = read(&mut warnings);
+    terminal::warn(warnings.lines());
+    read
+}
+
+pub fn read_nodes(file: &Path) -> Result<Vec<Board>, ScenarioError> {
+    warned(|warnings| Board::read(file, warnings))
+}
+
+/// What Frugal's scheduler would be told, once `frugal install` had put it into this folder.
+fn read_facts(folder: &Path) -> Result<Facts, Box<dyn Error>> {
+    let manager = Site::read(folder, Reader::Manager)?;
+    let mut facts = manager.facts(layout::is_copy(folder))?;
+    let named = manager.get(SCHEDULER_KEY).filter(|_| manager.is_set(SCHEDULER_KEY));
+    if let Some(class) = named.filter(|it| it != SCHEDULER) {
+        layers::settle_queues(&manager, &mut facts);
+        let name = class.rsplit('.').next().unwrap_or_default();
+        terminal::warn([format!(
+            "{} names {name}, which is not simulated. These figures are of Frugal in its place",
+            manager.place(SCHEDULER_KEY).file.display()
+        )]);
+    }
+    Ok(facts)
+}
+
+fn gather_in_default(jobs: &mut [TracedJob]) {
+    let queues = jobs.iter_mut().map(|it| mem::replace(&mut it.job.queue, "default".into()));
+    let other = queues.filter(|it| !["default", "root.default"].contains(&&**it)).min();
+    terminal::warn(other.map(|queue| {
+        format!("without --conf all jobs share one queue, although the trace has {queue:?}")
+    }));
+}
+
 fn write(file: &Path, text: &str) -> Result<(), String> {
     fs::write(file, text).map_err(|error| format!("{}: {error}", file.display()))
 }
@@ -163,13 +214,16 @@ fn write(file: &Path, text: &str) -> Result<(), String> {
 fn describe(report: &Report) -> String {
     let (jobs, nodes) = (report.jobs.len(), report.nodes.len());
     let mut parts = vec![format!("Simulated, not measured. Jobs: {jobs}. Nodes: {nodes}.\n")];
-    parts.extend(report.notices.iter().map(|notice| terminal::plain(notice) + "\n"));
+    parts.extend(
+        report.notices.iter().map(|notice| terminal::plain(&terminal::brief(notice)) + "\n"),
+    );
     parts.extend(report.summary.iter().map(figures));
     let unfinished = Vec::from_iter(report.jobs.iter().filter(|it| it.state != JobState::Finished));
     if !unfinished.is_empty() {
         let lines = unfinished.iter().take(UNFINISHED_SHOWN).map(|job| {
             let reason = job.reason.as_deref().unwrap_or_default();
-            terminal::plain(&format!("{} is {}. {reason}", job.name, job.state)) + "\n"
+            let line = format!("{} is {}. {reason}", job.name, job.state);
+            terminal::plain(&terminal::brief(&line)) + "\n"
         });
         parts.push(format!(
             "Jobs that did not finish: {}.\n{}",
@@ -188,7 +242,7 @@ fn figures(summary: &Summary) -> String {
             [it.mean, it.weighted_mean, it.median, it.p95, it.longest]
                 .map(|it| format!("{it:.1} s"));
         [
-            name.into(),
+            terminal::brief(name),
             it.jobs.to_string(),
             mean,
             weighted,

@@ -22,6 +22,26 @@ pub fn plain(text: &str) -> String {
     text.chars().map(spell).collect()
 }
 
+/// A message without its middle, if it quotes more than anyone would read.
+pub fn brief(text: &str) -> String {
+    const ENDS: usize = 300;
+    let head = text.char_indices().nth(ENDS).map(|(at, _)| at);
+    let tail = text.char_indices().nth_back(ENDS).map(|(at, _)| at);
+    match head.zip(tail).filter(|(head, tail)| head < tail) {
+        Some((head, tail)) => format!("{}[...]{}", &text[..head], &text[tail..]),
+        None => text.into(),
+    }
+}
+
+/// Writes a line to the standard error.
+pub fn complain(message: &str) {
+    eprintln!("frugal: {}", plain(&brief(message)));
+}
+
+pub fn warn(warnings: impl IntoIterator<Item = String>) {
+    warnings.into_iter().for_each(|warning| complain(&format!("warning: {warning}")));
+}
+
 /// A report as JSON, which escapes whatever [`plain`] would spell out.
 pub fn json(report: &impl Serialize) -> serde_json::Result<String> {
     let mut text = String::new();

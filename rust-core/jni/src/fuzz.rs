@@ -241,7 +241,7 @@ fn traces() {
     let file = tempfile::NamedTempFile::new().unwrap();
     let is_read = |text: &String| {
         fs::write(&file, text).unwrap();
-        let Ok(Input::Trace(jobs)) = Input::read(&[&file]) else {
+        let Ok(Input::Trace(jobs)) = Input::read(&[&file], &mut Default::default()) else {
             return false;
         };
         frugal_sim::Scenario::of_replay(&Replay::new(Board::standard(), jobs), None, Vec::new())

@@ -30,20 +30,24 @@ const SYSTEM: [&str; 12] = [
     "yarn.app.container.",
 ];
 
-/// Every property in the folder's files. Each file that cannot be read is a finding.
-pub fn read(folder: &Path, found: &mut Vec<Finding>) -> Vec<Property> {
+/// Every property in the folder's files, if all can be read. Each that cannot is a finding.
+pub fn read(folder: &Path, found: &mut Vec<Finding>) -> Option<Vec<Property>> {
+    site::require_site_files(folder).map_err(|it| found.push(*it)).ok()?;
     let all = Reader::Manager.resources().iter().chain(Reader::Job.resources());
-    let mut written = Vec::new();
+    let (mut written, mut is_whole) = (Vec::new(), true);
     for resource in BTreeSet::from_iter(all.filter(|it| !it.ends_with("-default.xml"))) {
         match file::read(folder, resource) {
             Ok(contents) => {
                 written.extend(contents.properties);
                 found.extend(contents.slips);
             }
-            Err(finding) => found.push(*finding),
+            Err(finding) => {
+                found.push(*finding);
+                is_whole = false;
+            }
         }
     }
-    written
+    is_whole.then_some(written)
 }
 
 pub fn check(cluster: &Cluster, written: &[Property], found: &mut Vec<Finding>) {

@@ -5,7 +5,7 @@ use frugal_scheduler::config::Method;
 use frugal_scheduler::{Allowance, Hardware};
 
 use super::Cluster;
-use crate::finding::{Finding, Level, Outcome};
+use crate::finding::{Finding, Level, Outcome, Place};
 
 pub const SIZE_KEY: &str = "yarn.nodemanager.resource.memory-mb";
 pub const VCORES_KEY: &str = "yarn.nodemanager.resource.cpu-vcores";
@@ -46,10 +46,13 @@ impl Cluster {
             && !disabled.iter().any(|it| it.eq_ignore_ascii_case("size"))
     }
 
-    /// What this node ends up offering.
+    /// What this node ends up offering, if that can be told.
     fn offer_mb(&self) -> Option<i64> {
-        let allowance = self.allowance().filter(|_| self.agent_sizes_node());
-        allowance.map_or_else(|| self.advertised_mb(), |it| it.memory_mb.try_into().ok())
+        match self.allowance() {
+            Some(allowance) if self.agent_sizes_node() => allowance.memory_mb.try_into().ok(),
+            None if self.agent_sizes_node() && !self.node.is_set(SIZE_KEY) => None,
+            _ => self.advertised_mb(),
+        }
     }
 
     /// What this node offers while a job needs a container that fits nowhere else.
@@ -73,6 +76,12 @@ impl Cluster {
 pub fn check(cluster: &Cluster, found: &mut Vec<Finding>) {
     found.extend(below_minimum(cluster));
     found.extend(backing(cluster));
+    if cluster.is_copy {
+        let problem =
+            "It is not this machine's configuration, so no size is judged against real memory";
+        let note = Place::file(&cluster.node.folder).note(Outcome::Untested, problem);
+        found.push(note.fix("Run this on a node, or give --root: / for this machine, or a copy of a node's proc/ and sys/"));
+    }
 }
 
 fn below_minimum(cluster: &Cluster) -> Option<Finding> {

@@ -4,6 +4,7 @@ mod choices;
 mod daemons;
 mod files;
 mod machine;
+mod queues;
 mod release;
 mod scheduler;
 mod sizes;
@@ -19,21 +20,25 @@ use frugal_sim::trace::Board;
 use serde::Serialize;
 
 use self::choices::Choices;
+use self::scheduler::Reading;
 use crate::finding::{Finding, Level};
 use crate::site::{Reader, Site};
-use crate::{probe, terminal};
+use crate::{layout, probe, simulate, terminal};
+
+/// The text has only the gravest findings, and the JSON all.
+const FINDINGS_SHOWN: usize = 100;
 
 #[derive(Args)]
 pub struct Check {
     /// The folder that holds yarn-site.xml
     #[arg(value_name = "CONF_DIR")]
     folder: PathBuf,
-    /// The output of `frugal nodes --json` [default: every node is like this one]
+    /// The output of `frugal nodes --json` or /ws/v1/cluster/nodes [default: every node is like this one]
     #[arg(long, value_name = "FILE")]
     cluster: Option<PathBuf>,
-    /// The folder that holds this node's proc/ and sys/
-    #[arg(long, value_name = "DIR", default_value = "/")]
-    root: PathBuf,
+    /// The folder that holds this node's proc/ and sys/ [default: /, if CONF_DIR is this machine's]
+    #[arg(long, value_name = "DIR")]
+    root: Option<PathBuf>,
     /// Where Hadoop is installed [default: around CONF_DIR, or else HADOOP_HOME]
     #[arg(long, value_name = "DIR")]
     hadoop_home: Option<PathBuf>,
@@ -52,6 +57,10 @@ struct Cluster {
     job: Site,
     /// The scheduler's reading, or the shipped one if it refuses the folder.
     config: Config,
+    /// Where a job goes that sets no queue.
+    usual_queue: Option<String>,
+    /// Whether the folder is of another machine, of which nothing is known.
+    is_copy: bool,
     machine: Hardware,
     nodes: Option<Vec<Board>>,
     /// The hosts in the `workers` file.
@@ -81,8 +90,9 @@ impl Check {
             return Ok((self.list(&Site::read(&self.folder, reader)?)?, true));
         }
         let mut report = self.examine()?;
-        report.findings.sort();
+        report.findings.sort_by(|a, b| (a.level, a.outcome, a).cmp(&(b.level, b.outcome, b)));
         report.findings.dedup();
+        report.findings.iter_mut().for_each(Finding::shorten);
         let text = match self.json {
             true => terminal::json(&report)?,
             false => report.describe(),
@@ -91,21 +101,26 @@ impl Check {
     }
 
     fn examine(&self) -> Result<Report, Box<dyn Error>> {
-        let (machine, mut report) = (probe::machine(&self.root, &[])?, Report::default());
-        let nodes = self.cluster.as_deref().map(Board::read).transpose()?;
-        let found = &mut report.findings;
-        let written = files::read(&self.folder, found);
-        let readers = [Reader::Manager, Reader::Node, Reader::Job];
-        let [manager, node, job] = match readers.map(|it| Site::read(&self.folder, it)) {
-            [Ok(manager), Ok(node), Ok(job)] => [manager, node, job],
-            sites => {
-                found.extend(sites.into_iter().filter_map(Result::err).map(|it| *it));
-                return Ok(report);
-            }
+        let is_copy =
+            self.root.is_none() && self.hadoop_home.is_none() && layout::is_copy(&self.folder);
+        let machine = match is_copy {
+            true => Hardware::default(),
+            false => probe::machine(self.root.as_deref().unwrap_or("/".as_ref()), &[])?,
         };
-        let config = scheduler::check(&manager, found);
+        let nodes = self.cluster.as_deref().map(simulate::read_nodes).transpose()?;
+        let mut report = Report::default();
+        let found = &mut report.findings;
+        let Some(written) = files::read(&self.folder, found) else {
+            return Ok(report);
+        };
+        let [manager, node, job] = [Reader::Manager, Reader::Node, Reader::Job]
+            .map(|reader| Site::of_written(&self.folder, reader.resources(), &written));
+        // What was brought with the folder is preferred, whichever machine it is judged for.
+        let Reading { config, usual_queue } =
+            scheduler::check(&manager, &job, layout::is_copy(&self.folder), found);
+        let workers = self.workers();
         let cluster =
-            Cluster { manager, node, job, config, machine, nodes, workers: self.workers() };
+            Cluster { manager, node, job, config, usual_queue, is_copy, machine, nodes, workers };
         files::check(&cluster, &written, found);
         spelling::check(&written, found);
         daemons::check(&cluster, found);
@@ -155,10 +170,14 @@ impl Report {
     fn describe(&self) -> String {
         let word = |level| format!("{level:?}").to_lowercase();
         let mut lines = Vec::new();
-        for Finding { level, place, problem, fix, .. } in &self.findings {
+        for Finding { level, place, problem, fix, .. } in self.findings.iter().take(FINDINGS_SHOWN)
+        {
             lines.extend([format!("{}: {place}", word(*level)), format!("  {problem}.")]);
             lines.extend(fix.iter().map(|fix| format!("  Fix: {fix}.")));
             lines.push(String::new());
+        }
+        if let Some(more @ 1..) = self.findings.len().checked_sub(FINDINGS_SHOWN) {
+            lines.extend([format!("And {more} more, which --json lists."), String::new()]);
         }
         let counts = [Level::Error, Level::Warning, Level::Note].map(|level| {
             let count = self.count(level);

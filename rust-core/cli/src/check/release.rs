@@ -15,7 +15,8 @@ pub fn check(
     found: &mut Vec<Finding>,
 ) -> Result<Option<String>, String> {
     let inferred = || {
-        let from_environment = || Layout::of(env::var_os("HADOOP_HOME")?.as_ref()).ok();
+        let home = env::var_os("HADOOP_HOME").filter(|_| !cluster.is_copy);
+        let from_environment = || Layout::of(home?.as_ref()).ok();
         Layout::around(&cluster.node.folder).or_else(from_environment)
     };
     let Some(layout) = home.map(Layout::of).transpose()?.or_else(inferred) else {

@@ -1,7 +1,8 @@
 //! What the scheduler itself says of the settings.
 
-use frugal_scheduler::Config;
 use frugal_scheduler::config::{ConfigError, Effect, Notice};
+use frugal_scheduler::{Config, Submission};
+use frugal_sim::trace::Queues;
 
 use super::spelling;
 use crate::finding::{Finding, Level, Outcome, Place};
@@ -12,14 +13,25 @@ const STOCK: &str = "org.apache.hadoop.yarn.server.resourcemanager.scheduler.";
 const STOCK_CLASSES: [&str; 3] =
     ["capacity.CapacityScheduler", "fair.FairScheduler", "fifo.FifoScheduler"];
 
-/// Returns the scheduler's reading, or the shipped one if it has none.
-pub fn check(manager: &Site, found: &mut Vec<Finding>) -> Config {
+const QUEUE_KEY: &str = "mapreduce.job.queuename";
+/// Stands for any user whom no placement rule names.
+const USER: &str = "USER";
+
+#[derive(Default)]
+pub struct Reading {
+    /// The scheduler's, or the shipped one if it refuses the folder.
+    pub config: Config,
+    /// Where a job goes that sets no queue. If that is created on demand, `config` has it.
+    pub usual_queue: Option<String>,
+}
+
+pub fn check(manager: &Site, job: &Site, is_copy: bool, found: &mut Vec<Finding>) -> Reading {
     found.extend(class(manager));
-    let mut facts = match manager.facts() {
+    let mut facts = match manager.facts(is_copy) {
         Ok(facts) => facts,
         Err(finding) => {
             found.push(*finding);
-            return Config::default();
+            return Reading::default();
         }
     };
     found.extend(layers::settle_queues(manager, &mut facts).map(|value| {
@@ -28,18 +40,33 @@ pub fn check(manager: &Site, found: &mut Vec<Finding>) -> Config {
         let fix = format!("Set it to {value}, as frugal install does");
         manager.place(QUEUES_FROM_KEY).warning(Outcome::Differs, problem).fix(fix)
     }));
-    match Config::read(&facts) {
-        Ok((config, notices)) => {
-            found.extend(notices.iter().map(|it| notice(manager, it)));
-            config
+    match Queues::new(facts.clone()) {
+        Ok(mut queues) => {
+            found.extend(queues.notices.iter().map(|it| notice(manager, it)));
+            let usual_queue = usual_queue(job, &mut queues).map_err(|it| found.push(*it)).ok();
+            Reading { config: queues.config, usual_queue }
         }
         Err(error) => {
             found.push(refusal(manager, &error));
             // Sizes can still be judged when the fault is in a queue.
             (facts.settings, facts.fair_file) = (Vec::new(), None);
-            Config::read(&facts).map(|(config, _)| config).unwrap_or_default()
+            let config = Config::read(&facts).map(|(config, _)| config).unwrap_or_default();
+            Reading { config, usual_queue: None }
         }
     }
+}
+
+fn usual_queue(job: &Site, queues: &mut Queues) -> Result<String, Box<Finding>> {
+    let queue = job.get(QUEUE_KEY).unwrap_or("default".into());
+    queues.place(&Submission { queue, user: USER.into(), ..Submission::default() }).map_err(|why| {
+        let problem = format!(
+            "A job that sets no queue is rejected, unless a placement rule names its user or group. {}",
+            why.trim_end_matches('.')
+        );
+        // Many clusters mean every job to name its queue.
+        let level = if job.is_set(QUEUE_KEY) { Level::Warning } else { Level::Note };
+        job.place(QUEUE_KEY).finding(level, Outcome::Fails, problem).fix("Set it to a leaf queue").into()
+    })
 }
 
 fn class(manager: &Site) -> Option<Finding> {

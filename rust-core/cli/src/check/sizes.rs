@@ -4,7 +4,7 @@ use frugal_scheduler::Resources;
 use frugal_scheduler::config::Format;
 use frugal_tuning::{Advice, Request, requests};
 
-use super::Cluster;
+use super::{Cluster, queues};
 use crate::finding::{Finding, Level, Outcome, Place};
 use crate::site::Site;
 
@@ -28,12 +28,12 @@ const WASTED_SHARE: f64 = 0.2;
 const SMALLEST_STEP_MB: i64 = 64;
 
 /// One of a job's three kinds of container.
-struct Container {
-    name: &'static str,
+pub(super) struct Container {
+    pub name: &'static str,
     size_key: String,
-    asked_mb: i64,
+    pub asked_mb: i64,
     /// After the scheduler has rounded it up.
-    granted_mb: i64,
+    pub granted_mb: i64,
     /// Nothing where Hadoop derives the heap from the size.
     heap_key: Option<String>,
     heap_mb: i64,
@@ -61,6 +61,9 @@ pub fn check(cluster: &Cluster, advice: &Advice, found: &mut Vec<Finding>) {
     let [master, map, reducer] = &containers;
     found.extend(sort_buffer(cluster, map));
     found.extend(single_node(cluster, master, [map, reducer]).map(|it| unless_resized(master, it)));
+    found.extend(
+        queues::too_small(cluster, master, [map, reducer]).map(|it| unless_resized(master, it)),
+    );
     found.extend(rounding(cluster, &containers));
     found.extend(virtual_memory(cluster, &containers));
 }
@@ -100,7 +103,7 @@ impl Container {
         job.place(self.heap_key.as_ref().filter(|_| is_derived).unwrap_or(&self.size_key))
     }
 
-    fn size(&self) -> String {
+    pub fn size(&self) -> String {
         match self.granted_mb == self.asked_mb {
             true => format!("{} MB", self.asked_mb),
             false => format!("{} MB ({} MB, rounded up)", self.granted_mb, self.asked_mb),

@@ -1,9 +1,14 @@
 //! Keys that nothing reads, and that are close to one that something does.
 
+use std::collections::BTreeSet;
+
 use crate::finding::{Finding, Outcome};
 use crate::site::file::Property;
 use crate::site::keys;
 
+/// Each unknown key is compared with all of Hadoop's, so only so many are.
+const MOST_UNKNOWN: usize = 1000;
+const LONGEST_KEY: usize = 500;
 const MOST_SLIPS: usize = 2;
 /// A short word is close to too many others.
 const LETTERS_A_SLIP: usize = 7;
@@ -36,24 +41,41 @@ const OF_A_QUEUE: [&str; 16] = [
 ];
 
 pub fn check(written: &[Property], found: &mut Vec<Finding>) {
-    let is_variable = |key: &str| {
-        let reference = format!("${{{key}}}");
-        written.iter().any(|it| it.value.as_ref().is_some_and(|value| value.contains(&reference)))
-    };
+    let values = written.iter().filter_map(|it| it.value.as_ref());
+    let references = values.flat_map(|value| value.split("${").skip(1));
+    let variables = BTreeSet::from_iter(references.filter_map(|it| Some(it.split_once('}')?.0)));
+    let (mut misspelt, mut unknown) = (Vec::new(), 0);
     for Property { key, place, .. } in written {
-        if let (Some(meant), Some(place)) = (meant(key).filter(|_| !is_variable(key)), place) {
-            // This says more than that the scheduler does not apply it.
-            found.retain(|other| other.place != *place || other.outcome != Outcome::Ignored);
-            let problem = "Nothing reads this key, and it looks misspelt";
-            let finding = place.clone().warning(Outcome::Ignored, problem);
-            found.push(finding.fix(format!("Rename it to {meant}")));
+        let Some(place) = place.as_ref().filter(|_| !is_read(key) && !variables.contains(&**key))
+        else {
+            continue;
+        };
+        unknown += usize::from(!key.starts_with(QUEUES));
+        if unknown > MOST_UNKNOWN {
+            let problem = format!(
+                "Over {MOST_UNKNOWN} keys are not Hadoop's, so spelling is not checked from here on"
+            );
+            found.push(place.clone().note(Outcome::Untested, problem));
+            break;
         }
+        misspelt.extend(meant(key).map(|meant| {
+            let problem = "Nothing reads this key, and it looks misspelt";
+            place.clone().warning(Outcome::Ignored, problem).fix(format!("Rename it to {meant}"))
+        }));
     }
+    // These say more than that the scheduler does not apply them.
+    let places = BTreeSet::from_iter(misspelt.iter().map(|it| &it.place));
+    found.retain(|other| other.outcome != Outcome::Ignored || !places.contains(&other.place));
+    found.extend(misspelt);
+}
+
+/// Any file system has an impl.
+fn is_read(key: &str) -> bool {
+    keys::is_known(key) || key.ends_with(".impl")
 }
 
 fn meant(key: &str) -> Option<String> {
-    // Any file system has an impl.
-    if keys::is_known(key) || key.ends_with(".impl") {
+    if is_read(key) || key.len() > LONGEST_KEY {
         return None;
     }
     if key.starts_with(QUEUES) {

@@ -144,7 +144,7 @@ impl Install {
 /// Makes sure that Frugal takes the queues that are in force, and fails if it would refuse them.
 /// Returns a caution if they cannot be read from here.
 fn keep_queues(manager: &Site, edits: &mut Edits) -> Result<Option<String>, Box<dyn Error>> {
-    let mut facts = match manager.facts() {
+    let mut facts = match manager.facts(false) {
         Ok(facts) => facts,
         Err(unread) => return Ok(Some(unread.to_string())),
     };

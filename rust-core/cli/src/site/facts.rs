@@ -11,21 +11,31 @@ const FAIR_FILE: &str = "yarn.scheduler.fair.allocation.file";
 const MAPPING_FILE: &str = "yarn.scheduler.capacity.mapping-rule-json-file";
 
 impl Site {
-    pub fn facts(&self) -> Result<Facts, Box<Finding>> {
+    /// In a folder that `is_copy` of another machine's, a file that a setting names by its path
+    /// there is first looked for by its name alone.
+    pub fn facts(&self, is_copy: bool) -> Result<Facts, Box<Finding>> {
         let mut facts = Facts::default();
         facts.settings.extend(self.settings().filter(|it| it.key.starts_with("yarn.")));
         facts.read_resource_types();
-        facts.fair_file = self.file(FAIR_FILE, Some("fair-scheduler.xml"))?;
-        facts.mapping_file = self.file(MAPPING_FILE, None)?;
+        facts.fair_file = self.file(FAIR_FILE, Some("fair-scheduler.xml"), is_copy)?;
+        facts.mapping_file = self.file(MAPPING_FILE, None, is_copy)?;
         Ok(facts)
     }
 
     /// The file that a setting names, if it exists.
-    fn file(&self, key: &str, default: Option<&str>) -> Result<Option<File>, Box<Finding>> {
+    fn file(
+        &self,
+        key: &str,
+        default: Option<&str>,
+        is_copy: bool,
+    ) -> Result<Option<File>, Box<Finding>> {
         let Some(name) = self.get(key).or(default.map(String::from)) else {
             return Ok(None);
         };
-        let path = local(&self.folder, &name).ok_or_else(|| {
+        let beside = self.folder.join(name.rsplit('/').next().unwrap_or_default());
+        let is_elsewhere = name.starts_with('/') || name.contains(':');
+        let beside = Some(beside).filter(|it| is_copy && is_elsewhere && it.is_file());
+        let path = beside.or_else(|| local(&self.folder, &name)).ok_or_else(|| {
             let problem = format!("{name} is not on this machine, so its queues are not read");
             let finding = self.place(key).warning(Outcome::Untested, problem);
             finding.fix("Try a copy of the folder that holds the file, and names it here")

@@ -16,7 +16,10 @@ use crate::finding::{Finding, Outcome, Place};
 
 /// How many includes one file may lead to, before they count as a loop.
 const MOST_INCLUDES: usize = 200;
+/// Of one file, and of all that it includes.
 const LARGEST_BYTES: u64 = 16 << 20;
+/// The parser's time grows with the square of the depth.
+const DEEPEST: usize = 64;
 
 /// A `<property>`, or one of Hadoop's defaults.
 #[derive(Clone, Debug, PartialEq)]
@@ -40,7 +43,8 @@ pub struct Contents {
 
 /// Reads a file of the folder. One that is absent is empty.
 pub fn read(folder: &Path, resource: &str) -> Result<Contents, Box<Finding>> {
-    let mut loader = Loader { folder, resource, includes: 0, contents: Contents::default() };
+    let mut loader =
+        Loader { folder, resource, includes: 0, included_bytes: 0, contents: Contents::default() };
     let file = folder.join(resource);
     if file.try_exists().unwrap_or(true) {
         loader.load(&file)?;
@@ -67,6 +71,7 @@ struct Loader<'a> {
     folder: &'a Path,
     resource: &'a str,
     includes: usize,
+    included_bytes: u64,
     contents: Contents,
 }
 
@@ -97,7 +102,7 @@ impl Loader<'_> {
             key: key.cloned(),
         };
         let (mut draft, mut include) = (Draft::default(), Include::default());
-        let mut text = String::new();
+        let (mut text, mut depth) = (String::new(), 0);
         loop {
             let event = events.next().map_err(|error| {
                 let (position, message) = (error.position(), error.to_string());
@@ -107,6 +112,12 @@ impl Loader<'_> {
                 finding.fix("Correct it. No daemon or client that reads this file will start")
             })?;
             let line = events.position().row + 1;
+            depth += usize::from(matches!(event, XmlEvent::StartElement { .. }));
+            depth -= usize::from(matches!(event, XmlEvent::EndElement { .. }));
+            if depth > DEEPEST {
+                let problem = format!("It nests more than {DEEPEST} elements, so it is not read");
+                return Err(at(line, None).error(Outcome::Fails, problem).fix("Close them").into());
+            }
             match event {
                 XmlEvent::StartElement { name, attributes, .. } => match &*name.local_name {
                     "property" => {
@@ -182,11 +193,17 @@ impl Loader<'_> {
     /// class path, which is to say in the folder, wherever the including file is.
     fn include(&mut self, href: &str, place: Place) -> Result<Option<PathBuf>, Box<Finding>> {
         self.includes += 1;
-        if self.includes > MOST_INCLUDES {
-            let problem = format!("It includes itself, or over {MOST_INCLUDES} files");
+        let file = super::local(self.folder, href);
+        self.included_bytes +=
+            file.as_ref().and_then(|it| it.metadata().ok()).map_or(0, |it| it.len());
+        if self.includes > MOST_INCLUDES || self.included_bytes > LARGEST_BYTES {
+            let problem = format!(
+                "It includes itself, or over {MOST_INCLUDES} files or {} MB",
+                LARGEST_BYTES >> 20
+            );
             return Err(place.error(Outcome::Fails, problem).fix("Remove the include").into());
         }
-        let Some(file) = super::local(self.folder, href) else {
+        let Some(file) = file else {
             let problem = format!("The settings at {href} are not fetched, and so not checked");
             self.contents.slips.push(place.warning(Outcome::Untested, problem));
             return Ok(None);

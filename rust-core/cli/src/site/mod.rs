@@ -64,20 +64,26 @@ pub struct Site {
 
 impl Site {
     pub fn read(folder: &Path, reader: Reader) -> Result<Self, Box<Finding>> {
-        if !Reader::Job.resources().iter().any(|name| folder.join(name).exists()) {
-            let problem = "It is not a folder with yarn-site.xml or another of Hadoop's site files";
-            let finding = Place::file(folder).error(Outcome::Fails, problem);
-            return Err(finding.fix("Name the folder, such as $HADOOP_HOME/etc/hadoop").into());
-        }
+        require_site_files(folder)?;
         Self::of(folder, reader.resources())
     }
 
     /// Reads these files in turn. Hadoop's defaults stand in for one named `*-default.xml`.
     pub fn of(folder: &Path, resources: &[&str]) -> Result<Self, Box<Finding>> {
+        let mut written = Vec::new();
+        for resource in resources.iter().filter(|it| !it.ends_with("-default.xml")) {
+            written.extend(file::read(folder, resource)?.properties);
+        }
+        Ok(Self::of_written(folder, resources, &written))
+    }
+
+    /// The same, from properties that have been read.
+    pub fn of_written(folder: &Path, resources: &[&str], written: &[Property]) -> Self {
         let mut site = Self { folder: folder.into(), ..Self::default() };
         for &resource in resources {
             let Some(part) = resource.strip_suffix("-default.xml") else {
-                file::read(folder, resource)?.properties.into_iter().for_each(|it| site.set(it));
+                let own = written.iter().filter(|it| it.resource == resource);
+                own.for_each(|it| site.set(it.clone()));
                 continue;
             };
             for (key, value) in keys::defaults(part) {
@@ -85,7 +91,7 @@ impl Site {
                 site.set(Property { key, value, is_final: false, resource, place: None });
             }
         }
-        Ok(site)
+        site
     }
 
     fn set(&mut self, property: Property) {
@@ -163,6 +169,15 @@ impl Site {
             is_final: self.is_final(&it.key),
         })
     }
+}
+
+pub fn require_site_files(folder: &Path) -> Result<(), Box<Finding>> {
+    if Reader::Job.resources().iter().any(|name| folder.join(name).exists()) {
+        return Ok(());
+    }
+    let problem = "It is not a folder with yarn-site.xml or another of Hadoop's site files";
+    let finding = Place::file(folder).error(Outcome::Fails, problem);
+    Err(finding.fix("Name the folder, such as $HADOOP_HOME/etc/hadoop").into())
 }
 
 /// The file that a key belongs in.

@@ -369,3 +369,117 @@ fn a_folder_that_is_none_is_a_problem_and_no_folder_is_wrong_usage() {
     }
     assert_eq!(frugal_in(host.0.path(), &["check"], &[]).0, 2);
 }
+
+#[test]
+fn a_copied_folder_is_not_judged_by_this_machine() {
+    let host = Host::new(
+        9000,
+        &[
+            &format!("{NODE}=2000000000"),
+            "yarn.resourcemanager.scheduler.class=frugal.yarn.FrugalScheduler",
+        ],
+        &[],
+    );
+    host.write("other/share/hadoop/yarn/lib/other.jar", "");
+    host.write("other/share/hadoop/common/hadoop-common-3.2.4.jar", "");
+    let check = |variables| frugal_in(host.0.path(), &["check", "etc/hadoop"], variables);
+    let (code, report) = check(&[("HADOOP_HOME", "other")]);
+    assert!(
+        code == 0 && !report.contains("3.2.4") && !report.contains("For this machine"),
+        "{report}"
+    );
+    assert_says(&report, &["not this machine's configuration", "--root"]);
+    let (code, report) = check(&[("HADOOP_HOME", "other"), ("HADOOP_CONF_DIR", "etc/hadoop")]);
+    assert_eq!(code, 1);
+    assert_says(&report, &["Linux will kill", "3.2.4"]);
+}
+
+#[test]
+fn findings_go_by_level_and_then_by_what_comes_of_them() {
+    let host = Host::new(64_000, &["yarn.acl.enable=yes"], &["mapreduce.framework.name=yarn"]);
+    host.write("etc/hadoop/core-site.xml", &site(&["fs.defaultfs=hdfs://a"]));
+    let findings = host.findings(&[]);
+    let mut ranks =
+        Vec::from_iter(findings.iter().map(|it| Vec::from_iter(it.split(' ').take(2)).join(" ")));
+    ranks.dedup();
+    assert_eq!(
+        ranks,
+        ["error fails", "warning fails", "warning waste", "warning ignored", "note differs"]
+    );
+}
+
+#[test]
+fn a_queue_is_called_too_small_just_when_the_engine_finishes_no_job_in_it() {
+    let yarn = [&*format!("{NODE}=4096"), &format!("{MINIMUM}=256")];
+    for (small, cause) in [
+        (
+            &["capacity=25"][..],
+            Some(
+                "user limit in root.small is 1024 MB, so a job gets its ApplicationMaster of 1536 MB and never a map",
+            ),
+        ),
+        (&["capacity=25", "user-limit-factor=1.25"], Some("is 1280 MB")),
+        (&["capacity=25", "user-limit-factor=1.5"], None),
+        (&["capacity=25", "user-limit-factor=4", "maximum-capacity=60"], Some("may hold 2457 MB")),
+        (&["capacity=25", "user-limit-factor=4", "maximum-capacity=63"], None),
+        (&["capacity=25", "maximum-capacity=25"], Some("no ApplicationMaster of 1536 MB starts")),
+    ] {
+        let queues = ["queues=default,small", "default.capacity=75"].map(String::from).into_iter();
+        let queues = queues.chain(small.iter().map(|it| format!("small.{it}")));
+        let queues = Vec::from_iter(queues.map(|it| format!("yarn.scheduler.capacity.root.{it}")));
+        let host = Host::new(6000, &yarn, &[]);
+        host.write("etc/hadoop/workers", "localhost");
+        host.write(
+            "etc/hadoop/capacity-scheduler.xml",
+            &site(&Vec::from_iter(queues.iter().map(String::as_str))),
+        );
+        match cause {
+            Some(cause) => host.assert_finds("warning hangs capacity-scheduler.xml", &[cause]),
+            None => host.assert_silent_on("root.small"),
+        }
+        let settings = String::from_iter(queues.iter().map(|it| format!("set {it}\n")));
+        let job = "node n memory=4G\njob j queue=small am=1536M\nmaps 1 time=1s\nexpect j finishes";
+        host.write("scenario", &format!("{settings}set {}\n{job}", yarn[1]));
+        let (code, report) = frugal_in(host.0.path(), &["simulate", "scenario"], &[]);
+        assert_eq!(code, i32::from(cause.is_some()), "{small:?}: {report}");
+    }
+}
+
+#[test]
+fn the_queue_that_a_job_is_placed_in_is_judged_even_if_it_is_created_on_demand() {
+    let host = Host::new(9000, &["yarn.scheduler.frugal.queues-from=fair"], &[]);
+    host.write("etc/hadoop/workers", "localhost");
+    let file = |rule| {
+        let most = "<queueMaxResourcesDefault>2048 mb, 8 vcores</queueMaxResourcesDefault>";
+        format!(
+            "<allocations>{most}<queuePlacementPolicy><rule name='{rule}'/></queuePlacementPolicy></allocations>"
+        )
+    };
+    host.write("etc/hadoop/fair-scheduler.xml", &file("user"));
+    host.assert_finds(
+        "error hangs fair-scheduler.xml:null <maxResources> of root.USER",
+        &["never a map"],
+    );
+    host.write("etc/hadoop/fair-scheduler.xml", &file("reject"));
+    host.assert_finds("note fails mapred-site.xml:null mapreduce.job.queuename", &["rules reject"]);
+}
+
+#[test]
+fn a_flood_of_keys_a_huge_value_and_deep_nesting_give_a_short_report() {
+    let keys = Vec::from_iter(
+        (0..1200).map(|nth| format!("yarn.scheduler.frugal.{nth}.{}=1", "k".repeat(100))),
+    );
+    let host = Host::new(9000, &Vec::from_iter(keys.iter().map(String::as_str)), &[]);
+    host.assert_finds(
+        "note untested yarn-site.xml:1002",
+        &["spelling is not checked from here on"],
+    );
+    let (_, report) = host.run("etc/hadoop", &[]);
+    assert!(report.lines().count() < 450 && report.contains("more, which --json lists"));
+
+    let huge = format!("{MINIMUM}={}", "9".repeat(100_000));
+    let (code, report) = Host::new(9000, &[&huge], &[]).run("etc/hadoop", &[]);
+    assert!(code == 1 && report.len() < 5000 && report.contains("9\" is not a whole number"));
+    Host::new(9000, &[&"<a>".repeat(100_000)], &[])
+        .assert_finds("error fails", &["nests more than 64"]);
+}

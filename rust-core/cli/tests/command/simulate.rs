@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::frugal_in;
+use crate::{assert_says, frugal_in, site, write};
 
 const SCENARIO: &str = "node pi memory=4G\njob grep\n  maps 3 time=10s\n";
 
@@ -107,6 +107,67 @@ fn a_trace_runs_under_the_operators_queues_and_nodes_and_is_drawn() {
     let (_, json) = frugal(&[&arguments[..], &more].concat(), TRACE);
     let report: serde_json::Value = serde_json::from_str(&json).unwrap();
     assert_eq!(report["containers"][0]["memory_mb"], 1024, "Fair rounds to its increment");
+}
+
+#[test]
+fn jobs_go_where_the_rules_of_the_scheduler_in_force_put_them() {
+    let folder = tempfile::tempdir().unwrap();
+    let fair = "org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FairScheduler";
+    let class = format!("yarn.resourcemanager.scheduler.class={fair}");
+    let there = "yarn.scheduler.fair.allocation.file=/etc/elsewhere/pools.xml";
+    write(folder.path(), "trace", TRACE);
+    write(folder.path(), "conf/yarn-site.xml", site(&[&class, there]));
+    write(
+        folder.path(),
+        "conf/capacity-scheduler.xml",
+        site(&["yarn.scheduler.capacity.root.queues=old"]),
+    );
+    let run = |rules: &str, more: &[&str]| {
+        let queues = "<queue name='users' type='parent'><maxChildResources>1024 mb, 9 vcores</maxChildResources></queue>";
+        let file = format!(
+            "<allocations>{queues}<queuePlacementPolicy>{rules}</queuePlacementPolicy></allocations>"
+        );
+        write(folder.path(), "conf/pools.xml", file);
+        frugal_in(
+            folder.path(),
+            &[&["simulate", "trace", "--conf", "conf", "--users", "2"], more].concat(),
+            &[],
+        )
+    };
+    let (status, printed) =
+        run("<rule name='nestedUserQueue'><rule name='default' queue='users'/></rule>", &[]);
+    assert_eq!(status, 1, "a master fills each user's queue: {printed}");
+    assert_says(
+        &printed,
+        &["root.users.user1", "root.users.user2", "names FairScheduler, which is not simulated"],
+    );
+    let (status, printed) = run("<rule name='primaryGroup'/>", &[]);
+    assert!(status == 0 && printed.contains("one group of the same name"), "{printed}");
+    let (status, printed) = run("<rule name='reject'/>", &[]);
+    assert!(
+        status == 1 && printed.contains("placement rules reject a submission by \"user2\""),
+        "{printed}"
+    );
+    let (status, printed) = run("<rule name='user'/>", &["--set", &class]);
+    assert!(status == 1 && printed.contains("runs Frugal, and no other"), "{printed}");
+}
+
+#[test]
+fn without_a_configuration_the_queues_of_a_trace_become_one() {
+    let (status, printed) = frugal(
+        &["simulate", "mine.scenario"],
+        include_str!("../../../sim/tests/recorded/json.jhist"),
+    );
+    assert_eq!(status, 0);
+    assert_says(&printed, &["warning: without --conf all jobs share one queue", "\"root.etl\""]);
+}
+
+#[test]
+fn a_message_about_a_huge_value_is_short_and_keeps_its_cause() {
+    let trace = format!("{TRACE}a\t{}\t0\t0\t0\t0\n", "é".repeat(100_000));
+    let (status, printed) = frugal(&["simulate", "mine.scenario"], &trace);
+    assert!(status == 1 && printed.chars().count() < 700, "{}", printed.len());
+    assert_says(&printed, &["mine.scenario:3: \"ééé", "é\" is not a number"]);
 }
 
 #[test]

@@ -50,7 +50,8 @@ impl Cluster<'_> {
 
     fn submit(&mut self, job: usize) {
         self.jobs[job].submitted_ms = Some(self.now());
-        match self.manager.submit(job) {
+        let rejection = self.scenario.jobs[job].rejection.clone();
+        match rejection.map_or_else(|| self.manager.submit(job), Err) {
             Ok(()) => self.manager.start_attempt(job),
             Err(reason) => {
                 self.jobs[job].state = JobState::Rejected;

@@ -21,6 +21,8 @@ pub(crate) struct Job {
     pub title: String,
     pub user: String,
     pub queue: String,
+    /// Why the placement rules give it no queue, if they give none.
+    pub rejection: Option<String>,
     pub tags: Vec<String>,
     pub priority: i32,
     pub partition: PartitionId,
@@ -206,6 +208,7 @@ impl Scenario {
             master_work: None,
             user: words.option("user", words::text)?.unwrap_or("user".into()),
             queue,
+            rejection: None,
             priority: self.allowed_priority(priority.unwrap_or(0))?,
             partition: self.partition(label),
             master_size: self.rounded(master_size)?,

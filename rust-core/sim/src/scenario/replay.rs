@@ -8,10 +8,13 @@ use super::parse::FIRST_RACK;
 use super::settings::Settings;
 use super::words::{Parsed, Words};
 use super::{Group, Happening, Job, JobHappening, Name, Node, NodeHappening, Role, Scenario, Site};
-use crate::trace::{Board, Replay, Tasks, TracedJob, usable_capacity};
+use crate::trace::{Board, Queues, Replay, Tasks, TracedJob, usable_capacity};
 
 /// Where no configuration is given, requests are rounded to this.
 const STEP_MB: i64 = 256;
+const DAY_MS: u64 = 86_400_000;
+/// Every heartbeat is played, even between jobs.
+const MOST_DAYS: u64 = 400;
 
 impl Scenario {
     /// Plays a trace under a cluster's configuration, with `more` settings on top. Without one,
@@ -36,12 +39,28 @@ impl Scenario {
             let named = setting.to_string();
             settings.add(setting).map_err(|why| format!("{named}: {why}"))?;
         }
-        let mut scenario = settings.scenario()?;
+        let days = replay.jobs.iter().map(|it| it.submitted_ms.0 / DAY_MS).max().unwrap_or(0);
+        if days > MOST_DAYS {
+            return Err(format!(
+                "the jobs span {days} days, and {MOST_DAYS} can be played. Perhaps a clock was \
+                 wrong. Take a slice with --from and --jobs, or close the gaps with --load"
+            ));
+        }
+        settings.facts.read_resource_types();
+        let mut queues = Queues::new(settings.facts.clone()).map_err(|why| why.to_string())?;
+        let placed = Vec::from_iter(replay.jobs.iter().map(|it| queues.place(&it.job)));
+        let mut scenario = Self { config: queues.config, ..settings.scenario()? };
         replay.nodes.iter().for_each(|board| scenario.add_board(board));
-        for job in &replay.jobs {
-            scenario.add_traced(job).map_err(|why| format!("job {:?}: {why}", job.job.id))?;
+        for (job, queue) in replay.jobs.iter().zip(placed) {
+            let added = scenario.add_traced(job, queue);
+            added.map_err(|why| format!("job {:?}: {why}", job.job.id))?;
         }
         Ok(scenario)
+    }
+
+    /// Whether its placement rules ask for a user's groups.
+    pub fn places_by_group(&self) -> bool {
+        self.config.places_by_group
     }
 
     /// The sum of the speeds of the cores that its smallest tasks could use.
@@ -71,7 +90,8 @@ impl Scenario {
         });
     }
 
-    fn add_traced(&mut self, traced: &TracedJob) -> Parsed<()> {
+    fn add_traced(&mut self, traced: &TracedJob, placed: Parsed<String>) -> Parsed<()> {
+        let queue = placed.as_ref().unwrap_or(&traced.job.queue);
         let name = Name { own: traced.job.id.clone(), family: traced.job.id.clone() };
         let groups = (0..).zip(&traced.tasks).map(|(nth, tasks)| self.group(nth, tasks));
         let job = Job {
@@ -81,8 +101,9 @@ impl Scenario {
             master_size: self.fitted(Resources::new(traced.master_mb, 1))?,
             master_work: traced.master_work_ms,
             runs: traced.runs_ms,
+            rejection: placed.clone().err(),
             groups: groups.collect::<Parsed<_>>()?,
-            ..self.read_job(&mut Words::of(&[("am", "1M"), ("queue", &traced.job.queue)]), &name)?
+            ..self.read_job(&mut Words::of(&[("am", "1M"), ("queue", queue)]), &name)?
         };
         self.script
             .push((traced.submitted_ms, Happening::Job(self.jobs.len(), JobHappening::Submit)));

@@ -7,6 +7,7 @@ use super::Scenario;
 use super::words::{self, Parsed, Words};
 
 const NODE_EXPIRY: &str = "yarn.nm.liveness-monitor.expiry-interval-ms";
+const SCHEDULER: &str = "yarn.resourcemanager.scheduler.class";
 const SHIPPED_NODE_EXPIRY: Millis = Millis(600_000);
 
 pub(super) struct Settings {
@@ -63,6 +64,8 @@ impl Settings {
         let is_limit = |end| key.starts_with(&format!("yarn.scheduler.{end}-allocation-"));
         if key == NODE_EXPIRY {
             self.node_expiry = Millis(words::number(value)? as u64);
+        } else if key == SCHEDULER && value != "frugal.yarn.FrugalScheduler" {
+            return Err("the simulator runs Frugal, and no other scheduler".into());
         } else if (is_limit("minimum") || is_limit("maximum")) && java_long(value).is_none() {
             return Err(format!("{value:?} is not a whole number"));
         }

@@ -1,28 +1,30 @@
 //! Jobs that ran somewhere, read from the files that they left.
 
+mod applications;
 mod boards;
+mod clock;
+mod codec;
 mod container_log;
+mod files;
+mod format;
+mod input;
+mod jhist;
+mod placement;
+mod source;
 mod spark;
+mod stays;
 mod swim;
-mod text;
-
-use std::path::Path;
+mod warnings;
 
 use frugal_scheduler::{Millis, Role, Submission};
 use serde::Serialize;
 
 pub use self::boards::Board;
 pub(crate) use self::boards::usable_capacity;
-use self::text::{Fault, Lines};
-use crate::{Scenario, ScenarioError};
-
-/// What a file for `frugal simulate` holds.
-pub enum Input {
-    /// A scenario's text.
-    Scenario(String),
-    /// A trace's jobs.
-    Trace(Vec<TracedJob>),
-}
+pub use self::input::Input;
+pub use self::placement::Queues;
+pub use self::warnings::Warnings;
+use crate::Scenario;
 
 /// Jobs on a cluster. As JSON, it is what the replay harness runs.
 #[derive(Serialize)]
@@ -92,31 +94,19 @@ impl Tasks {
     }
 }
 
-impl Input {
-    /// Reads files and tells their format by their content. Container logs are read as one, since
-    /// a job's lines may be in two; a scenario must come alone.
-    pub fn read(paths: &[impl AsRef<Path>]) -> Result<Self, ScenarioError> {
-        let (mut jobs, mut records) = (Vec::new(), Vec::new());
-        for path in paths {
-            let text = text::read(path.as_ref())?;
-            let lines = Lines::of(&text);
-            let read = if spark::recognises(lines.clone()) {
-                spark::read(lines).map(|job| jobs.push(job))
-            } else if container_log::recognises(lines.clone()) {
-                container_log::read(lines).map(|more| records.extend(more))
-            } else if swim::recognises(lines.clone()) {
-                swim::read(lines).map(|more| jobs.extend(more))
-            } else if paths.len() == 1 {
-                return Ok(Self::Scenario(text));
-            } else {
-                Err(Fault::File("it is no SWIM trace, Spark event log or container log".into()))
-            };
-            read.map_err(|fault| fault.in_file(path.as_ref()))?;
-        }
-        jobs.extend(container_log::jobs(records));
-        jobs.sort_by_key(|job| job.submitted_ms);
-        Ok(Self::Trace(jobs))
+impl TracedJob {
+    fn containers(&self) -> usize {
+        self.tasks.iter().map(|it| it.work_ms.len()).sum()
     }
+
+    fn work_ms(&self) -> Millis {
+        self.tasks.iter().flat_map(|it| &it.work_ms).fold(Millis(0), |sum, &it| sum + it)
+    }
+}
+
+fn split_tags(list: Option<&str>) -> Vec<String> {
+    let tags = list.unwrap_or_default().split(',').map(str::trim);
+    tags.filter(|it| !it.is_empty()).map(str::to_owned).collect()
 }
 
 impl Replay {
@@ -144,7 +134,7 @@ impl Replay {
     /// Stretches the gaps between jobs so that their work is this part of the usable CPU.
     pub fn set_load(&mut self, load: f64) {
         let tasks = || self.jobs.iter().flat_map(|job| &job.tasks);
-        let work_ms: f64 = tasks().flat_map(|it| &it.work_ms).map(|it| it.0 as f64).sum();
+        let work_ms: f64 = self.jobs.iter().map(|job| job.work_ms().as_f64()).sum();
         let nodes = self.nodes.iter().map(|it| (it.speed, it.cores, it.memory_mb));
         let span_ms =
             work_ms / (load * usable_capacity(nodes, tasks().map(|it| it.memory_mb).min()));

@@ -1,10 +1,12 @@
 //! SWIM's traces: a job on each line, as its name, its second, the gap before it, and its bytes of
-//! input, shuffle and output. They hold no times, so those are made from the bytes.
+//! input, shuffle and output; some add paths. They hold no times, so those are made from the bytes.
 
 use frugal_scheduler::{Millis, Role, Submission};
 
-use super::text::{Fault, Lines};
-use super::{Tasks, TracedJob};
+use super::input::Jobs;
+use super::source::Source;
+use super::{Tasks, TracedJob, Warnings};
+use crate::ScenarioError;
 
 const MB: f64 = 1024.0 * 1024.0;
 const CONTAINER_MB: i64 = 512;
@@ -13,46 +15,61 @@ const BYTES_PER_S: f64 = 8.0 * MB;
 const LATEST_S: f64 = 1e8;
 /// A title and a heading may come before the first job.
 const LINES_OF_PREAMBLE: usize = 3;
+/// A job's six, and its paths.
+const MOST_FIELDS: usize = 32;
 
+/// The cells of a row that hold something. A comment has none.
 fn fields(line: &str) -> Vec<&str> {
-    let is_separator: fn(char) -> bool = match line.contains(['\t', ',', ';']) {
-        true => |it| "\t,;".contains(it),
-        false => char::is_whitespace,
-    };
-    line.split(is_separator)
-        .map(|it| it.trim().trim_matches('"'))
-        .filter(|it| !it.is_empty())
-        .collect()
+    let separator = ['\t', ';', ','].into_iter().find(|&it| line.contains(it));
+    let cells = line.split(|it: char| separator.map_or(it.is_whitespace(), |own| it == own));
+    let cells = cells.map(|it| it.trim().trim_matches('"').trim()).filter(|it| !it.is_empty());
+    cells.take(if line.starts_with('#') { 0 } else { MOST_FIELDS }).collect()
 }
 
-fn rows<'a>(lines: Lines<'a>) -> impl Iterator<Item = (usize, Vec<&'a str>)> {
-    let rows = lines
-        .filter(|(_, line)| !line.starts_with('#'))
-        .map(|(number, line)| (number, fields(line)));
-    rows.filter(|(_, fields)| !fields.is_empty())
+fn is_figure(field: &&str) -> bool {
+    field.starts_with(|it: char| it.is_ascii_digit() || it == '-')
+        && field.chars().all(|it| !it.is_alphabetic() || matches!(it, 'e' | 'E'))
+        && !field.contains('/')
 }
 
 /// Whether it is meant as a job's line, sound or not.
 fn has_figures(fields: &[&str]) -> bool {
-    fields.iter().filter(|field| field.parse::<f64>().is_ok()).count() >= 3
+    fields.iter().copied().filter(is_figure).count() >= 3
 }
 
-pub(super) fn recognises(lines: Lines) -> bool {
-    rows(lines).take(LINES_OF_PREAMBLE + 1).any(|(_, fields)| has_figures(&fields))
+pub(super) fn recognises<'a>(lines: impl Iterator<Item = &'a str>) -> bool {
+    let rows = lines.map(fields).filter(|it| !it.is_empty());
+    rows.take(LINES_OF_PREAMBLE + 1).any(|fields| has_figures(&fields) && fields.len() >= 5)
 }
 
-pub(super) fn read(lines: Lines) -> Result<Vec<TracedJob>, Fault> {
-    let rows = rows(lines).skip_while(|(_, fields)| !has_figures(fields));
-    rows.map(|(number, fields)| job(&fields).map_err(|why| Fault::Line(number, why))).collect()
+pub(super) fn read(
+    source: &mut Source,
+    jobs: &mut Jobs,
+    warnings: &mut Warnings,
+) -> Result<(), ScenarioError> {
+    let mut has_begun = false;
+    while let Some(line) = source.line(warnings)? {
+        let fields = fields(&line);
+        has_begun |= has_figures(&fields);
+        match fields.split_first_chunk() {
+            _ if fields.is_empty() || !has_begun => {}
+            Some((&six, paths)) if !paths.iter().any(is_figure) => {
+                job(six).and_then(|it| jobs.add(it)).map_err(|why| source.bad_line(why))?;
+            }
+            _ => {
+                let why = format!(
+                    "a SWIM line has six fields (job, second, gap, and bytes of input, shuffle and \
+                     output) before any path, not {}",
+                    fields.len()
+                );
+                source.skip(&why, warnings)?;
+            }
+        }
+    }
+    Ok(())
 }
 
-fn job(fields: &[&str]) -> Result<TracedJob, String> {
-    let &[name, second, gap, input, shuffle, output] = fields else {
-        return Err(format!(
-            "a SWIM line has six fields (job, second, gap, and bytes of input, shuffle and output), not {}",
-            fields.len()
-        ));
-    };
+fn job([name, second, gap, input, shuffle, output]: [&str; 6]) -> Result<TracedJob, String> {
     if ["total", "totals", "sum"]
         .iter()
         .any(|it| name.trim_end_matches(':').eq_ignore_ascii_case(it))
