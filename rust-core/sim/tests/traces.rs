@@ -194,6 +194,12 @@ fn a_clock_in_1970_costs_only_that_record() {
 }
 
 #[test]
+fn times_in_seconds_are_warned_of() {
+    let (_, warnings) = read_warned("t", record("a", T / 1000, json!({}))).unwrap();
+    assert_says(&warnings, "look like seconds");
+}
+
+#[test]
 fn traces_with_and_without_dates_start_together_and_years_are_not_played() {
     let (jobs, _) = read_folder(&[("a", SWIM.as_bytes()), ("b", SPARK.as_bytes())]).unwrap();
     assert_eq!(Vec::from_iter(jobs.iter().map(|it| it.submitted_ms.0 - T)), [5000, 15_000, 45_000]);

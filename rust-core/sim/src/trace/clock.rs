@@ -12,6 +12,11 @@ pub(super) fn is_date(at: Millis) -> bool {
     at >= YEAR_2000
 }
 
+/// Whether a moment is no date, but would be one if it counted seconds.
+pub(super) fn may_be_seconds(at: Millis) -> bool {
+    !is_date(at) && is_date(at * 1000)
+}
+
 /// Whether a moment is no date, although another of the same trace is.
 pub(super) fn is_unset(at: Millis, other: Millis) -> bool {
     !is_date(at) && is_date(other)

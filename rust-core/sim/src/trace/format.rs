@@ -49,7 +49,7 @@ impl Format {
             records.any(|line| keys.iter().all(|key| has_key(line, key)))
         };
         let is_object_with = |key| text.starts_with('{') && has_key(text, key);
-        let is_markup = text.starts_with('<') && (text.contains("</") || text.contains("/>"));
+        let is_markup = text.starts_with('<') && lines.clone().take(1).all(|it| !it.contains('\t'));
         let is_statement = |line: &str| {
             let word = line.split_whitespace().next().unwrap_or_default();
             ["set", "node", "job"].iter().any(|it| word.eq_ignore_ascii_case(it))

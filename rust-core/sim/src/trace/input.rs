@@ -113,6 +113,9 @@ impl Found {
         jobs.extend(self.container_log.jobs(warnings));
         let mut jobs = self.listed.complete(each_once(jobs, warnings), warnings);
         let latest = jobs.iter().map(|it| it.submitted_ms).max().unwrap_or_default();
+        if clock::may_be_seconds(latest) {
+            warnings.add("the times look like seconds since 1970, but are read as milliseconds");
+        }
         for unset in jobs.extract_if(.., |it| clock::is_unset(it.submitted_ms, latest)) {
             warnings.add(format!("job {:?} is left out: {}", unset.job.id, clock::UNSET));
         }
