@@ -1,8 +1,8 @@
 //! The native methods of `frugal.jni.Native`.
 //!
-//! A handle is the address of a boxed [`Instance`] or [`Resolver`]. One Java object gets it from the
-//! method that opens it, passes it once to the one that closes it, and never uses it during or after
-//! that call.
+//! A handle is the address of a boxed [`Instance`], [`Resolver`] or [`OpenSurvey`]. One Java object
+//! gets it from the method that opens it, passes it once to the one that closes it, and never uses
+//! it during or after that call.
 
 #![expect(unsafe_code, reason = "JNI needs exported symbols and raw handles")]
 
@@ -11,13 +11,14 @@ use std::ptr;
 
 use frugal_scheduler::{AppId, Millis};
 use jni::objects::{JClass, JLongArray, JString};
-use jni::sys::{jint, jlong};
+use jni::sys::{jboolean, jint, jlong};
 use jni::{EnvUnowned, jni_mangle};
 use parking_lot::Mutex;
 
 use crate::guard::{Failure, guarded};
 use crate::resolver::Resolver;
 use crate::session::{self, Session};
+use crate::survey::{self, JsonSurvey};
 use crate::wire::{self, NONE};
 use crate::{agent, tuning};
 
@@ -30,6 +31,8 @@ struct Instance {
     batch: Vec<i64>,
     answer: Vec<i64>,
 }
+
+type OpenSurvey = Mutex<Box<dyn JsonSurvey>>;
 
 fn into_handle<T: Sync>(owned: T) -> jlong {
     Box::into_raw(Box::new(owned)).expose_provenance() as jlong
@@ -173,6 +176,57 @@ pub fn report<'local>(
             .report(&topic, &request)?;
         Ok(JString::from_str(env, report)?)
     })
+}
+
+/// Begins a report that is gathered in slices, and returns its handle.
+#[jni_mangle("frugal.jni.Native", "openSurvey")]
+pub fn open_survey<'local>(
+    env: EnvUnowned<'local>,
+    _: JClass<'local>,
+    topic: JString<'local>,
+    subject: JString<'local>,
+) -> jlong {
+    guarded(env, |env| {
+        let survey = survey::open(&topic.try_to_string(env)?, &subject.try_to_string(env)?)?;
+        Ok(into_handle(OpenSurvey::new(survey)))
+    })
+}
+
+/// Gathers a survey's next slice, and says whether that completes it.
+#[jni_mangle("frugal.jni.Native")]
+pub fn gather<'local>(
+    env: EnvUnowned<'local>,
+    _: JClass<'local>,
+    handle: jlong,
+    survey: jlong,
+) -> jboolean {
+    guarded(env, |_| {
+        // SAFETY: the module's contract.
+        let (instance, survey) =
+            unsafe { (borrow::<Mutex<Instance>>(handle)?, borrow::<OpenSurvey>(survey)?) };
+        Ok(instance.lock().session.gather(&mut **survey.lock()))
+    })
+}
+
+/// What a survey has gathered since this was last called, as JSON. It needs no engine.
+#[jni_mangle("frugal.jni.Native", "takeSurvey")]
+pub fn take_survey<'local>(
+    env: EnvUnowned<'local>,
+    _: JClass<'local>,
+    survey: jlong,
+) -> JString<'local> {
+    guarded(env, |env| {
+        // SAFETY: the module's contract.
+        let report = unsafe { borrow::<OpenSurvey>(survey) }?.lock().take()?;
+        Ok(JString::from_str(env, report)?)
+    })
+}
+
+/// Frees a survey. A handle of 0 is ignored.
+#[jni_mangle("frugal.jni.Native", "closeSurvey")]
+pub fn close_survey<'local>(env: EnvUnowned<'local>, _: JClass<'local>, survey: jlong) {
+    // SAFETY: the module's contract.
+    guarded(env, |_| unsafe { free::<OpenSurvey>(survey) });
 }
 
 /// Runs a function from texts to a text. Its error is thrown as it is.

@@ -7,12 +7,11 @@ use fastrand::Rng;
 use frugal_scheduler::config::{Facts, File};
 use frugal_scheduler::{AppId, Config, Millis};
 use frugal_sim::trace::{Board, Input, Replay};
-use serde_json::json;
 
 use crate::session::Session;
 use crate::wire::tags::event::{APP_ADDED, APP_REMOVED, ASKED, CONTAINER_ENDED, CONTAINER_VACATED};
 use crate::wire::tags::event::{APP_HEARTBEAT, NODE_ADDED, NODE_HEARTBEAT, NODE_PROBED};
-use crate::{agent, tuning};
+use crate::{agent, survey, tuning};
 
 const ODD_TEXTS: [&str; 16] = [
     "0",
@@ -108,10 +107,16 @@ fn play(session: &mut Session, batches: &[Vec<i64>]) -> bool {
     batches.iter().zip(1..).all(|(batch, nth)| {
         let is_read =
             session.step(Millis(10_000 * nth), batch, Some(AppId(1)), &mut Vec::new()).is_ok();
-        assert!(session.report("books", "").unwrap().contains(r#""problems":[]"#));
-        session.report("prospect", r#""id""#).unwrap();
+        assert!(surveyed(session, "audit").contains(r#""problems":[]"#));
+        surveyed(session, "prospect");
         is_read
     })
+}
+
+fn surveyed(session: &mut Session, topic: &str) -> String {
+    let mut survey = survey::open(topic, "id").unwrap();
+    while !session.gather(&mut *survey) {}
+    survey.take().unwrap()
 }
 
 fn session() -> Session {
@@ -185,7 +190,7 @@ fn activity_and_stages() {
 
 #[test]
 fn a_jobs_posts() {
-    let cluster = seasoned().report("learning", r#""cluster""#).unwrap();
+    let cluster = surveyed(&mut seasoned(), "cluster");
     let cluster = cluster.replacen('{', r#"{"most_tags":10,"#, 1);
     let job = JOB.replace(" 400 ", "400");
     let tune = |job: &str, measures: &str| tuning::tune("u", job, &cluster, measures);
@@ -206,12 +211,12 @@ fn a_jobs_posts() {
 
 #[test]
 fn the_stored_file() {
-    let file = tuning::store(&seasoned().report("learning", r#""save""#).unwrap(), "[]").unwrap();
+    let file = tuning::store(&surveyed(&mut seasoned(), "learned"), "[]").unwrap();
     let is_read = |file: &String| {
         tuning::load(file).is_ok_and(|stored| {
             let stored: serde_json::Value = serde_json::from_str(&stored).unwrap();
             let mut next = session();
-            next.report("learning", &json!({ "restore": stored["engine"] }).to_string()).is_ok()
+            next.report("restore", &stored["engine"].to_string()).is_ok()
                 && play(&mut next, &batches(FACTS, ""))
         })
     };

@@ -4,6 +4,7 @@
 //! - `guard` turns every error and panic into a Java exception.
 //! - `session` is one engine, which takes a batch of events and gives one answer.
 //! - `wire` is the layout of both.
+//! - `survey` is a report that is gathered in slices.
 //! - `resolver` says what the operator's settings mean for a submission or a queue.
 //! - `agent` is what the node agent and the endpoint ask, which needs no engine.
 //! - `tuning` is the same for the job hook, and for the file of what is learned.
@@ -17,5 +18,6 @@ mod fuzz;
 mod guard;
 mod resolver;
 mod session;
+mod survey;
 mod tuning;
 mod wire;

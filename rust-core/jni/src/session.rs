@@ -6,12 +6,12 @@ use frugal_node::size;
 use frugal_node::sizing::Sizer;
 use frugal_scheduler::config::{Effect, Facts, Notice};
 use frugal_scheduler::{
-    AppId, Config, Decision, Engine, Event, Learned, Millis, NodeId, Refusal, Resources,
+    AppId, Config, Decision, Engine, Event, Millis, NodeId, Refusal, Resources,
 };
-use serde::Deserialize;
 use serde_json::json;
 
 use crate::guard::Failure;
+use crate::survey::JsonSurvey;
 use crate::wire::{Answer, Batch, Malformed, Record};
 
 /// The settings that `facts` amount to, and the notices about them, as JSON.
@@ -25,14 +25,6 @@ pub fn configure(facts: &str) -> Result<String, Failure> {
 
 pub fn read(facts: &str) -> Result<(Config, Vec<Notice>), Failure> {
     Ok(Config::read(&serde_json::from_str::<Facts>(facts)?)?)
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Learning {
-    Save,
-    Restore(Box<Learned>),
-    Cluster,
 }
 
 pub struct Session {
@@ -151,30 +143,32 @@ impl Session {
         self.engine.suspect()
     }
 
-    /// Answers a question that is not part of scheduling. The request and the answer are JSON.
+    /// Answers a question whose cost does not grow with the cluster. Both texts are JSON.
     pub fn report(&mut self, topic: &str, request: &str) -> Result<String, Failure> {
+        self.watched(|session| session.answer(topic, request))
+    }
+
+    /// Gathers a slice of a report, and says whether that completes it.
+    pub fn gather(&mut self, survey: &mut dyn JsonSurvey) -> bool {
+        self.watched(|session| survey.gather(&session.engine))
+    }
+
+    fn watched<T>(&mut self, body: impl FnOnce(&mut Self) -> T) -> T {
         let was_torn = mem::replace(&mut self.is_torn, true);
-        let report = self.answer(topic, request);
+        let result = body(self);
         self.is_torn = was_torn;
-        report
+        result
     }
 
     fn answer(&mut self, topic: &str, request: &str) -> Result<String, Failure> {
         let engine = &mut self.engine;
         let refused = |refusal: Refusal| Failure::Report(refusal.to_string());
         let report = match topic {
-            "books" => json!({ "problems": engine.audit(), "books": engine.books() }),
-            "nodes" => json!({ "nodes": engine.nodes() }),
-            "queues" => json!({ "queues": engine.queues() }),
             "figures" => json!(engine.figures()),
-            "status" => json!(engine.status()),
-            "timeline" => json!(engine.timeline()),
-            "prospect" => json!(engine.prospect(&serde_json::from_str::<String>(request)?)),
             "move" => {
                 let (app, queue): (u32, String) = serde_json::from_str(request)?;
                 json!({ "refusal": engine.check_move(AppId(app), &queue).err().map(|it| it.to_string()) })
             }
-            "energy" => json!(engine.energy()),
             "lease" => {
                 let (node, activity) = serde_json::from_str(request)?;
                 let node = NodeId(node);
@@ -186,14 +180,11 @@ impl Session {
                 engine.handle(self.now, Event::StagesReported { user, stages }).map_err(refused)?;
                 json!({})
             }
-            "learning" => match serde_json::from_str(request)? {
-                Learning::Save => json!(engine.learned()),
-                Learning::Cluster => json!(engine.cluster()),
-                Learning::Restore(learned) => {
-                    engine.handle(self.now, Event::Restored { learned }).map_err(refused)?;
-                    json!({})
-                }
-            },
+            "restore" => {
+                let learned = serde_json::from_str(request)?;
+                engine.handle(self.now, Event::Restored { learned }).map_err(refused)?;
+                json!({})
+            }
             _ => return Err(Failure::Report(format!("there is no report on {topic:?}"))),
         };
         Ok(report.to_string())

@@ -204,7 +204,7 @@ impl World {
         }
     }
 
-    /// Every node and every ApplicationMaster calls once. It returns the time that the status took.
+    /// Every node and every ApplicationMaster calls once. It returns the status's longest slice.
     fn second(&mut self) -> Duration {
         let (start, nodes) = (self.now, self.tasks.len());
         let masters = Vec::from_iter(self.masters.keys().copied());
@@ -214,9 +214,16 @@ impl World {
             let [from, to] = [node, node + 1].map(|it| it * masters.len() / nodes);
             masters[from..to].iter().for_each(|&app| self.allocate(app));
         }
-        let start = Instant::now();
-        hint::black_box(self.engine.status());
-        start.elapsed()
+        let (mut survey, mut longest) = (Survey::status(), Duration::ZERO);
+        loop {
+            let start = Instant::now();
+            let is_complete = self.engine.gather(&mut survey, SLICE_WORK);
+            longest = longest.max(start.elapsed());
+            if is_complete {
+                hint::black_box(survey.take());
+                return longest;
+            }
+        }
     }
 }
 

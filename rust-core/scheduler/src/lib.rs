@@ -81,6 +81,7 @@ pub use frugal_config::{self as config, Config};
 pub use frugal_model::*;
 pub use ledger::{AppBook, AskBook, Books, ContainerBook, NodeBook};
 pub use report::{
-    ContainerRecord, Figures, JobStatus, NodeReport, Part, Prospect, QueueStatus, Reason, Status,
+    ClusterReport, ContainerRecord, Figures, Findings, JobStatus, NodeReport, Part, Prospect,
+    QueueReport, QueueStatus, Reason, SLICE_WORK, Span, Status, Survey,
 };
 pub use wait::Wait;

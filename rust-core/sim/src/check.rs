@@ -7,7 +7,8 @@ use std::iter;
 
 use frugal_scheduler::config::{Method, Preemption};
 use frugal_scheduler::{
-    Config, ContainerId, Engine, Grant, Locality, Millis, PartitionId, Place, QueueId, Resources,
+    Books, Config, ContainerId, Engine, Grant, Locality, Millis, PartitionId, Place, QueueId,
+    Resources, Survey,
 };
 
 use crate::manager::app_id;
@@ -224,7 +225,8 @@ pub(crate) fn step(
     now: Millis,
     engine: &Engine,
 ) -> Checked {
-    if let Some(finding) = engine.audit().first() {
+    let findings = engine.report(Survey::audit());
+    if let Some(finding) = findings.problems.first() {
         return Err(format!("the engine's audit says: {finding}"));
     }
     let will_rest = engine.next_wake().is_none_or(|wake| wake > now);
@@ -238,11 +240,10 @@ pub(crate) fn step(
             return Err(format!("{} {fault}", scenario.jobs[job].name.own));
         }
     }
-    books(&scenario.config, records, engine)
+    books(&scenario.config, records, &findings.books)
 }
 
-fn books(config: &Config, records: &Records, engine: &Engine) -> Checked {
-    let books = engine.books();
+fn books(config: &Config, records: &Records, books: &Books) -> Checked {
     let mut on_node = BTreeMap::<usize, Resources>::new();
     let mut of_job = BTreeMap::<usize, Resources>::new();
     let mut containers = Vec::new();

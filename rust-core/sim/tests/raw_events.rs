@@ -8,7 +8,7 @@ use fastrand::Rng;
 use frugal_scheduler::config::{Facts, ResourceType, Setting};
 use frugal_scheduler::{
     AppId, AskKey, Config, ContainerId, Decision, Engine, Event, Millis, NodeId, Outcome, Owner,
-    PartitionId, Place, Resources, Submission,
+    PartitionId, Place, Resources, Submission, Survey,
 };
 
 const EVENTS_PER_SEED: usize = 600;
@@ -40,7 +40,7 @@ fn any_event_is_taken_or_refused_and_the_books_stay_sound() {
                 let explains_wait = engine.explain(app).is_some_and(|it| it.contains(" waits: "));
                 assert_eq!(engine.wait(app).is_some(), explains_wait);
             }
-            assert_eq!(engine.audit(), [""; 0], "after {event:?}");
+            assert_eq!(engine.report(Survey::audit()).problems, [""; 0], "after {event:?}");
 
             let (app, node) = (source.app(), source.node());
             assert!(engine.headroom(app).0.iter().all(|&amount| amount >= 0));
@@ -55,7 +55,7 @@ fn any_event_is_taken_or_refused_and_the_books_stay_sound() {
 fn schedule(engine: &mut Engine, now: Millis) -> i64 {
     let mut decisions = Vec::new();
     engine.schedule(now, &mut decisions);
-    let books = engine.books();
+    let books = engine.report(Survey::audit()).books;
     let mut grants = 0;
     for decision in decisions {
         let Decision::Grant(grant) = decision else {
@@ -72,7 +72,7 @@ fn schedule(engine: &mut Engine, now: Millis) -> i64 {
 }
 
 fn books(engine: &Engine) -> String {
-    format!("{:?}", engine.books())
+    format!("{:?}", engine.report(Survey::audit()).books)
 }
 
 fn config(rng: &mut Rng) -> Config {

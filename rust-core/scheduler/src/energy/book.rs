@@ -1,6 +1,7 @@
 //! What each node and each job has used, since the engine was built.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
+use std::ops::Bound;
 use std::sync::Arc;
 
 use frugal_model::{AppId, Millis, NodeId, Submission};
@@ -9,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::matching::Clusters;
 use super::{Activity, Demand, Reference, Stage};
-use crate::ledger::{App, Cluster, Delay};
+use crate::ledger::{App, Delay, Node};
 
 const ENDED_KEPT: usize = 1000;
 
@@ -34,7 +35,7 @@ pub struct Draw {
 }
 
 /// What `frugal energy` shows.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Energy {
     /// Of all nodes, those that have left too.
     pub joules: Joules,
@@ -89,7 +90,7 @@ pub(crate) struct Job {
 pub(crate) struct Book {
     pub joules: Joules,
     nodes: FxHashMap<NodeId, NodeEnergy>,
-    jobs: FxHashMap<String, Job>,
+    jobs: BTreeMap<String, Job>,
     ended: VecDeque<String>,
     clusters: Clusters,
 }
@@ -159,21 +160,25 @@ impl Book {
         }
     }
 
-    pub fn report(&self, cluster: &Cluster) -> Energy {
-        let nodes = self.nodes.iter();
-        let named =
-            nodes.map(|(&id, it)| NodeEnergy { name: cluster[id].name.clone(), ..it.clone() });
-        let mut nodes = Vec::from_iter(named);
-        nodes.sort_by(|a, b| a.name.cmp(&b.name));
-        let seen = self.jobs.values().filter(|job| job.demand.cpu_ms > 0.0);
-        let mut jobs = Vec::from_iter(seen.map(|job| JobEnergy {
-            id: job.submission.id.clone(),
-            name: job.submission.name.clone(),
-            joules: job.joules,
-            demand: job.demand,
-            reference: job.reference,
-        }));
-        jobs.sort_by(|a, b| a.id.cmp(&b.id));
-        Energy { joules: self.joules, nodes, jobs }
+    /// Nothing until its agent has posted.
+    pub fn of_node(&self, node: &Node) -> Option<NodeEnergy> {
+        Some(NodeEnergy { name: node.name.clone(), ..self.nodes.get(&node.id)?.clone() })
+    }
+
+    pub fn first_job(&self, from: Bound<&String>) -> Option<&Job> {
+        self.jobs.range::<String, _>((from, Bound::Unbounded)).next().map(|(_, job)| job)
+    }
+}
+
+impl Job {
+    /// Nothing until an agent has seen it work.
+    pub fn energy(&self) -> Option<JobEnergy> {
+        (self.demand.cpu_ms > 0.0).then(|| JobEnergy {
+            id: self.submission.id.clone(),
+            name: self.submission.name.clone(),
+            joules: self.joules,
+            demand: self.demand,
+            reference: self.reference,
+        })
     }
 }

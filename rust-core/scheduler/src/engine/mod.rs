@@ -12,6 +12,7 @@ mod queues;
 mod reports;
 
 use std::mem;
+use std::sync::Arc;
 
 use frugal_config::Config;
 use frugal_model::{AppId, Millis, NodeId, PartitionId, QueueId};
@@ -35,7 +36,7 @@ use crate::view::{Round, View};
 ///
 /// After a panic its state is unknown: drop it, and tell a new one what exists.
 pub struct Engine {
-    config: Config,
+    config: Arc<Config>,
     ledger: Ledger,
     estimator: Estimator,
     line: Line,
@@ -89,7 +90,7 @@ impl Engine {
             energy: Book::default(),
             leases: FxHashMap::default(),
             suspect: None,
-            config,
+            config: Arc::new(config),
         }
     }
 

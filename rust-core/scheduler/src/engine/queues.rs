@@ -106,7 +106,7 @@ impl Engine {
                 successors[app.queue.0] = Some(find_leaf(&config, &self.view().queue(app).path)?);
             }
         }
-        self.config = config;
+        self.config = config.into();
         self.requeue(|app| successors[app.queue.0].expect("each queue in use has a successor"));
         Ok(())
     }

@@ -19,12 +19,21 @@ pub struct Learned {
 
 /// What tasks have shown of one machine.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct Host {
-    pub name: String,
+pub(crate) struct Host {
+    pub(super) name: String,
     /// Its CPU's capacity by its agent's last facts, which tells whether it is still that machine.
-    pub probed: Option<f64>,
-    pub cpu: Observations,
-    pub disk: Observations,
+    pub(super) probed: Option<f64>,
+    pub(super) cpu: Observations,
+    pub(super) disk: Observations,
+}
+
+impl Learned {
+    pub(crate) fn with(mut self, mut present: Vec<Host>) -> Self {
+        present.sort_by(|a, b| a.name.cmp(&b.name));
+        self.hosts.append(&mut present);
+        self.hosts.drain(..self.hosts.len().saturating_sub(HOSTS_KEPT));
+        self
+    }
 }
 
 impl Host {
@@ -63,13 +72,14 @@ impl Estimator {
         }
     }
 
-    pub fn learned(&self) -> Learned {
-        let present = self.nodes.values().map(|evidence| &evidence.host);
-        let mut present = Vec::from_iter(present.filter(|host| host.is_known()));
-        present.sort_by_key(|host| &host.name);
-        let mut hosts = Vec::from_iter(self.absent.iter().chain(present).cloned());
-        hosts.drain(..hosts.len().saturating_sub(HOSTS_KEPT));
-        Learned { hosts, jobs: self.last_runs.all() }
+    /// What tasks have shown of a node, if anything.
+    pub fn host(&self, node: NodeId) -> Option<&Host> {
+        Some(&self.nodes.get(&node)?.host).filter(|host| host.is_known())
+    }
+
+    /// The hosts that have left and the jobs that have ended, of which it keeps a fixed number.
+    pub fn past(&self) -> Learned {
+        Learned { hosts: self.absent.clone(), jobs: self.last_runs.all() }
     }
 
     /// Takes on what another estimator learned, wherever this one knows nothing yet.

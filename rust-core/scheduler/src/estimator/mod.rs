@@ -22,7 +22,7 @@ use rustc_hash::FxHashMap;
 
 use self::evidence::Evidence;
 use self::kind::{Kind, Sample};
-use self::learned::Host;
+pub(crate) use self::learned::Host;
 pub use self::learned::Learned;
 pub use self::outline::Outline;
 use self::recurring::LastRuns;

@@ -84,12 +84,14 @@ pub(crate) struct Account {
     ///
     /// [`App::spent_ms`]: super::App::spent_ms
     pub gangs_spent_ms: f64,
+    /// The [`Accounts::changes`] at its last change.
+    pub(super) changed: u64,
     pool: Option<AccountId>,
     by_partition: Vec<(PartitionId, Usage)>,
 }
 
 impl Account {
-    fn new(holder: Holder, parent: Option<AccountId>) -> Self {
+    fn new(holder: Holder, parent: Option<AccountId>, changed: u64) -> Self {
         Self {
             holder,
             parent,
@@ -100,6 +102,7 @@ impl Account {
             users: FxHashMap::default(),
             reserved: Resources::ZERO,
             gangs_spent_ms: 0.0,
+            changed,
             pool: None,
             by_partition: Vec::new(),
         }
@@ -139,15 +142,21 @@ impl Account {
 pub(crate) struct Accounts {
     all: Vec<Account>,
     closed: Vec<AccountId>,
+    changes: u64,
 }
 
 impl Accounts {
-    pub(super) fn new(config: &Config) -> Self {
+    pub(super) fn new(config: &Config, changes: u64) -> Self {
         let queues = config.queues.iter().enumerate();
         let all = queues.map(|(at, queue)| {
-            Account::new(Holder::Queue(QueueId(at)), queue.parent.map(Into::into))
+            Account::new(Holder::Queue(QueueId(at)), queue.parent.map(Into::into), changes)
         });
-        Self { all: all.collect(), closed: Vec::new() }
+        Self { all: all.collect(), closed: Vec::new(), changes }
+    }
+
+    /// Counts the changes to any account, so that an audit can tell which have stayed as they were.
+    pub(super) fn changes(&self) -> u64 {
+        self.changes
     }
 
     /// An account and all those above it.
@@ -156,7 +165,7 @@ impl Accounts {
     }
 
     /// Every position in the tree; closed accounts are empty.
-    pub fn ids(&self) -> impl Iterator<Item = AccountId> {
+    pub fn ids(&self) -> impl ExactSizeIterator<Item = AccountId> {
         (0..self.all.len()).map(AccountId)
     }
 
@@ -197,9 +206,11 @@ impl Accounts {
     }
 
     pub(super) fn update_upwards(&mut self, from: AccountId, update: impl Fn(&mut Account)) {
+        self.changes += 1;
         let mut next = Some(from);
         while let Some(AccountId(at)) = next {
             update(&mut self.all[at]);
+            self.all[at].changed = self.changes;
             next = self.all[at].parent;
         }
     }
@@ -213,7 +224,7 @@ impl Accounts {
     }
 
     fn insert(&mut self, holder: Holder, parent: AccountId) -> AccountId {
-        let account = Account::new(holder, Some(parent));
+        let account = Account::new(holder, Some(parent), self.changes);
         if let Some(reused) = self.closed.pop() {
             self.all[reused.0] = account;
             return reused;

@@ -85,6 +85,7 @@ impl Ledger {
             ending_priorities: FxHashSet::default(),
         };
         self.apps.insert(id, app);
+        self.app_ids.insert(id);
         self.relist(id);
         if self.accounts[queue.into()].apps == 1 {
             self.fair_shares.take();
@@ -259,6 +260,7 @@ impl Ledger {
         self.gangs.remove(&id);
         self.recurring.remove(&id);
         let app = self.apps.remove(&id).expect("the application is known");
+        self.app_ids.remove(&id);
         self.unlist(&app);
         self.accounts.close(app.account, app.queue, &app.submission.user);
         if self.accounts[app.queue.into()].apps == 0 {

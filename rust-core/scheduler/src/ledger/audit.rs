@@ -1,16 +1,15 @@
 //! Checks the ledger against itself, and lays it out for a check against Hadoop's objects.
 
-use std::collections::BTreeSet;
+use std::fmt::Debug;
+use std::mem;
 
 use frugal_model::{AppId, AskKey, ContainerId, NodeId, PartitionId, Resources, Role};
-use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::{AccountId, Ledger, Usage};
+use super::{AccountId, App, Holder, Ledger, Node, Usage};
 
-/// What the engine believes exists, in the order of the ids. Charges and use have no vcores
-/// where those are not counted.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+/// What the engine believes exists. Charges and use have no vcores where those are not counted.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Books {
     /// Every node.
     pub nodes: Vec<NodeBook>,
@@ -64,137 +63,158 @@ pub struct AskBook {
     pub count: u32,
 }
 
-impl Ledger {
-    pub(crate) fn books(&self) -> Books {
-        let nodes = self.cluster.nodes().map(|node| NodeBook {
-            node: node.id,
-            capacity: node.capacity,
-            used: node.usage.all,
-        });
-        let containers = self.containers.iter().map(|(&id, held)| ContainerBook {
+impl Books {
+    /// With its containers.
+    pub(crate) fn add_node(&mut self, ledger: &Ledger, node: &Node) {
+        self.nodes.push(NodeBook { node: node.id, capacity: node.capacity, used: node.usage.all });
+        let held = node.containers.iter().zip(ledger.containers_on(node));
+        self.containers.extend(held.map(|(&id, held)| ContainerBook {
             container: id,
             node: held.node,
             app: held.tenant.map(|tenant| tenant.app),
             charge: held.size,
+        }));
+    }
+
+    pub(crate) fn add_app(&mut self, ledger: &Ledger, app: &App) {
+        let asks = app.wanted().map(|(key, ask)| AskBook { key, count: ask.demand.count });
+        let used = ledger.accounts[app.account].total(|usage| usage.all);
+        self.apps.push(AppBook { app: app.id, used, asks: asks.collect() });
+    }
+}
+
+/// Works out every running total again from the containers, and names each that differs. It takes
+/// all nodes, then all applications, then all accounts, and the ledger may change between any two.
+#[derive(Clone, Default)]
+pub(crate) struct Recount {
+    pub faults: Vec<String>,
+    /// How many changes the accounts had had when it began.
+    began: u64,
+    /// By the account's position.
+    sums: Vec<Sum>,
+    containers: usize,
+    loans: usize,
+    remote_readers: usize,
+}
+
+/// What one account should hold.
+#[derive(Clone, Default)]
+struct Sum {
+    usage: Vec<(PartitionId, Usage)>,
+    containers: usize,
+    maps: u32,
+    reserved: Resources,
+    reservations: usize,
+    /// All, those that ask, and those that have a container.
+    apps: [usize; 3],
+}
+
+impl Recount {
+    pub fn new(ledger: &Ledger) -> Self {
+        Self { began: ledger.accounts.changes(), ..Self::default() }
+    }
+
+    fn check(&mut self, is_sound: bool, subject: impl Debug, fault: &str) {
+        if !is_sound {
+            self.faults.push(format!("{subject:?}: {fault}"));
+        }
+    }
+
+    /// Adds to the sums of an application's account and of all above it.
+    fn add(&mut self, ledger: &Ledger, app: &App, add: impl Fn(&mut Sum)) {
+        for AccountId(at) in ledger.accounts.upwards(app.account) {
+            if self.sums.len() <= at {
+                self.sums.resize_with(at + 1, Sum::default);
+            }
+            add(&mut self.sums[at]);
+        }
+    }
+
+    pub fn node(&mut self, ledger: &Ledger, node: &Node) {
+        let (mut usage, mut tasks) = (Usage::default(), 0);
+        for (id, container) in node.containers.iter().zip(ledger.containers_on(node)) {
+            let own = container.usage();
+            let is_lent = own.lent != Resources::ZERO;
+            self.check(container.node == node.id, node.id, "lists another's container");
+            self.check(is_lent == ledger.loans.contains(id), id, "is misfiled as a loan");
+            usage.add(&own);
+            tasks += u32::from(container.is_busy());
+            self.containers += 1;
+            self.loans += usize::from(is_lent);
+            let Some(tenant) = container.tenant else { continue };
+            let app = &ledger.apps[&tenant.app];
+            self.check(app.containers.contains(id), app.id, "does not list its container");
+            self.remote_readers += usize::from(tenant.distance > 0.0);
+            self.add(ledger, app, |sum| {
+                sum.containers += 1;
+                sum.maps += u32::from(tenant.role == Role::Map);
+                match sum.usage.iter_mut().find(|(id, _)| *id == node.partition) {
+                    Some((_, usage)) => usage.add(&own),
+                    None => sum.usage.push((node.partition, own)),
+                }
+            });
+        }
+        self.check(usage == node.usage, node.id, "use differs from its containers");
+        self.check(tasks == node.load.tasks, node.id, "load differs from its containers");
+        let Some(reservation) = node.reservation else { return };
+        match ledger.apps.get(&reservation.app).filter(|app| app.reserved.contains(&node.id)) {
+            Some(owner) => self.add(ledger, owner, |sum| {
+                sum.reserved += reservation.size;
+                sum.reservations += 1;
+            }),
+            None => self.check(false, node.id, "is reserved for nobody"),
+        }
+    }
+
+    pub fn app(&mut self, ledger: &Ledger, app: &App) {
+        let is_listed = ledger.reservers.contains(&app.id);
+        self.check(is_listed != app.reserved.is_empty(), app.id, "is misfiled as a reserver");
+        self.add(ledger, app, |Sum { apps: [all, asking, running], .. }| {
+            *all += 1;
+            *asking += usize::from(app.asking);
+            *running += usize::from(!app.containers.is_empty());
         });
-        let apps = self.apps.values().map(|app| {
-            let asks = app.wanted().map(|(key, ask)| AskBook { key, count: ask.demand.count });
-            AppBook {
-                app: app.id,
-                used: self.accounts[app.account].total(|usage| usage.all),
-                asks: asks.collect(),
-            }
-        });
-        let mut books = Books {
-            nodes: nodes.collect(),
-            containers: containers.collect(),
-            apps: apps.collect(),
-        };
-        books.nodes.sort_by_key(|book| book.node);
-        books.containers.sort_by_key(|book| book.container);
-        books.apps.sort_by_key(|book| book.app);
-        books
     }
 
-    /// Works out every running total again from the containers, and names each that differs.
-    pub(crate) fn audit(&self) -> Vec<String> {
-        let mut faults = Vec::new();
-        let mut check = |sound: bool, subject: &dyn std::fmt::Debug, fault: &str| {
-            if !sound {
-                faults.push(format!("{subject:?}: {fault}"));
-            }
-        };
-        self.audit_nodes(&mut check);
-        self.audit_apps(&mut check);
-        self.audit_accounts(&mut check);
-        faults
-    }
-
-    fn audit_nodes(&self, check: &mut impl FnMut(bool, &dyn std::fmt::Debug, &str)) {
-        for node in self.cluster.nodes() {
-            let (mut usage, mut tasks) = (Usage::default(), 0);
-            for container in self.containers_on(node) {
-                check(container.node == node.id, &node.id, "lists another's container");
-                usage.add(&container.usage());
-                tasks += u32::from(container.is_busy());
-            }
-            check(usage == node.usage, &node.id, "use differs from its containers");
-            check(tasks == node.load.tasks, &node.id, "load differs from its containers");
-            if let Some(reservation) = node.reservation {
-                let claimed =
-                    self.apps.get(&reservation.app).map(|app| app.reserved.contains(&node.id));
-                check(claimed == Some(true), &node.id, "is reserved for nobody");
-            }
+    /// The sum of an account that has changed meanwhile is of no one moment, and proves nothing.
+    pub fn account(&mut self, ledger: &Ledger, id: AccountId) {
+        let sum = self.sums.get_mut(id.0).map(mem::take).unwrap_or_default();
+        let account = &ledger.accounts[id];
+        if account.changed > self.began {
+            return;
         }
-        let listed: usize = self.cluster.nodes().map(|node| node.containers.len()).sum();
-        check(listed == self.containers.len(), &listed, "containers on nodes are not all of them");
-        let lent = self.containers.iter().filter(|(_, it)| it.usage().lent != Resources::ZERO);
-        let lent = BTreeSet::from_iter(lent.map(|(&id, _)| id));
-        check(lent == self.loans, &self.loans, "are not the containers that are lent");
-        let tenants = self.containers.values().filter_map(|it| it.tenant);
-        let remote = tenants.filter(|it| it.distance > 0.0).count();
-        check(remote == self.remote_readers, &remote, "remote readers are miscounted");
-        for partition in self.cluster.misindexed() {
-            check(false, &partition, "index differs from its nodes");
+        let holder = account.holder;
+        self.check(sum.reserved == account.reserved, holder, "miscounts its reservations");
+        let apps = [account.apps, account.asking, account.running];
+        self.check(sum.apps == apps, holder, "miscounts its applications");
+        for (partition, _) in ledger.cluster.partitions() {
+            let usage = sum.usage.iter().find(|(id, _)| *id == partition);
+            let is_balanced = usage.map(|it| it.1).unwrap_or_default() == *account.usage(partition);
+            self.check(is_balanced, holder, "account differs from its containers");
+        }
+        if let Holder::App(app) = holder
+            && let Some(app) = ledger.apps.get(&app).filter(|app| app.account == id)
+        {
+            self.check(sum.containers == app.containers.len(), app.id, "lists another's container");
+            self.check(sum.maps == app.maps.running, app.id, "miscounts its maps");
+            let is_true = sum.reservations == app.reserved.len();
+            self.check(is_true, app.id, "claims a node that it has not reserved");
         }
     }
 
-    fn audit_apps(&self, check: &mut impl FnMut(bool, &dyn std::fmt::Debug, &str)) {
-        for app in self.apps.values() {
-            let tenants = app.containers.iter().filter_map(|id| self.containers.get(id)?.tenant);
-            let own: Vec<_> = tenants.filter(|tenant| tenant.app == app.id).collect();
-            let maps = own.iter().filter(|tenant| tenant.role == Role::Map).count();
-            check(own.len() == app.containers.len(), &app.id, "lists another's container");
-            check(maps == app.maps.running as usize, &app.id, "miscounts its maps");
-            let is_listed = self.reservers.contains(&app.id);
-            check(is_listed != app.reserved.is_empty(), &app.id, "is misfiled as a reserver");
-            for &node in &app.reserved {
-                let reservation = self.cluster.get(node).and_then(|node| node.reservation);
-                let owner = reservation.map(|reservation| reservation.app);
-                check(owner == Some(app.id), &app.id, "claims a node that it has not reserved");
-            }
+    /// Only for a ledger that has not changed at all since the recount began. It visits every node.
+    pub fn totals(&mut self, ledger: &Ledger) {
+        for (what, counted, booked) in [
+            ("nodes", ledger.node_ids.len(), ledger.cluster.node_count()),
+            ("applications", ledger.app_ids.len(), ledger.apps.len()),
+            ("containers", self.containers, ledger.containers.len()),
+            ("loans", self.loans, ledger.loans.len()),
+            ("remote readers", self.remote_readers, ledger.remote_readers),
+        ] {
+            self.check(counted == booked, what, "are miscounted");
         }
-    }
-
-    fn audit_accounts(&self, check: &mut impl FnMut(bool, &dyn std::fmt::Debug, &str)) {
-        let mut sums: FxHashMap<(AccountId, PartitionId), Usage> = FxHashMap::default();
-        for container in self.containers.values() {
-            let Some(tenant) = container.tenant else {
-                continue;
-            };
-            let partition = self.cluster[container.node].partition;
-            for account in self.accounts.upwards(self.apps[&tenant.app].account) {
-                sums.entry((account, partition)).or_default().add(&container.usage());
-            }
-        }
-        let mut counts: FxHashMap<AccountId, (usize, usize, usize)> = FxHashMap::default();
-        for app in self.apps.values() {
-            for account in self.accounts.upwards(app.account) {
-                let (apps, asking, running) = counts.entry(account).or_default();
-                *apps += 1;
-                *asking += usize::from(app.asking);
-                *running += usize::from(!app.containers.is_empty());
-            }
-        }
-        let mut reserved: FxHashMap<AccountId, Resources> = FxHashMap::default();
-        for reservation in self.cluster.nodes().filter_map(|node| node.reservation) {
-            let owner = self.apps.get(&reservation.app).into_iter();
-            for account in owner.flat_map(|app| self.accounts.upwards(app.account)) {
-                *reserved.entry(account).or_default() += reservation.size;
-            }
-        }
-        for id in self.accounts.ids() {
-            let account = &self.accounts[id];
-            let held = reserved.get(&id).copied().unwrap_or_default();
-            check(held == account.reserved, &account.holder, "miscounts its reservations");
-            let counted = counts.get(&id).copied().unwrap_or_default();
-            let counts_agree = counted == (account.apps, account.asking, account.running);
-            check(counts_agree, &account.holder, "miscounts its applications");
-            for (partition, _) in self.cluster.partitions() {
-                let sum = sums.get(&(id, partition)).copied().unwrap_or_default();
-                let balanced = sum == *account.usage(partition);
-                check(balanced, &account.holder, "account differs from its containers");
-            }
+        for partition in ledger.cluster.misindexed() {
+            self.check(false, partition, "index differs from its nodes");
         }
     }
 }

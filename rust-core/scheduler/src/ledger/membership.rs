@@ -14,6 +14,7 @@ impl Ledger {
     pub fn add_node(&mut self, node: Node) {
         self.forget_shares();
         self.roster.push(node.id);
+        self.node_ids.insert(node.id);
         self.cluster.insert(node);
     }
 
@@ -80,6 +81,7 @@ impl Ledger {
         self.unreserve(id);
         self.forget_shares();
         self.roster.retain(|&other| other != id);
+        self.node_ids.remove(&id);
         self.cluster.remove(id);
     }
 }

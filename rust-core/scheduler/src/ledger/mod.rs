@@ -23,11 +23,13 @@ mod tags;
 
 use std::cell::OnceCell;
 use std::collections::{BTreeSet, VecDeque};
+use std::ops::Bound;
 
 pub(crate) use account::{Account, AccountId, Accounts, Holder, Usage};
 pub(crate) use admission::{Admission, JobSize, Seniority};
 pub(crate) use app::{App, Calls, Deadline, Master, Recalls, Seen};
 pub(crate) use ask::{Ask, Demand};
+pub(crate) use audit::Recount;
 pub use audit::{AppBook, AskBook, Books, ContainerBook, NodeBook};
 pub(crate) use batch::{Batch, Wave};
 pub(crate) use cluster::Cluster;
@@ -45,6 +47,9 @@ pub(crate) struct Ledger {
     cluster: Cluster,
     /// Every node, so that one can be drawn at random.
     roster: Vec<NodeId>,
+    /// The nodes and the applications in order, so that a report can go on where it stopped.
+    node_ids: BTreeSet<NodeId>,
+    app_ids: BTreeSet<AppId>,
     /// Each queue's, by partition. They are worked out again once nodes or queues have changed.
     bounds: OnceCell<FxHashMap<PartitionId, Vec<Bounds>>>,
     /// The same of the leaves' fair shares, which also change as leaves gain or lose all work.
@@ -99,9 +104,11 @@ impl Ledger {
         Self {
             cluster: Cluster::default(),
             roster: Vec::new(),
+            node_ids: BTreeSet::new(),
+            app_ids: BTreeSet::new(),
             bounds: OnceCell::new(),
             fair_shares: OnceCell::new(),
-            accounts: Accounts::new(config),
+            accounts: Accounts::new(config, 0),
             apps: FxHashMap::default(),
             containers: FxHashMap::default(),
             tags: Tags::default(),
@@ -191,6 +198,14 @@ impl Ledger {
 
     pub fn roster(&self) -> &[NodeId] {
         &self.roster
+    }
+
+    pub fn first_node(&self, from: Bound<&NodeId>) -> Option<&Node> {
+        self.node_ids.range((from, Bound::Unbounded)).next().map(|&id| &self.cluster[id])
+    }
+
+    pub fn first_app(&self, from: Bound<&AppId>) -> Option<&App> {
+        self.app_ids.range((from, Bound::Unbounded)).next().map(|id| &self.apps[id])
     }
 
     pub fn remote_readers(&self) -> usize {

@@ -13,7 +13,8 @@ impl Ledger {
     /// position, so they are dropped.
     pub fn requeue(&mut self, config: &Config, now: Millis, queue_of: impl Fn(&App) -> QueueId) {
         self.forget_shares();
-        let old = mem::replace(&mut self.accounts, Accounts::new(config));
+        let fresh = Accounts::new(config, self.accounts.changes() + 1);
+        let old = mem::replace(&mut self.accounts, fresh);
         for id in Vec::from_iter(self.apps.keys().copied()) {
             self.set_stall(now, id, None);
             let app = self.apps.get_mut(&id).expect("the application is known");

@@ -1,12 +1,15 @@
 //! The Frugality Index: one score and one class for each node, for people and for placement
 //! constraints. Placement itself uses the parts, not the score.
 
+use std::mem;
+
 use frugal_config::Config;
 use frugal_model::{Cause, Hardware, NodeId, Source, Speed};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::energy::{Book, Draw};
+use super::survey::{Gather, Slice, SliceEnd, Sources, Survey};
+use crate::energy::Draw;
 use crate::ledger::{Cluster, Node, Status, host_of};
 use crate::view::View;
 
@@ -160,43 +163,66 @@ impl Classes {
             }
         }
     }
+}
 
-    /// Every node, by name.
-    pub fn report(&self, view: View, energy: &Book) -> Vec<NodeReport> {
-        let best = view.cluster().nodes().map(score).fold(0.0, f64::max);
-        let reports = view.cluster().nodes().map(|node| {
-            let [cpu, memory, disk, network] = parts(node);
-            let status = match node.status {
-                Status::Draining => "draining",
-                _ if node.is_open(view.now) => "open",
-                _ => "silent",
-            };
-            let index = score(node);
-            NodeReport {
-                name: node.name.clone(),
-                memory_mb: node.capacity.memory_mb(),
-                vcores: node.capacity.vcores(),
-                used_memory_mb: node.usage.all.memory_mb(),
-                tasks: node.load.tasks,
-                status: status.into(),
-                class: self.of(view.config, node).unwrap_or(class_at(index / best)).into(),
-                class_source: chosen_class(view.config, node)
-                    .map_or(cpu.source, |_| Source::Operator),
-                index,
-                cpu,
-                memory,
-                disk,
-                network,
-                speed: node.rating.cpu,
-                hardware: view.estimator.hardware(node.id).cloned(),
-                draw: energy.draw(node.id),
-                label: view.cluster()[node.partition].name.clone(),
-                notes: notes(view, node),
-            }
-        });
-        let mut reports: Vec<_> = reports.collect();
-        reports.sort_by(|a, b| a.name.cmp(&b.name));
-        reports
+impl Survey<Vec<NodeReport>> {
+    /// Every node with its index, by name.
+    pub fn nodes() -> Self {
+        Self::of(Nodes::default())
+    }
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Nodes(Vec<NodeReport>);
+
+impl Gather for Nodes {
+    type Report = Vec<NodeReport>;
+
+    fn gather(&mut self, slice: &mut Slice) -> Result<(), SliceEnd> {
+        while let Some(node) = slice.next_node()? {
+            self.0.push(report(slice.sources, node));
+        }
+        Ok(())
+    }
+
+    fn take(&mut self) -> Vec<NodeReport> {
+        let mut nodes = mem::take(&mut self.0);
+        let best = nodes.iter().map(|node| node.index).fold(0.0, f64::max);
+        for node in nodes.iter_mut().filter(|node| node.class.is_empty()) {
+            node.class = class_at(node.index / best).into();
+        }
+        nodes.sort_by(|a, b| a.name.cmp(&b.name));
+        nodes
+    }
+}
+
+/// Its class is empty if it has joined since the last review.
+fn report(Sources { view, classes, energy, .. }: Sources, node: &Node) -> NodeReport {
+    let [cpu, memory, disk, network] = parts(node);
+    let status = match node.status {
+        Status::Draining => "draining",
+        _ if node.is_open(view.now) => "open",
+        _ => "silent",
+    };
+    NodeReport {
+        name: node.name.clone(),
+        memory_mb: node.capacity.memory_mb(),
+        vcores: node.capacity.vcores(),
+        used_memory_mb: node.usage.all.memory_mb(),
+        tasks: node.load.tasks,
+        status: status.into(),
+        class: classes.of(view.config, node).unwrap_or_default().into(),
+        class_source: chosen_class(view.config, node).map_or(cpu.source, |_| Source::Operator),
+        index: score(node),
+        cpu,
+        memory,
+        disk,
+        network,
+        speed: node.rating.cpu,
+        hardware: view.estimator.hardware(node.id).cloned(),
+        draw: energy.draw(node.id),
+        label: view.cluster()[node.partition].name.clone(),
+        notes: notes(view, node),
     }
 }
 

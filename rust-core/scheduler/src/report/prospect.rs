@@ -1,15 +1,16 @@
 //! When an application should get its next container, and when it should end. These figures are
 //! for people.
 
-use frugal_model::{Millis, PartitionId};
+use frugal_model::{AppId, Millis, PartitionId, Resources};
 use serde::{Deserialize, Serialize};
 
+use super::survey::{Gather, Slice, SliceEnd, Survey};
 use super::{JobStatus, explain};
 use crate::hold::Waiting;
-use crate::ledger::{App, Container};
+use crate::ledger::{AccountId, App, Container, Node, Status};
 use crate::view::outlook::Left;
 use crate::view::timeline::Forecast;
-use crate::view::{Request, View, limits, loans};
+use crate::view::{Request, SAMPLED, View, limits, loans};
 use crate::wait::Wait;
 
 /// So many of the running applications are tried for the one that ends first.
@@ -30,101 +31,228 @@ pub struct Prospect {
     pub due_in_ms: Option<Millis>,
 }
 
-fn containers<'a>(view: View<'a>, app: &'a App) -> impl Iterator<Item = &'a Container> {
-    app.containers.iter().map(move |id| &view.ledger.containers()[id])
-}
-
-struct Outlook<'a> {
-    view: View<'a>,
-    /// Those with measured tasks, the least work first.
-    jobs: Vec<Left<'a>>,
-}
-
-impl Prospect {
-    pub(crate) fn of(view: View, app: &App) -> Self {
-        let apps = view.ledger.apps().values();
-        let mut jobs = Vec::from_iter(apps.filter_map(|app| Left::measured(view, app)));
-        jobs.sort_by(|a, b| a.all_ms().total_cmp(&b.all_ms()));
-        let outlook = Outlook { view, jobs };
-        let waiting = app.stall.map(|it| it.main).filter(|it| app.asks.contains_key(&it.key));
-        let start_ms = waiting.and_then(|waiting| outlook.start_ms(app, waiting));
-        let end_ms = Left::measured(view, app).and_then(|left| {
-            let Some(waiting) = waiting.filter(|it| it.hold.reason != Wait::NeedlessCopy) else {
-                return outlook.end_ms(left);
-            };
-            let request = Request::new(view, app, waiting.key, waiting.partition);
-            let nodes = view.cluster().open(waiting.partition);
-            let best = nodes.map(|node| request.speed_of(node).one_task).reduce(f64::max)?;
-            let last_ms = start_ms? + Forecast::work_ms(request) / best;
-            Some(outlook.end_ms(left)?.max(last_ms))
-        });
-        let time = |ms: Option<f64>| ms.filter(|ms| ms.is_finite()).map(|ms| Millis(ms as u64));
-        Self {
-            job: JobStatus::of(view, app),
-            remedy: app.wait().and_then(explain::remedy).map(str::to_owned),
-            starts_in_ms: time(start_ms),
-            ends_in_ms: time(end_ms),
-            due_in_ms: app.due().map(|due| due - view.now),
-        }
+impl Survey<Option<Prospect>> {
+    /// What the application with YARN's id can expect, if it is known.
+    pub fn prospect(id: &str) -> Self {
+        Self::of(Outlook { id: id.into(), ..Outlook::default() })
     }
 }
 
-impl Outlook<'_> {
-    /// The work that the nodes do in a millisecond, when they run only this application's tasks.
-    fn rate(&self, app: &App) -> Option<f64> {
-        let view = self.view;
+#[derive(Clone, Default)]
+struct Outlook {
+    id: String,
+    subject: Option<Subject>,
+    /// Those with measured tasks.
+    jobs: Vec<Job>,
+    /// The other running jobs with the least work, the least first.
+    first_to_end: Vec<Job>,
+    /// For the subject's tasks and theirs: the work that the nodes would do in a millisecond.
+    rates: Vec<(Tasks, f64)>,
+    /// The best rate of the waiting task on any node.
+    best_speed: Option<f64>,
+    /// The time until the room that it waits for is free.
+    room_ms: Option<f64>,
+}
+
+/// The application in question, as of the first slice.
+#[derive(Clone)]
+struct Subject {
+    prospect: Prospect,
+    job: Job,
+    is_measured: bool,
+    waiting: Option<Waiting>,
+    /// The work of one waiting task, and how many of them there are.
+    task_ms: f64,
+    count: u32,
+}
+
+/// What an application has left to do.
+#[derive(Clone, Copy)]
+struct Job {
+    app: AppId,
+    /// Its user's account, if it is in that user's pool.
+    pool: Option<AccountId>,
+    cost: f64,
+    all_ms: f64,
+    waiting_ms: f64,
+    running_ms: f64,
+    tasks: Tasks,
+    /// The part of their partition that its queue may have.
+    ceiling: f64,
+}
+
+/// Where a job's tasks run, and their size.
+type Tasks = (PartitionId, Resources);
+
+impl Job {
+    fn of(view: View, app: &App, left: Option<Left>) -> Self {
         let size = app.seen.largest_task.max(view.config.charge(view.config.minimum_allocation));
         let partition = app.stall.map_or(PartitionId::DEFAULT, |stall| stall.main.partition);
-        let rates = view.cluster().open(partition).map(|node| {
-            let tasks = (node.capacity - node.usage.lasting).holds(size) as f64;
-            tasks * node.rating.cpu.rate(tasks.max(1.0))
-        });
-        let whole = view.cluster()[partition].capacity;
         let ceiling = view.config.charge(limits::ceiling(view, app.queue, partition));
-        Some(rates.sum::<f64>() * ceiling.dominant_share(whole)).filter(|&rate| rate > 0.0)
+        Self {
+            app: app.id,
+            pool: app.pooled.then_some(app.user_account),
+            cost: app.cost,
+            all_ms: left.map_or(0.0, Left::all_ms),
+            waiting_ms: left.map_or(0.0, |left| left.waiting_ms),
+            running_ms: left.map_or(0.0, |left| left.running_ms),
+            tasks: (partition, size),
+            ceiling: ceiling.dominant_share(view.cluster()[partition].capacity),
+        }
+    }
+
+    /// Nothing unless both are in one pool.
+    fn is_ahead_of(&self, other: &Self) -> Option<bool> {
+        (self.pool.is_some() && self.pool == other.pool).then_some(self.cost < other.cost)
+    }
+}
+
+impl Subject {
+    fn of(view: View, app: &App) -> Self {
+        let waiting = app.stall.map(|it| it.main).filter(|it| app.asks.contains_key(&it.key));
+        let request = waiting.map(|it| Request::new(view, app, it.key, it.partition));
+        let left = Left::measured(view, app);
+        Self {
+            prospect: Prospect {
+                job: JobStatus::of(view, app),
+                remedy: app.wait().and_then(explain::remedy).map(str::to_owned),
+                starts_in_ms: None,
+                ends_in_ms: None,
+                due_in_ms: app.due().map(|due| due - view.now),
+            },
+            job: Job::of(view, app, left),
+            is_measured: left.is_some(),
+            waiting,
+            task_ms: request.map_or(0.0, Forecast::work_ms),
+            count: request.map_or(0, |it| it.ask.demand.count),
+        }
+    }
+
+    /// Its waiting request and the reason, unless that has gone since the first slice.
+    fn request<'a>(&self, view: View<'a>) -> Option<(Request<'a>, Wait)> {
+        let (app, waiting) = (view.ledger.apps().get(&self.job.app)?, self.waiting?);
+        let request = || Request::new(view, app, waiting.key, waiting.partition);
+        app.asks.contains_key(&waiting.key).then(|| (request(), waiting.hold.reason))
+    }
+}
+
+impl Gather for Outlook {
+    type Report = Option<Prospect>;
+
+    fn gather(&mut self, slice: &mut Slice) -> Result<(), SliceEnd> {
+        let view = slice.sources.view;
+        if slice.is_first {
+            let app = slice.sources.energy.job(&self.id).and_then(|job| job.app);
+            self.subject = app.map(|app| Subject::of(view, &view.ledger.apps()[&app]));
+        }
+        let Some(subject) = &self.subject else { return Ok(()) };
+        let (own, request) = (subject.job, subject.request(view));
+        while let Some(app) = slice.next_app()? {
+            let Some(left) = Left::measured(view, app) else { continue };
+            slice.spend(app.containers.len().min(SAMPLED));
+            let job = Job::of(view, app, Some(left));
+            self.jobs.push(job);
+            if app.master.is_some() && app.id != own.app {
+                let at = self.first_to_end.partition_point(|it| it.all_ms <= job.all_ms);
+                self.first_to_end.insert(at, job);
+                self.first_to_end.truncate(JOBS_COMPARED);
+            }
+        }
+        for job in self.first_to_end.iter().chain([&own]) {
+            if self.rates.iter().all(|(tasks, _)| *tasks != job.tasks) {
+                self.rates.push((job.tasks, 0.0));
+            }
+        }
+        while let Some(node) = slice.next_node()? {
+            slice.spend(node.containers.len());
+            self.visit(node, request);
+        }
+        Ok(())
+    }
+
+    fn take(&mut self) -> Option<Prospect> {
+        let subject = self.subject.take()?;
+        let start_ms = subject.waiting.and_then(|it| self.start_ms(&subject, it.hold.reason));
+        let end_ms = self.end_ms(&subject.job).filter(|_| subject.is_measured).and_then(|end_ms| {
+            match subject.waiting.filter(|it| it.hold.reason != Wait::NeedlessCopy) {
+                Some(_) => Some(end_ms.max(start_ms? + subject.task_ms / self.best_speed?)),
+                None => Some(end_ms),
+            }
+        });
+        let time = |ms: Option<f64>| ms.filter(|ms| ms.is_finite()).map(|ms| Millis(ms as u64));
+        Some(Prospect {
+            starts_in_ms: time(start_ms),
+            ends_in_ms: time(end_ms),
+            ..subject.prospect
+        })
+    }
+}
+
+impl Outlook {
+    fn visit(&mut self, node: &Node, waiting: Option<(Request, Wait)>) {
+        let is_open_in = |partition| node.status == Status::Open && node.partition == partition;
+        for ((_, size), rate) in self.rates.iter_mut().filter(|((it, _), _)| is_open_in(*it)) {
+            let tasks = (node.capacity - node.usage.lasting).holds(*size) as f64;
+            *rate += tasks * node.rating.cpu.rate(tasks.max(1.0));
+        }
+        let Some((request, reason)) = waiting else { return };
+        let is_open = is_open_in(request.partition);
+        let speed = is_open.then(|| request.speed_of(node).one_task);
+        self.best_speed = self.best_speed.into_iter().chain(speed).reduce(f64::max);
+
+        let Request { view, app, .. } = request;
+        let ready_ms = |size| loans::ready_ms(Forecast::new(request), node, size);
+        let reserved = node.reservation.filter(|it| it.app == app.id);
+        let is_gang = matches!(reason, Wait::Reserved(_)) && app.hints.gang.is_some();
+        let room_ms = match reason {
+            _ if is_gang => reserved.map(|it| ready_ms(it.size)),
+            Wait::Reserved(_) => reserved.map(|_| ready_ms(request.size())),
+            Wait::FasterNode(faster) => (faster == node.id).then(|| ready_ms(request.size())),
+            Wait::NoRoom | Wait::BusyCores | Wait::JobAhead | Wait::Strained => {
+                (is_open && request.locality_at(node).is_some()).then(|| ready_ms(request.size()))
+            }
+            Wait::UserLimit => next_end_ms(view, node, |it| it.user_account == app.user_account),
+            Wait::QueueCeiling(full) => {
+                next_end_ms(view, node, |it| view.queues_above(it).any(|queue| queue == full))
+            }
+            _ => None,
+        };
+        // A gang needs all of its nodes, and any other request one.
+        let pick = if is_gang { f64::max } else { f64::min };
+        self.room_ms = self.room_ms.into_iter().chain(room_ms).reduce(pick);
+    }
+
+    /// The work that the nodes do in a millisecond, when they run only this job's tasks.
+    fn rate(&self, job: &Job) -> Option<f64> {
+        let (_, rate) = self.rates.iter().find(|(tasks, _)| *tasks == job.tasks)?;
+        Some(rate * job.ceiling).filter(|&rate| rate > 0.0)
     }
 
     /// The jobs of its user that come before it take the nodes first. Any other job shares them
     /// equally with it, for as long as both have work.
-    fn end_ms(&self, own: Left) -> Option<f64> {
-        let others = self.jobs.iter().filter(|other| other.app.id != own.app.id);
-        let shared = others.map(|other| match is_ahead(other.app, own.app) {
-            Some(true) => other.all_ms(),
+    fn end_ms(&self, own: &Job) -> Option<f64> {
+        let others = self.jobs.iter().filter(|other| other.app != own.app);
+        let shared = others.map(|other| match other.is_ahead_of(own) {
+            Some(true) => other.all_ms,
             Some(false) => 0.0,
-            None => other.all_ms().min(own.all_ms()),
+            None => other.all_ms.min(own.all_ms),
         });
         let is_placed = own.waiting_ms == 0.0;
-        let work_ms = if is_placed { 0.0 } else { own.all_ms() + shared.sum::<f64>() };
-        Some(own.running_ms.max(work_ms / self.rate(own.app)?))
+        let work_ms = if is_placed { 0.0 } else { own.all_ms + shared.sum::<f64>() };
+        Some(own.running_ms.max(work_ms / self.rate(own)?))
     }
 
-    fn start_ms(&self, app: &App, waiting: Waiting) -> Option<f64> {
-        let view = self.view;
-        let request = Request::new(view, app, waiting.key, waiting.partition);
-        let forecast = Forecast::new(request);
-        let ready_ms = |node| loans::ready_ms(forecast, node, request.size());
-        match waiting.hold.reason {
-            Wait::Reserved(_) if app.hints.gang.is_some() => {
-                let held = request.reserved_nodes().filter_map(|it| Some((it, it.reservation?)));
-                held.map(|(node, it)| loans::ready_ms(forecast, node, it.size)).reduce(f64::max)
-            }
-            Wait::Reserved(_) => request.reserved_nodes().map(ready_ms).reduce(f64::min),
-            Wait::FasterNode(node) => view.cluster().get(node).map(ready_ms),
+    fn start_ms(&self, subject: &Subject, reason: Wait) -> Option<f64> {
+        let own = &subject.job;
+        match reason {
             Wait::NoRoom | Wait::BusyCores | Wait::JobAhead | Wait::Strained => {
-                let nodes = view.cluster().open(waiting.partition);
-                let usable = nodes.filter(|node| request.locality_at(node).is_some());
-                let ahead = self.jobs.iter().filter(|it| is_ahead(it.app, app) == Some(true));
-                let backlog_ms = ahead.map(|it| it.waiting_ms).sum::<f64>() / self.rate(app)?;
-                Some(usable.map(ready_ms).reduce(f64::min)? + backlog_ms)
+                let others = self.jobs.iter().filter(|it| it.app != own.app);
+                let ahead = others.filter(|it| it.is_ahead_of(own) == Some(true));
+                Some(self.room_ms? + ahead.map(|it| it.waiting_ms).sum::<f64>() / self.rate(own)?)
             }
-            Wait::UserLimit => self.next_end_ms(|it| it.user_account == app.user_account),
-            Wait::QueueCeiling(full) => {
-                self.next_end_ms(|other| view.queues_above(other).any(|queue| queue == full))
-            }
-            Wait::MapsFirst => {
-                let own = Left::measured(view, app)?;
-                let reducers_ms = f64::from(request.ask.demand.count) * Forecast::work_ms(request);
-                Some((own.waiting_ms - reducers_ms).max(0.0) / self.rate(app)?)
+            Wait::MapsFirst if subject.is_measured => {
+                let reducers_ms = f64::from(subject.count) * subject.task_ms;
+                Some((own.waiting_ms - reducers_ms).max(0.0) / self.rate(own)?)
             }
             Wait::QueueRunsEnough(_)
             | Wait::UserRunsEnough
@@ -132,27 +260,21 @@ impl Outlook<'_> {
             | Wait::TooManyMasters
             | Wait::LastRoom
             | Wait::MastersInTheWay => {
-                let running = self.jobs.iter().filter(|it| it.app.master.is_some());
-                let others = running.filter(|it| it.app.id != app.id).take(JOBS_COMPARED);
-                others.filter_map(|&it| self.end_ms(it)).reduce(f64::min)
+                self.first_to_end.iter().filter_map(|it| self.end_ms(it)).reduce(f64::min)
             }
-            _ => None,
+            _ => self.room_ms,
         }
-    }
-
-    /// The time until the first task of these applications ends.
-    fn next_end_ms(&self, counts: impl Fn(&App) -> bool) -> Option<f64> {
-        let view = self.view;
-        let jobs = self.jobs.iter().filter(|it| counts(it.app));
-        let tasks = jobs.flat_map(|it| containers(view, it.app)).filter(|it| it.is_busy());
-        let left =
-            |it: &Container| view.estimator.time_left_ms(view.now, &view.cluster()[it.node], it);
-        tasks.map(left).reduce(f64::min)
     }
 }
 
-/// Nothing unless both are in one pool.
-fn is_ahead(one: &App, other: &App) -> Option<bool> {
-    let share_a_pool = one.pooled && other.pooled && one.user_account == other.user_account;
-    share_a_pool.then_some(one.cost < other.cost)
+/// The time until the first measured task of these applications ends on a node.
+fn next_end_ms(view: View, node: &Node, counts: impl Fn(&App) -> bool) -> Option<f64> {
+    let is_counted = |it: &&Container| {
+        let app = it.tenant.filter(|_| it.is_busy()).map(|it| &view.ledger.apps()[&it.app]);
+        app.is_some_and(|app| {
+            counts(app) && app.workload.shows_its_tasks() && view.estimator.has_measured(app.id)
+        })
+    };
+    let tasks = view.ledger.containers_on(node).filter(is_counted);
+    tasks.map(|it| view.estimator.time_left_ms(view.now, node, it)).reduce(f64::min)
 }

@@ -1,11 +1,13 @@
 //! What has happened lately: running totals, and the containers that ended last.
 
 use std::collections::VecDeque;
+use std::mem;
 use std::sync::Arc;
 
 use frugal_model::{Millis, NodeId, Outcome, Role, Submission};
 use serde::{Deserialize, Serialize};
 
+use super::survey::{Gather, Slice, SliceEnd, Sources, Survey};
 use crate::energy::Joules;
 use crate::estimator::Estimator;
 use crate::ledger::{Container, Loan, Tenant};
@@ -35,6 +37,12 @@ pub struct Figures {
     pub joules: Joules,
 }
 
+impl Sources<'_> {
+    pub fn figures(self) -> Figures {
+        Figures { joules: self.energy.joules, ..self.recent.figures }
+    }
+}
+
 struct Ended {
     job: Arc<Submission>,
     node: NodeId,
@@ -43,14 +51,20 @@ struct Ended {
 }
 
 /// One container on the timeline. Its times count back from now.
-#[derive(Serialize)]
-pub(crate) struct Span<'a> {
-    job: &'a str,
-    node: &'a str,
-    role: Role,
-    loan: bool,
-    from_ms: Millis,
-    to_ms: Millis,
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Span {
+    /// YARN's id for its application.
+    pub job: String,
+    /// Its node's name.
+    pub node: String,
+    /// What it is for.
+    pub role: Role,
+    /// Whether it was lent.
+    pub loan: bool,
+    /// Its grant.
+    pub from_ms: Millis,
+    /// Its end, or 0 while it runs.
+    pub to_ms: Millis,
 }
 
 #[derive(Default)]
@@ -89,20 +103,52 @@ impl Recent {
         }
         self.ended.push_back(ended);
     }
+}
 
-    pub fn timeline<'a>(&'a self, view: View<'a>) -> Vec<Span<'a>> {
-        let span = |job: &'a Submission, node, (role, granted, loan), ended: Millis| {
-            let node = &view.cluster().get(node)?.name;
+impl Survey<Vec<Span>> {
+    /// The containers that ended last, and some that run.
+    pub fn timeline() -> Self {
+        Self::of(Timeline::default())
+    }
+}
+
+#[derive(Clone, Default)]
+struct Timeline {
+    ended: Vec<Span>,
+    running: Vec<Span>,
+}
+
+impl Gather for Timeline {
+    type Report = Vec<Span>;
+
+    fn gather(&mut self, slice: &mut Slice) -> Result<(), SliceEnd> {
+        let Sources { view, recent, .. } = slice.sources;
+        let span = |job: &Submission, node, (role, granted, loan), ended: Millis| {
+            let (job, node) = (job.id.clone(), view.cluster().get(node)?.name.clone());
             let (from_ms, to_ms) = (view.now - granted, view.now - ended);
-            Some(Span { job: &job.id, node, role, loan: loan != Loan::No, from_ms, to_ms })
+            Some(Span { job, node, role, loan: loan != Loan::No, from_ms, to_ms })
         };
-        let containers = view.cluster().nodes().flat_map(|node| view.ledger.containers_on(node));
-        let running = containers.filter_map(|container| {
-            let Tenant { app, role, granted, loan, .. } = container.tenant?;
-            let job = &view.ledger.apps()[&app].submission;
-            span(job, container.node, (role, granted, loan), view.now)
-        });
-        let ended = self.ended.iter().filter_map(|it| span(&it.job, it.node, it.tenant, it.at));
-        ended.chain(running.take(SPANS_KEPT)).collect()
+        // These come first, so that one which ends during the survey is not there twice.
+        if slice.is_first {
+            let ended = recent.ended.iter();
+            self.ended.extend(ended.filter_map(|it| span(&it.job, it.node, it.tenant, it.at)));
+        }
+        while self.running.len() < SPANS_KEPT
+            && let Some(node) = slice.next_node()?
+        {
+            slice.spend(node.containers.len());
+            let running = view.ledger.containers_on(node).filter_map(|container| {
+                let Tenant { app, role, granted, loan, .. } = container.tenant?;
+                let job = &view.ledger.apps()[&app].submission;
+                span(job, node.id, (role, granted, loan), view.now)
+            });
+            self.running.extend(running.take(SPANS_KEPT - self.running.len()));
+        }
+        Ok(())
+    }
+
+    fn take(&mut self) -> Vec<Span> {
+        let Self { ended, running } = mem::take(self);
+        ended.into_iter().chain(running).collect()
     }
 }

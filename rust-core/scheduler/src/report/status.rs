@@ -1,8 +1,11 @@
 //! The queues and the jobs, as `frugal status` and the Scheduler page show them.
 
+use std::mem;
+
 use frugal_model::{Millis, QueueId};
 use serde::{Deserialize, Serialize};
 
+use super::survey::{Gather, Slice, SliceEnd, Survey};
 use super::{Figures, explain};
 use crate::ledger::{AccountId, App, Usage};
 use crate::view::View;
@@ -71,15 +74,40 @@ pub struct Reason {
     pub for_ms: Millis,
 }
 
-impl Status {
-    pub(crate) fn of(view: View, figures: Figures) -> Self {
-        let mut apps = Vec::from_iter(view.ledger.apps().values());
-        apps.sort_by_key(|app| app.arrival);
-        Self {
-            queues: (0..view.config.queues.len()).map(|at| queue(view, QueueId(at))).collect(),
-            jobs: apps.into_iter().map(|app| JobStatus::of(view, app)).collect(),
-            figures,
+impl Survey<Status> {
+    /// Every queue and application.
+    pub fn status() -> Self {
+        Self::of(Rows::default())
+    }
+}
+
+#[derive(Clone, Default)]
+struct Rows {
+    queues: Vec<QueueStatus>,
+    /// Each with its place among the submissions.
+    jobs: Vec<(u64, JobStatus)>,
+    figures: Figures,
+}
+
+impl Gather for Rows {
+    type Report = Status;
+
+    fn gather(&mut self, slice: &mut Slice) -> Result<(), SliceEnd> {
+        let view = slice.sources.view;
+        while let Some(id) = slice.next_queue()? {
+            self.queues.push(queue(view, id));
         }
+        while let Some(app) = slice.next_app()? {
+            self.jobs.push((app.arrival, JobStatus::of(view, app)));
+        }
+        self.figures = slice.sources.figures();
+        Ok(())
+    }
+
+    fn take(&mut self) -> Status {
+        let Self { queues, mut jobs, figures } = mem::take(self);
+        jobs.sort_by_key(|&(arrival, _)| arrival);
+        Status { queues, jobs: jobs.into_iter().map(|(_, job)| job).collect(), figures }
     }
 }
 

@@ -119,7 +119,8 @@ pub(crate) fn masters_limit(view: View, queue: QueueId, partition: PartitionId) 
         return ceiling.scaled(share).rounded_up(view.config.minimum_allocation);
     }
     // As under the Fair Scheduler, the ceiling stands in for a share of nothing.
-    let own = limits::fair_share(view, queue, partition);
+    let is_idle = view.account(queue).apps == 0;
+    let own = if is_idle { Resources::ZERO } else { limits::fair_share(view, queue, partition) };
     Resources(array::from_fn(|at| {
         let whole = if own.0[at] > 0 { own.0[at] } else { ceiling.0[at] };
         (whole as f64 * share - 1e-3).ceil() as i64

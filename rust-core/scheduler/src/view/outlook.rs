@@ -16,8 +16,7 @@ struct Phase {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Left<'a> {
-    pub app: &'a App,
+pub(crate) struct Left {
     /// The work of its tasks without a container.
     pub waiting_ms: f64,
     /// The time that its slowest running task has left.
@@ -26,15 +25,15 @@ pub(crate) struct Left<'a> {
     phases: [Phase; 2],
 }
 
-impl<'a> Left<'a> {
+impl Left {
     /// Nothing for executors, whose work YARN cannot see.
-    pub fn of(view: View, app: &'a App) -> Option<Self> {
+    pub fn of(view: View, app: &App) -> Option<Self> {
         if !app.workload.shows_its_tasks() {
             return None;
         }
         let fastest = view.cluster().open(PartitionId::DEFAULT).next();
         let fastest = fastest.map_or(1.0, |node| node.rating.cpu.one_task);
-        let mut left = Self { app, waiting_ms: 0.0, running_ms: 0.0, phases: Default::default() };
+        let mut left = Self { waiting_ms: 0.0, running_ms: 0.0, phases: Default::default() };
         for tasks in waiting(view, app).filter(|tasks| tasks.role != Role::Master) {
             left.waiting_ms += tasks.total_work_ms;
             let each_ms = tasks.total_work_ms / f64::from(tasks.tasks) / fastest;
@@ -51,7 +50,7 @@ impl<'a> Left<'a> {
     }
 
     /// The same, but nothing until one of its tasks has been timed.
-    pub fn measured(view: View, app: &'a App) -> Option<Self> {
+    pub fn measured(view: View, app: &App) -> Option<Self> {
         view.estimator.has_measured(app.id).then(|| Self::of(view, app)).flatten()
     }
 

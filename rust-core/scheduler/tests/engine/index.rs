@@ -44,7 +44,7 @@ fn reclassed(engine: &mut Engine, now: Millis) -> Vec<Decision> {
 
 #[test]
 fn three_generations_of_boards_fall_into_three_classes() {
-    let nodes = shelf(Config::default()).nodes();
+    let nodes = shelf(Config::default()).report(Survey::nodes());
     let classes: Vec<_> = nodes.iter().map(|node| &*node.class).collect();
     assert_eq!(classes, ["slow", "medium", "fast"]);
     assert!((nodes[1].index - 1.0).abs() < 1e-9, "a Pi 4 is the unit");
@@ -73,5 +73,5 @@ fn the_operators_class_stands() {
     config.node_classes.insert("pi5".into(), "kiosk".into());
     let engine = shelf(config);
     assert_eq!(engine.class(NodeId(5)), Some("kiosk"));
-    assert_eq!(engine.nodes()[2].class_source, Source::Operator);
+    assert_eq!(engine.report(Survey::nodes())[2].class_source, Source::Operator);
 }

@@ -7,6 +7,7 @@ mod packing;
 mod progress;
 mod reports;
 mod stalls;
+mod surveys;
 mod tuned;
 
 use frugal_scheduler::*;

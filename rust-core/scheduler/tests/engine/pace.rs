@@ -89,7 +89,7 @@ fn a_job_that_waits_for_its_disk_runs_slower_within_the_same_slack() {
     assert_eq!(rig.board(1), None);
     let demand = Demand { cpu_ms: 9000.0, short_ms: 900.0, streamed_mb: 900.0, spilled_mb: 0.0 };
     assert_eq!(rig.need(1, BOARD, demand), Some(1300));
-    let energy = rig.engine.energy();
+    let energy = rig.engine.report(Survey::energy());
     assert_eq!(
         (energy.jobs[0].reference, energy.jobs[0].joules.modelled),
         (Some(Reference::Io), 40.0)

@@ -61,8 +61,8 @@ fn a_node_under_strain_takes_fewer_tasks_loses_none_and_says_why() {
     let running = rig.ask(MAPS, &[0, 0, 0]);
     rig.probe(1, 4.0, Some(Strain { cause: Cause::Throttling, most_tasks: 2 }));
     assert_eq!(rig.ask(MAPS, &[0, 0, 0]), []);
-    assert!(rig.engine.nodes()[0].notes[0].contains("throttled by heat"));
-    assert_eq!(rig.engine.nodes()[0].tasks, 3);
+    assert!(rig.engine.report(Survey::nodes())[0].notes[0].contains("throttled by heat"));
+    assert_eq!(rig.engine.report(Survey::nodes())[0].tasks, 3);
 
     rig.end(running[0]);
     assert_eq!(rig.wait(2), []);
@@ -76,7 +76,8 @@ fn a_node_under_strain_takes_fewer_tasks_loses_none_and_says_why() {
 fn speeds_outlast_a_node_and_an_engine_but_not_a_change_of_machine() {
     let mut rig = Rig::new(&[1.0, 1.0]);
     rig.run_lopsided(Outline::default());
-    let (learned, saved) = (rig.speed(2), serde_json::to_string(&rig.engine.learned()).unwrap());
+    let (learned, saved) =
+        (rig.speed(2), serde_json::to_string(&rig.engine.report(Survey::learned())).unwrap());
     assert!(learned < 0.9);
 
     rig.tell(Event::NodeRemoved { node: NodeId(2) });
@@ -95,5 +96,9 @@ fn speeds_outlast_a_node_and_an_engine_but_not_a_change_of_machine() {
     }
     let mut next = Rig::new(&[]);
     next.tell(restore.clone());
-    assert!(serde_json::to_string(&next.engine.learned()).unwrap().contains("total_work_ms"));
+    assert!(
+        serde_json::to_string(&next.engine.report(Survey::learned()))
+            .unwrap()
+            .contains("total_work_ms")
+    );
 }

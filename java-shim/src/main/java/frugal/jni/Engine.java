@@ -11,5 +11,8 @@ public interface Engine {
   /** A report on one of the topics in {@code session.rs}. The request and the answer are JSON. */
   String report(String topic, String request) throws EngineException;
 
+  /** Gathers a survey's next slice, and says whether that completes it. */
+  boolean gather(Survey survey) throws EngineException;
+
   void close();
 }

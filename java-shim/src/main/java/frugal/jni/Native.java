@@ -34,6 +34,15 @@ public final class Native {
 
   static native void close(long handle) throws EngineException;
 
+  /** Returns the handle of a report on one of the topics in {@code survey.rs}. */
+  static native long openSurvey(String topic, String subject) throws EngineException;
+
+  static native boolean gather(long handle, long survey) throws EngineException;
+
+  static native String takeSurvey(long survey) throws EngineException;
+
+  static native void closeSurvey(long survey) throws EngineException;
+
   /** Probes this machine. Returns the next watch, whose {@code facts} are the post. */
   public static native String probe(String situation, String watch) throws EngineException;
 

@@ -41,6 +41,11 @@ public final class NativeEngine implements Engine {
   }
 
   @Override
+  public synchronized boolean gather(Survey survey) throws EngineException {
+    return Native.gather(handle, survey.handle());
+  }
+
+  @Override
   public synchronized void close() {
     long closing = handle;
     handle = 0;

@@ -85,6 +85,7 @@ public class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, Frugal
   private CurrentSettings settings;
   private Cluster cluster;
   private EngineService engine;
+  private Reports reports;
   private Allocations allocations;
   private SchedulerEventHandler eventHandler;
   private QueueKeeper keeper;
@@ -110,7 +111,9 @@ public class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, Frugal
     applications = new ConcurrentHashMap<>();
     cluster =
         new Cluster(conf, rmContext, settings, new Base(), nodeTracker, new Attempts(applications));
-    Learning learning = new Learning(conf, (topic, request) -> engine.report(topic, request));
+    Learning learning =
+        new Learning(
+            conf, topic -> reports.get(topic), (topic, body) -> engine.report(topic, body));
     engine = new EngineService(writeLock, rmContext, settings, cluster, learning::teach);
     keeper = new QueueKeeper(writeLock, settings, cluster.queues, cluster.applications, engine);
     allocations = new Allocations(cluster, engine);
@@ -118,7 +121,7 @@ public class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, Frugal
     submissions = new Submissions(settings, cluster.queues, this::getMaxClusterLevelAppPriority);
     rmContext.getQueuePlacementManager().updateRules(Collections.singletonList(submissions));
 
-    Reports reports = new Reports(engine);
+    reports = new Reports(engine, readLock, cluster, settings);
     Supplier<QueueReport> queueReport =
         () -> QueueReport.of(reports, settings.get(), cluster.attempts, nodeTracker);
     backend =
@@ -354,12 +357,12 @@ public class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, Frugal
 
   /**
    * Checks the engine's own invariants, and compares its books with Hadoop's objects. Safe at any
-   * time and from any thread, but scheduling pauses while it runs.
+   * time and from any thread; scheduling goes on between its slices.
    *
    * @return a line for each fault; empty when all agrees
    */
   public List<String> audit() {
-    return engine.audit();
+    return reports.audit();
   }
 
   @VisibleForTesting

@@ -132,6 +132,6 @@ class LearningTest extends Rig {
   }
 
   private boolean hasLearnedSpeed() {
-    return scheduler.engine().report("nodes", "").contains("\"source\":\"tasks\"");
+    return scheduler.backend().reports.get("nodes").contains("\"source\":\"tasks\"");
   }
 }

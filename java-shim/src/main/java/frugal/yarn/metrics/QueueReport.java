@@ -79,7 +79,7 @@ public final class QueueReport {
   /** Null while the engine is being rebuilt. It holds the scheduler's lock only for the engine. */
   public static QueueReport of(
       Reports reports, Settings settings, Attempts attempts, ClusterNodeTracker<FrugalNode> nodes) {
-    QueueReport report = Json.GSON.fromJson(reports.get("queues", ""), QueueReport.class);
+    QueueReport report = Json.GSON.fromJson(reports.get("queues"), QueueReport.class);
     if (report != null) {
       report.countsVcores = settings.config.countsVcores;
       report.sumApplications(attempts, nodes);

@@ -8,8 +8,6 @@ import frugal.jni.Wire;
 import frugal.yarn.conf.CurrentSettings;
 import frugal.yarn.conf.Settings;
 import java.io.IOException;
-import java.util.Collections;
-import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantReadWriteLock.WriteLock;
@@ -183,21 +181,6 @@ public final class EngineService extends AbstractService {
     }
   }
 
-  public List<String> audit() {
-    lock.lock();
-    try {
-      settle(null);
-      if (engine == null) {
-        return Collections.singletonList("There is no engine: it is stopped, or awaits a rebuild");
-      }
-      return Audit.compare(cluster, settings.get(), engine.report("books", ""));
-    } catch (EngineException e) {
-      return Collections.singletonList("The engine cannot show its books: " + e.getMessage());
-    } finally {
-      lock.unlock();
-    }
-  }
-
   /** The engine's report on a topic, or null if it cannot give one now. Both texts are JSON. */
   public String report(String topic, String request) {
     try {
@@ -210,10 +193,19 @@ public final class EngineService extends AbstractService {
 
   /** The same for a request from outside, which the engine may refuse. */
   String ask(String topic, String request) throws EngineException {
+    return read(it -> it.report(topic, request));
+  }
+
+  interface Reader<T> {
+    T read(Engine engine) throws EngineException;
+  }
+
+  /** Runs a reader under the lock, once the engine is up to date. Null while there is none. */
+  <T> T read(Reader<T> reader) throws EngineException {
     lock.lock();
     try {
       settle(null);
-      return engine == null ? null : engine.report(topic, request);
+      return engine == null ? null : reader.read(engine);
     } finally {
       lock.unlock();
     }

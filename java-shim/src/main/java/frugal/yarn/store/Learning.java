@@ -10,6 +10,8 @@ import java.io.IOException;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
+import java.util.function.UnaryOperator;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.service.AbstractService;
 import org.apache.hadoop.util.Daemon;
@@ -24,20 +26,21 @@ import org.slf4j.LoggerFactory;
  */
 public final class Learning extends AbstractService {
   private static final Logger LOG = LoggerFactory.getLogger(Learning.class);
-  private static final String TOPIC = "learning";
+  private static final String RESTORE = "restore";
   private static final int SAVE_EVERY_HEARTBEATS = 30;
   private static final int LAST_SAVE_SECONDS = 5;
 
   /** Frugal's tag is shorter than this. */
   private static final int TAG_LENGTH = 64;
 
-  /** The engine's report on a topic, or null while there is none. */
-  public interface Source {
-    String report(String topic, String request);
-  }
-
   private final Configuration conf;
-  private final Source engine;
+
+  /** The engine's report on a topic, or null while there is none. */
+  private final UnaryOperator<String> reports;
+
+  /** Tells the engine something on a topic. */
+  private final BiConsumer<String, String> engine;
+
   private final LearnedFile file;
   private final ScheduledExecutorService keeper =
       Executors.newSingleThreadScheduledExecutor(new Daemon.DaemonFactory());
@@ -53,8 +56,10 @@ public final class Learning extends AbstractService {
   private boolean loaded;
   private boolean warned;
 
-  public Learning(Configuration conf, Source engine) {
+  public Learning(
+      Configuration conf, UnaryOperator<String> reports, BiConsumer<String, String> engine) {
     super("Frugal learning");
+    this.reports = reports;
     this.engine = engine;
     this.conf = conf;
     this.file = new LearnedFile(conf);
@@ -64,7 +69,7 @@ public final class Learning extends AbstractService {
   public void teach(Engine pupil) {
     try {
       if (learned != null) {
-        pupil.report(TOPIC, restoring(learned));
+        pupil.report(RESTORE, learned);
       }
     } catch (EngineException e) {
       LOG.warn("Frugal's new engine starts without what the last one learned: {}", e.getMessage());
@@ -113,7 +118,7 @@ public final class Learning extends AbstractService {
   }
 
   private String cluster() {
-    String report = engine.report(TOPIC, "\"cluster\"");
+    String report = reports.apply("cluster");
     if (report == null) {
       return null;
     }
@@ -140,7 +145,7 @@ public final class Learning extends AbstractService {
         }
       } finally {
         // The next engine needs this, with or without the file.
-        String report = engine.report(TOPIC, "\"save\"");
+        String report = reports.apply("learned");
         learned = report == null ? learned : report;
       }
       if (learned != null) {
@@ -163,11 +168,7 @@ public final class Learning extends AbstractService {
       measures = stored.get("jobs").toString();
     }
     learned = stored.get("engine").toString();
-    engine.report(TOPIC, restoring(learned));
+    engine.accept(RESTORE, learned);
     LOG.info("Frugal has read what it learned from {}", file);
-  }
-
-  private static String restoring(String learned) {
-    return "{\"restore\":" + learned + "}";
   }
 }

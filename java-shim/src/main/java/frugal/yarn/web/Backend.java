@@ -15,7 +15,7 @@ public final class Backend {
     Backend backend();
   }
 
-  final Reports reports;
+  public final Reports reports;
   public final Posts posts;
   public final Learning learning;
   final SchedulerInfoBuilder schedulerInfo;

@@ -97,7 +97,7 @@ public final class Endpoint extends HttpServlet {
 
   private String report(String path, HttpServletRequest request) throws Refusal {
     if (path.equals(EndpointPaths.NODES)) {
-      return backend().reports.get("nodes", "");
+      return backend().reports.get("nodes");
     } else if (path.equals(EndpointPaths.STATUS)) {
       Status status = new Viewer(manager(), backend().reports, request).status();
       return status == null ? null : Json.GSON.toJson(status);
@@ -120,8 +120,7 @@ public final class Endpoint extends HttpServlet {
     if (app == null || !viewer.mayView(app)) {
       throw new Refusal(SC_FORBIDDEN, "There is no such application, or you may not view it");
     }
-    String name = Json.GSON.toJson(app.getApplicationId().toString());
-    String prospect = backend().reports.get("prospect", name);
+    String prospect = backend().reports.get("prospect", app.getApplicationId().toString());
     return prospect == null
         ? null
         : String.format(

@@ -38,7 +38,7 @@ public final class SchedulerPage extends RmView {
       Reports reports = Backend.of(manager).reports;
       Viewer viewer = new Viewer(manager, reports, request());
       Status status = viewer.status();
-      String nodes = reports.get("nodes", "");
+      String nodes = reports.get("nodes");
       if (status == null || nodes == null) {
         html.p().__("Frugal is rebuilding its engine.").__();
         return;

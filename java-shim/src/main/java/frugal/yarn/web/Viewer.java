@@ -43,7 +43,7 @@ final class Viewer {
   }
 
   Status status() {
-    Status status = Json.GSON.fromJson(reports.get("status", ""), Status.class);
+    Status status = Json.GSON.fromJson(reports.get("status"), Status.class);
     if (status == null) {
       return null;
     }
@@ -61,7 +61,7 @@ final class Viewer {
 
   /** The report of {@code frugal energy}, as JSON. */
   String energy() {
-    String text = reports.get("energy", "");
+    String text = reports.get("energy");
     if (text == null) {
       return null;
     }
@@ -75,7 +75,7 @@ final class Viewer {
   }
 
   List<Status.Span> timeline() {
-    String report = reports.get("timeline", "");
+    String report = reports.get("timeline");
     return report == null
         ? Collections.emptyList()
         : Arrays.stream(Json.GSON.fromJson(report, Status.Span[].class))
