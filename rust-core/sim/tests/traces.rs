@@ -464,6 +464,10 @@ fn a_small_file_that_unpacks_to_gigabytes_is_refused_early() {
         (flood(b'\n', usual), "blanks"),
         (flood(0, huge), "window is over 100 MB"),
         ([zstd(SPARK), flood(b'a', usual)].concat(), ":8: the line is over 64 MB"),
+        (
+            [zstd(SPARK), zstd(&"\n".repeat(1 << 17)).repeat(90), zstd(SPARK)].concat(),
+            "10 million lines",
+        ),
         (zstd(&format!("{SPARK}{}", "x\n".repeat(2000))), "over 1000 lines are bad"),
         (zstd(&format!("{{\"apps\":{}", "[".repeat(100_000))), "not a whole list"),
     ] {

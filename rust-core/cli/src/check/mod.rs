@@ -113,8 +113,15 @@ impl Check {
         let Some(written) = files::read(&self.folder, found) else {
             return Ok(report);
         };
-        let [manager, node, job] = [Reader::Manager, Reader::Node, Reader::Job]
+        let sites = [Reader::Manager, Reader::Node, Reader::Job]
             .map(|reader| Site::of_written(&self.folder, reader.resources(), &written));
+        let [manager, node, job] = match sites {
+            [Ok(manager), Ok(node), Ok(job)] => [manager, node, job],
+            sites => {
+                found.extend(sites.into_iter().filter_map(Result::err).map(|it| *it));
+                return Ok(report);
+            }
+        };
         // What was brought with the folder is preferred, whichever machine it is judged for.
         let Reading { config, usual_queue } =
             scheduler::check(&manager, &job, layout::is_copy(&self.folder), found);

@@ -15,6 +15,8 @@ use frugal_scheduler::config::{Setting, java_float, java_long};
 use self::file::Property;
 use crate::finding::{Finding, Outcome, Place};
 
+const MOST_EXPANDED_BYTES: usize = 32 << 20;
+
 /// Whose view of the folder it is. Each reads its own files, in its own order.
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Reader {
@@ -74,11 +76,15 @@ impl Site {
         for resource in resources.iter().filter(|it| !it.ends_with("-default.xml")) {
             written.extend(file::read(folder, resource)?.properties);
         }
-        Ok(Self::of_written(folder, resources, &written))
+        Self::of_written(folder, resources, &written)
     }
 
     /// The same, from properties that have been read.
-    pub fn of_written(folder: &Path, resources: &[&str], written: &[Property]) -> Self {
+    pub fn of_written(
+        folder: &Path,
+        resources: &[&str],
+        written: &[Property],
+    ) -> Result<Self, Box<Finding>> {
         let mut site = Self { folder: folder.into(), ..Self::default() };
         for &resource in resources {
             let Some(part) = resource.strip_suffix("-default.xml") else {
@@ -91,7 +97,28 @@ impl Site {
                 site.set(Property { key, value, is_final: false, resource, place: None });
             }
         }
-        site
+        site.require_bounded().map(|()| site)
+    }
+
+    /// Many short values can each name one that is huge.
+    fn require_bounded(&self) -> Result<(), Box<Finding>> {
+        let mut total = 0;
+        for (key, property) in &self.in_force {
+            let value = property.value.as_deref().filter(|it| it.contains("${"));
+            total += value.and_then(|it| self.expand(it)).map_or(0, |it| it.len());
+            if total > MOST_EXPANDED_BYTES {
+                let problem = format!(
+                    "Variables make the values over {} MB in all, so they are not read",
+                    MOST_EXPANDED_BYTES >> 20
+                );
+                return Err(self
+                    .place(key)
+                    .error(Outcome::Fails, problem)
+                    .fix("Shorten what this value names")
+                    .into());
+            }
+        }
+        Ok(())
     }
 
     fn set(&mut self, property: Property) {

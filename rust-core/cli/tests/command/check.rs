@@ -480,6 +480,10 @@ fn a_flood_of_keys_a_huge_value_and_deep_nesting_give_a_short_report() {
     let huge = format!("{MINIMUM}={}", "9".repeat(100_000));
     let (code, report) = Host::new(9000, &[&huge], &[]).run("etc/hadoop", &[]);
     assert!(code == 1 && report.len() < 5000 && report.contains("9\" is not a whole number"));
+    let named =
+        Vec::from_iter((0..400).map(|nth| format!("key{nth}=${{{MINIMUM}}}")).chain([huge]));
+    Host::new(9000, &Vec::from_iter(named.iter().map(String::as_str)), &[])
+        .assert_finds("error fails", &["over 32 MB in all"]);
     Host::new(9000, &[&"<a>".repeat(100_000)], &[])
         .assert_finds("error fails", &["nests more than 64"]);
 }

@@ -16,6 +16,8 @@ const HEAD: usize = 1 << 16;
 const LARGEST_CONTENT: u64 = 1 << 30;
 /// An event of Spark's can hold a query's whole plan.
 const LONGEST_LINE: usize = 64 << 20;
+/// Lines take time however short they are, so each counts as at least so many bytes.
+const BYTES_A_LINE: u64 = 100;
 const MOST_SKIPPED: usize = 1000;
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 const CUT_SHORT: &str = "its compressed data is cut short or damaged";
@@ -111,6 +113,12 @@ impl Source {
                 return self.finish(warnings).map(|()| None);
             }
             self.line = self.line_breaks + 1;
+            let most = self.limit / BYTES_A_LINE;
+            if self.line as u64 > most {
+                return Err(
+                    self.bad_file(format!("it has over {} million lines", most / 1_000_000))
+                );
+            }
             match str::from_utf8(&self.rest_of_line()?).map(str::trim) {
                 Ok("") => {}
                 Ok(line) => return Ok(Some(line.to_owned())),
