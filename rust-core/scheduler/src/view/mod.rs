@@ -1,5 +1,6 @@
 //! What the stages may read, and the questions about it that have one right answer: what the
-//! operator's [`limits`] allow, whether an application can make [`progress`], and what a node's
+//! operator's [`limits`] allow, whether an application can make [`progress`], which [`loans`] may be
+//! recalled, what each queue is [`due`], and what a node's
 //! [`timeline`] holds. There is no policy here.
 
 pub(crate) mod am_share;
