@@ -86,12 +86,13 @@ pub(super) fn now_or_later<'a>(filter: &Filter<'a>, offer: Offer<'a>) -> Result<
         return Ok(now.offer);
     }
 
-    let later = rivals.into_iter().filter(|rival| match stream {
+    let mut later = rivals;
+    later.retain(|rival| match stream {
         true => filter.now(rival.node).is_err(),
         false => rival.node.id != now.offer.node.id,
     });
     let spill_limit = SPILLS_FOR_A_VCORE * view.cluster().backed().vcores().max(1) as f64;
-    match (first_to_wait_for(request, forecast, now, later, stream), stream) {
+    match (first_to_wait_for(request, forecast, now, &later, stream), stream) {
         (Some(node), false) => Err(Until::FasterNode.because(Wait::FasterNode(node))),
         (Some(node), true) => Err(Until::NextCall.because(Wait::NearData(node))),
         (None, true) if view.ledger.remote_readers() as f64 >= spill_limit => {
@@ -106,7 +107,7 @@ fn first_to_wait_for<'a>(
     request: Request<'a>,
     forecast: Forecast<'a>,
     now: Slot,
-    later: impl Iterator<Item = Offer<'a>>,
+    later: &[Offer<'a>],
     stream: bool,
 ) -> Option<NodeId> {
     let Request { view, ask, .. } = request;
@@ -115,8 +116,15 @@ fn first_to_wait_for<'a>(
     // A grant made later reaches the application only with its next heartbeat.
     let horizon_ms = margin * now.finish_ms - view.heartbeats_ms(1);
     let mut to_do = f64::from(ask.demand.count) + (ahead_ms / forecast.work_ms).ceil();
+    // Timelines are dear, so they are read only while idle nodes in their place could do.
+    let if_idle = |it: &Offer| horizon_ms * request.speed_of(it.node).capacity / forecast.work_ms;
+    let mut at_best: f64 = later.iter().map(if_idle).sum();
     let mut first = None;
-    for rival in later {
+    for &rival in later {
+        if at_best.ceil() < to_do {
+            break;
+        }
+        at_best -= if_idle(&rival);
         let wanted = if stream { ask.count_at(rival.node.host).into() } else { f64::INFINITY };
         let tasks = forecast.tasks_within(rival, horizon_ms).clamp(0.0, wanted);
         first = first.or((tasks > 0.0).then_some(rival.node.id));
