@@ -106,7 +106,8 @@ impl Sizer {
             }
             Event::NodeRemoved { node } => self.is_stale |= self.nodes.remove(&node).is_some(),
             Event::AppRemoved { app } => {
-                if self.asked_mb.remove(&app).is_some() && self.any_is_whole {
+                let had_asked = self.asked_mb.remove(&app).is_some();
+                if had_asked && self.any_is_whole {
                     self.review_at_once();
                 }
             }

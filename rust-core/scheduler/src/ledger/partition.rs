@@ -113,6 +113,11 @@ impl Partition {
         })
     }
 
+    /// How many open nodes have any memory available.
+    pub fn count_with_room(&self) -> usize {
+        self.by_room.len()
+    }
+
     /// The open nodes that are reserved, and seem to have `size` free meanwhile.
     pub fn with_idle_room(&self, size: Resources) -> impl Iterator<Item = NodeId> {
         let nodes = self.reserved_by_idle_room.iter();

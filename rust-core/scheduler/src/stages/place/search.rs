@@ -55,12 +55,22 @@ pub(super) fn best<'a>(filter: &Filter<'a>) -> Result<Offer<'a>, Hold> {
     if there_may_be_more && minds_whole_nodes(request) {
         search.compare(view.ledger.lasting_nodes());
     }
-    if there_may_be_more && search.is_further_than(Locality::Host) {
-        search.compare(request.hosts(ask.places()));
-    }
-    if there_may_be_more && search.is_further_than(Locality::Rack) {
-        let rack = |place| cluster.at(place).take_while(move |node| node.rack == place);
-        search.compare(ask.places().flat_map(rack));
+    // In a full cluster, fewer nodes have room than the request names.
+    if there_may_be_more && cluster[partition].count_with_room() < ask.places().len() {
+        for level in [Locality::Host, Locality::Rack] {
+            let nodes = cluster.with_room(partition, size);
+            if search.is_further_than(level) {
+                search.compare(nodes.filter(|node| ask.locality_at(node) == Some(level)));
+            }
+        }
+    } else if there_may_be_more {
+        if search.is_further_than(Locality::Host) {
+            search.compare(request.hosts(ask.places()));
+        }
+        if search.is_further_than(Locality::Rack) {
+            let rack = |place| cluster.at(place).take_while(move |node| node.rack == place);
+            search.compare(ask.places().flat_map(rack).take(TRIED));
+        }
     }
     search.best.map(|(offer, _)| offer).ok_or_else(|| filter.hold(search.furthest))
 }
