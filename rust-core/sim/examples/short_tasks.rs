@@ -1,7 +1,8 @@
-//! Streams of 2-second tasks on the 13 standard boards, with most of their data on three.
+//! Streams of short tasks on the 13 standard boards, with most of their data on three.
 //!
-//! `cargo run --release -p frugal-sim --example short_tasks -- [FOLDER]` prints simulated response
-//! times with and without two-step scheduling, and writes the workloads for the replay harness.
+//! `cargo run --release -p frugal-sim --example short_tasks -- [FOLDER [SECONDS]]` prints simulated
+//! response times with and without two-step scheduling, and writes the workloads for the replay
+//! harness. A task has 2 seconds of work, unless that is given.
 
 use std::error::Error;
 use std::path::Path;
@@ -19,26 +20,27 @@ const LAYOUTS: [(&str, [usize; 3]); 3] =
 const HOT_PART: f64 = 0.8;
 const REMOTE_PART: f64 = 0.5;
 const LOAD: f64 = 0.7;
-const WORK: Millis = Millis(2000);
 const CONTAINER_MB: i64 = 512;
 const STREAMS: u64 = 3;
-const SPAN_MS: f64 = 200_000.0;
+/// Tasks arrive for this many times the work of one.
+const SPAN: f64 = 100.0;
 
 /// Each stream is one application, whose tasks arrive at random.
-fn workload(hot: [usize; 3], seed: u64) -> Replay {
+fn workload(hot: [usize; 3], work: Millis, seed: u64) -> Replay {
     let (nodes, mut rng) = (Board::standard(), Rng::with_seed(seed));
     let cold = Vec::from_iter((0..nodes.len()).filter(|node| !hot.contains(node)));
     let usable = |it: &Board| it.speed * it.cores.min((it.memory_mb / CONTAINER_MB) as f64);
-    let gap_ms = (STREAMS * WORK.0) as f64 / (LOAD * nodes.iter().map(usable).sum::<f64>());
+    let gap_ms = (STREAMS * work.0) as f64 / (LOAD * nodes.iter().map(usable).sum::<f64>());
     let streams = (0..STREAMS).map(|nth| {
         let times = iter::successors(Some(0.0), |at| Some(at - gap_ms * (1.0 - rng.f64()).ln()));
-        let arrivals_ms =
-            Vec::from_iter(times.take_while(|&at| at < SPAN_MS).map(|at| Millis(at as u64)));
+        let arrivals_ms = Vec::from_iter(
+            times.take_while(|&at| at < SPAN * work.as_f64()).map(|at| Millis(at as u64)),
+        );
         let homes = Vec::from_iter(arrivals_ms.iter().map(|_| {
             let among = if rng.f64() < HOT_PART { &hot[..] } else { &cold };
             among[rng.usize(..among.len())]
         }));
-        let tasks = Tasks::new(Role::Task, CONTAINER_MB, vec![WORK; homes.len()]);
+        let tasks = Tasks::new(Role::Task, CONTAINER_MB, vec![work; homes.len()]);
         TracedJob {
             job: Submission {
                 id: format!("stream{nth}"),
@@ -75,11 +77,12 @@ fn responses(replay: &Replay, off: &str) -> Result<Vec<Millis>, String> {
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
+    let work = Millis(1000 * env::args().nth(2).map_or(Ok(2), |it| it.parse())?);
     println!("Simulated seconds from a task's ask to its end.");
     println!("Workload  Method off  Median    99%");
     for (layout, hot) in LAYOUTS {
         for seed in 1..=3 {
-            let (name, replay) = (format!("{layout}-{seed}"), workload(hot, seed));
+            let (name, replay) = (format!("{layout}-{seed}"), workload(hot, work, seed));
             if let Some(folder) = env::args_os().nth(1) {
                 fs::write(Path::new(&folder).join(&name), serde_json::to_string(&replay)?)?;
             }

@@ -20,7 +20,7 @@ use crate::estimator::Estimator;
 use crate::hold::{Hold, Until};
 use crate::ledger::{CLEARLY_FASTER, Node};
 use crate::stages::filter::Filter;
-use crate::view::scale::{NEARLY, ROUGH, START_UP};
+use crate::view::scale::{FEW, NEARLY, ROUGH, START_UP};
 use crate::view::timeline::Forecast;
 use crate::view::{Offer, Request, SAMPLED, TRIED};
 use crate::wait::Wait;
@@ -116,15 +116,13 @@ fn first_to_wait_for<'a>(
     // A grant made later reaches the application only with its next heartbeat.
     let horizon_ms = margin * now.finish_ms - view.heartbeats_ms(1);
     let mut to_do = f64::from(ask.demand.count) + (ahead_ms / forecast.work_ms).ceil();
-    // Timelines are dear, so they are read only while idle nodes in their place could do.
-    let if_idle = |it: &Offer| horizon_ms * request.speed_of(it.node).capacity / forecast.work_ms;
-    let mut at_best: f64 = later.iter().map(if_idle).sum();
-    let mut first = None;
-    for &rival in later {
-        if at_best.ceil() < to_do {
+    let (all, mut first) = (to_do, None);
+    for (read, &rival) in later.iter().enumerate() {
+        // Timelines are dear, so the first few speak for the rest.
+        let to_come = (all - to_do) * (later.len() - read) as f64 / read as f64;
+        if read >= 2 * FEW && ROUGH * to_come < to_do {
             break;
         }
-        at_best -= if_idle(&rival);
         let wanted = if stream { ask.count_at(rival.node.host).into() } else { f64::INFINITY };
         let tasks = forecast.tasks_within(rival, horizon_ms).clamp(0.0, wanted);
         first = first.or((tasks > 0.0).then_some(rival.node.id));
@@ -171,6 +169,8 @@ fn faster_nodes<'a>(filter: &Filter<'a>, offer: Offer<'a>) -> Vec<Offer<'a>> {
         || (is_master && is_among_slowest(view, offer.node)))
         && view.config.uses(Method::FasterNode)
         && !view.is_owed(app)
+        // A long request cannot count on room that others are in line for too.
+        && (request.ask.demand.count as usize <= SAMPLED || !view.ledger.others_wait(app))
         && !app.reserved.contains(&offer.node.id);
     if !may_wait {
         return Vec::new();
