@@ -51,7 +51,7 @@ class NodesTest extends Rig {
     List<Container> tasks = ask(master, anywhere(GB, 2));
     launch(worker, tasks.get(0));
     // By the dispatcher, as in a real expiry. MockRM's own way races with the scheduler's answer.
-    var expiry = new RMNodeEvent(worker.getNodeId(), RMNodeEventType.EXPIRE);
+    RMNodeEvent expiry = new RMNodeEvent(worker.getNodeId(), RMNodeEventType.EXPIRE);
     rm.getRMContext().getDispatcher().getEventHandler().handle(expiry);
     rm.drainEvents();
 
