@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use frugal_scheduler::Millis;
+pub use frugal_scheduler::plain;
 use serde::Serialize;
 
 /// A reader that has seen enough, such as `head`, is no error.
@@ -11,15 +12,6 @@ pub fn print(text: &str) -> io::Result<()> {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         written => written,
     }
-}
-
-/// Text from elsewhere, with whatever could move the cursor or reorder the line spelled out.
-pub fn plain(text: &str) -> String {
-    let spell = |c: char| match c {
-        '"' | '\'' | '\\' => c.to_string(),
-        _ => c.escape_debug().to_string(),
-    };
-    text.chars().map(spell).collect()
 }
 
 /// A message without its middle, if it quotes more than anyone would read.
@@ -83,11 +75,6 @@ pub fn table<const COLUMNS: usize>(rows: impl IntoIterator<Item = [String; COLUM
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn control_characters_are_spelled_out_and_the_rest_is_kept() {
-        assert_eq!(plain("\u{1b}[2J\n\u{202e}\"né\""), r#"\u{1b}[2J\n\u{202e}"né""#);
-    }
 
     #[test]
     fn json_holds_no_control_character_and_reads_back_the_same() {

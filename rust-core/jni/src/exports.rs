@@ -20,7 +20,7 @@ use crate::resolver::Resolver;
 use crate::session::{self, Session};
 use crate::survey::{self, JsonSurvey};
 use crate::wire::{self, NONE};
-use crate::{agent, tuning};
+use crate::{agent, page, tuning};
 
 /// A rebuild's batch describes the whole cluster. Buffers give back what they grew beyond this.
 const KEPT_WORDS: usize = 1 << 16;
@@ -242,6 +242,21 @@ fn on_texts<'local, const N: usize, E: Display>(
         }
         let answer = function(texts).map_err(|error| Failure::Report(error.to_string()))?;
         Ok(JString::from_str(env, answer)?)
+    })
+}
+
+/// The body of the Scheduler page.
+#[jni_mangle("frugal.jni.Native", "drawPage")]
+pub fn draw_page<'local>(
+    env: EnvUnowned<'local>,
+    _: JClass<'local>,
+    request: JString<'local>,
+    status: JString<'local>,
+    nodes: JString<'local>,
+    timeline: JString<'local>,
+) -> JString<'local> {
+    on_texts(env, [request, status, nodes, timeline], |[request, status, nodes, timeline]| {
+        page::draw(&request, &status, &nodes, &timeline)
     })
 }
 

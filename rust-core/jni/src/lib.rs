@@ -5,6 +5,7 @@
 //! - `session` is one engine, which takes a batch of events and gives one answer.
 //! - `wire` is the layout of both.
 //! - `survey` is a report that is gathered in slices.
+//! - `page` and `metrics` are reports as Hadoop's web server and metrics system take them.
 //! - `resolver` says what the operator's settings mean for a submission or a queue.
 //! - `agent` is what the node agent and the endpoint ask, which needs no engine.
 //! - `tuning` is the same for the job hook, and for the file of what is learned.
@@ -16,6 +17,8 @@ mod exports;
 #[cfg(test)]
 mod fuzz;
 mod guard;
+mod metrics;
+mod page;
 mod resolver;
 mod session;
 mod survey;

@@ -11,6 +11,7 @@ use frugal_scheduler::{
 use serde_json::json;
 
 use crate::guard::Failure;
+use crate::metrics::metrics;
 use crate::survey::JsonSurvey;
 use crate::wire::{Answer, Batch, Malformed, Record};
 
@@ -39,13 +40,17 @@ pub struct Session {
 
 impl Session {
     pub fn open(facts: &str) -> Result<Self, Failure> {
-        Ok(Self {
+        Ok(Self::of(read(facts)?.0))
+    }
+
+    fn of(config: Config) -> Self {
+        Self {
             now: Millis(0),
-            engine: Engine::new(read(facts)?.0),
+            engine: Engine::new(config),
             sizer: Sizer::default(),
             decisions: Vec::new(),
             is_torn: false,
-        })
+        }
     }
 
     /// Books a batch of events, schedules, and writes the answer over `words`.
@@ -164,7 +169,7 @@ impl Session {
         let engine = &mut self.engine;
         let refused = |refusal: Refusal| Failure::Report(refusal.to_string());
         let report = match topic {
-            "figures" => json!(engine.figures()),
+            "metrics" => metrics(engine.figures()),
             "move" => {
                 let (app, queue): (u32, String) = serde_json::from_str(request)?;
                 json!({ "refusal": engine.check_move(AppId(app), &queue).err().map(|it| it.to_string()) })
@@ -188,5 +193,36 @@ impl Session {
             _ => return Err(Failure::Report(format!("there is no report on {topic:?}"))),
         };
         Ok(report.to_string())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::panic::{self, AssertUnwindSafe};
+
+    use super::*;
+
+    struct Faulty;
+
+    impl JsonSurvey for Faulty {
+        fn gather(&mut self, _: &Engine) -> bool {
+            panic!("out of bounds")
+        }
+
+        fn take(&mut self) -> Result<String, Failure> {
+            Err(Failure::Closed)
+        }
+    }
+
+    #[test]
+    fn a_panic_in_a_report_fails_the_next_step_so_that_the_engine_is_rebuilt() {
+        let mut session = Session::of(Config::default());
+        let step = |session: &mut Session| {
+            let step = || session.step(Millis(0), &[], None, &mut Vec::new());
+            panic::catch_unwind(AssertUnwindSafe(step)).is_ok()
+        };
+        assert!(step(&mut session));
+        assert!(panic::catch_unwind(AssertUnwindSafe(|| session.gather(&mut Faulty))).is_err());
+        assert!(!step(&mut session));
     }
 }

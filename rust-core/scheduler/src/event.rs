@@ -107,8 +107,6 @@ pub enum Event {
     Restored { learned: Box<Learned> },
     /// While `recovering`, nodes are still reporting what they run, and nothing is granted.
     Recovery { recovering: bool },
-    /// Panics, for tests of what the host does then. The panic is blamed on `app`.
-    Panic { app: Option<AppId> },
 }
 
 impl Event {
@@ -126,7 +124,6 @@ impl Event {
             | Self::AskedAt { app, .. }
             | Self::Constrained { app, .. }
             | Self::Blacklisted { app, .. } => Some(app),
-            Self::Panic { app } => app,
             _ => None,
         }
     }

@@ -82,6 +82,6 @@ pub use frugal_model::*;
 pub use ledger::{AppBook, AskBook, Books, ContainerBook, NodeBook};
 pub use report::{
     ClusterReport, ContainerRecord, Figures, Findings, JobStatus, NodeReport, Part, Prospect,
-    QueueReport, QueueStatus, Reason, SLICE_WORK, Span, Status, Survey,
+    QueueReport, QueueStatus, Reason, SLICE_WORK, Span, Status, Survey, plain,
 };
 pub use wait::Wait;

@@ -148,7 +148,6 @@ impl Engine {
                 self.recovering = recovering;
                 self.agenda.revisit_parked();
             }
-            Event::Panic { .. } => panic!("this panic was asked for"),
         }
         Ok(())
     }

@@ -14,6 +14,7 @@ mod queues;
 mod recent;
 mod status;
 mod survey;
+mod text;
 
 pub use self::audit::Findings;
 pub(crate) use self::bulletin::Bulletin;
@@ -28,3 +29,4 @@ pub use self::recent::{Figures, Span};
 pub use self::status::{JobStatus, QueueStatus, Reason, Status};
 pub(crate) use self::survey::Sources;
 pub use self::survey::{SLICE_WORK, Survey};
+pub use self::text::plain;

@@ -43,6 +43,10 @@ public final class Native {
 
   static native void closeSurvey(long survey) throws EngineException;
 
+  /** The markup of the Scheduler page's body, from these reports. */
+  public static native String drawPage(String request, String status, String nodes, String timeline)
+      throws EngineException;
+
   /** Probes this machine. Returns the next watch, whose {@code facts} are the post. */
   public static native String probe(String situation, String watch) throws EngineException;
 

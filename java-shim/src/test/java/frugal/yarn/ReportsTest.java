@@ -6,18 +6,23 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import com.google.gson.JsonElement;
+import com.google.gson.JsonObject;
 import frugal.client.EndpointPaths;
 import frugal.jni.Json;
 import frugal.yarn.agent.NodeManagerStatus;
 import frugal.yarn.agent.NodePacer;
-import frugal.yarn.scheduler.Status;
+import frugal.yarn.metrics.QueueReport;
+import frugal.yarn.scheduler.Reports;
 import frugal.yarn.web.CallLimit;
-import frugal.yarn.web.Overview;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.commons.io.IOUtils;
@@ -82,7 +87,8 @@ class ReportsTest extends QueueRig {
     assertContains(frugal("why", id).output, "has room", "as tasks end", "cannot be foreseen");
 
     String json = frugal("status", "--json").output;
-    assertEquals(NAME, Json.GSON.fromJson(json, Status.class).jobs.get(0).name);
+    assertEquals(
+        NAME, tree(json).getAsJsonArray("jobs").get(0).getAsJsonObject().get("name").getAsString());
     assertNothingHidden(status.output + json + frugal("why", id).output);
 
     String page = get("/cluster/scheduler?find=%22%3E%3Cb%3E") + get("/cluster/scheduler");
@@ -105,6 +111,45 @@ class ReportsTest extends QueueRig {
     }
     assertFalse(StringUtils.containsAny(beans + prom, "alert", "<u>"));
     assertNothingHidden(beans + prom);
+  }
+
+  @Test
+  void everyFieldOfTheLibrarysReportsArrives() throws Exception {
+    capacityFile("root.queues=default", "root.default.max-parallel-apps=9");
+    start();
+    waitingJob("default");
+    Reports reports = scheduler.backend().reports;
+    Set<String> served = fields(tree(get(EndpointPaths.STATUS)));
+    assertTrue(served.remove("/faults") && served.contains("/jobs/reason/for_ms"));
+    assertEquals(fields(tree(reports.get("status"))), served);
+
+    // These two are translated into Hadoop's terms, so Java has classes for them.
+    assertReadWhole(reports.get("queues"), QueueReport.class);
+    assertReadWhole(reports.get("audit"), Class.forName("frugal.yarn.scheduler.Audit$Report"));
+  }
+
+  private static void assertReadWhole(String json, Class<?> type) {
+    assertEquals(fields(tree(json)), fields(Json.GSON.toJsonTree(Json.GSON.fromJson(json, type))));
+  }
+
+  private static JsonObject tree(String json) {
+    return Json.GSON.fromJson(json, JsonObject.class);
+  }
+
+  /** The path of each field that has a value. */
+  private static Set<String> fields(JsonElement json) {
+    Set<String> fields = new TreeSet<>();
+    if (json.isJsonArray()) {
+      json.getAsJsonArray().forEach(item -> fields.addAll(fields(item)));
+    } else if (json.isJsonObject()) {
+      for (Map.Entry<String, JsonElement> field : json.getAsJsonObject().entrySet()) {
+        if (!field.getValue().isJsonNull()) {
+          fields.add("/" + field.getKey());
+          fields(field.getValue()).forEach(below -> fields.add("/" + field.getKey() + below));
+        }
+      }
+    }
+    return fields;
   }
 
   @Test
@@ -207,11 +252,11 @@ class ReportsTest extends QueueRig {
   @Test
   void thePageListsSomeOfManyNodesAndFindsTheRest() throws Exception {
     start();
-    for (int nth = 0; nth < Overview.MOST_ROWS + 7; nth++) {
+    for (int nth = 0; nth < 57; nth++) {
       node("pi" + (100 + nth), GB);
     }
     String page = get("/cluster/scheduler");
-    assertEquals(Overview.MOST_ROWS, StringUtils.countMatches(page, "<td>pi"));
+    assertEquals(50, StringUtils.countMatches(page, "<td>pi"));
     assertContains(page, "7 more");
     assertEquals(1, StringUtils.countMatches(get("/cluster/scheduler?find=PI156"), "<td>pi"));
   }

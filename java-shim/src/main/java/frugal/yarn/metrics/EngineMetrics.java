@@ -4,8 +4,10 @@ import static org.apache.hadoop.metrics2.lib.Interns.info;
 
 import frugal.jni.Json;
 import frugal.yarn.scheduler.EngineService;
-import frugal.yarn.scheduler.Status;
+import java.util.Collections;
+import java.util.List;
 import org.apache.hadoop.metrics2.MetricsCollector;
+import org.apache.hadoop.metrics2.MetricsRecordBuilder;
 import org.apache.hadoop.metrics2.MetricsSource;
 import org.apache.hadoop.metrics2.lib.DefaultMetricsSystem;
 
@@ -13,8 +15,20 @@ import org.apache.hadoop.metrics2.lib.DefaultMetricsSystem;
 final class EngineMetrics implements MetricsSource {
   private static final String NAME = "FrugalMetrics";
 
+  /** As {@code metrics.rs} names them. */
+  private static final class Figures {
+    List<Figure> counters = Collections.emptyList();
+    List<Figure> gauges = Collections.emptyList();
+  }
+
+  private static final class Figure {
+    String name;
+    String description;
+    double value;
+  }
+
   private final EngineService engine;
-  private volatile Status.Figures figures = new Status.Figures();
+  private volatile Figures figures = new Figures();
   private volatile EngineService.Effort effort = new EngineService.Effort();
 
   EngineMetrics(EngineService engine) {
@@ -24,6 +38,8 @@ final class EngineMetrics implements MetricsSource {
   void register() {
     // A scheduler that failed to stop may have left its own.
     unregister();
+    // Hadoop lists a source's metrics at once, and keeps that list for a while.
+    renew();
     DefaultMetricsSystem.instance().register(NAME, "Frugal's engine", this);
   }
 
@@ -32,31 +48,28 @@ final class EngineMetrics implements MetricsSource {
   }
 
   void renew() {
-    String report = engine.report("figures", "");
+    String report = engine.report("metrics", "");
     if (report != null) {
-      figures = Json.GSON.fromJson(report, Status.Figures.class);
+      figures = Json.GSON.fromJson(report, Figures.class);
     }
     effort = engine.takeEffort();
   }
 
   @Override
   public void getMetrics(MetricsCollector collector, boolean all) {
-    Status.Figures totals = figures;
+    Figures totals = figures;
     EngineService.Effort spent = effort;
-    double error = totals.estimateError == null ? 0 : totals.estimateError;
-    collector
-        .addRecord(NAME)
-        .setContext("yarn")
-        .addCounter(info("Decisions", "Calls of the engine"), spent.calls)
-        .addCounter(info("DecisionMicros", "The time in those calls"), spent.nanos / 1000)
-        .addGauge(info("DecisionMaxMicros", "The longest recent call"), spent.longestNanos / 1000)
-        .addCounter(info("Rebuilds", "Engines built after the first"), spent.rebuilds)
-        .addCounter(info("Grants", "Containers granted"), totals.grants)
-        .addCounter(info("Loans", "Loans made"), totals.loans)
-        .addCounter(info("Recalls", "Loans recalled"), totals.recalls)
-        .addCounter(info("Preemptions", "Containers preempted"), totals.preemptions)
-        .addCounter(info("MeasuredJoules", "By nodes' meters"), (long) totals.joules.measured)
-        .addCounter(info("ModelledJoules", "By nodes' profiles"), (long) totals.joules.modelled)
-        .addGauge(info("EstimateError", "The relative error of recent estimates"), error);
+    MetricsRecordBuilder record =
+        collector
+            .addRecord(NAME)
+            .setContext("yarn")
+            .addCounter(info("Decisions", "Calls of the engine"), spent.calls)
+            .addCounter(info("DecisionMicros", "The time in those calls"), spent.nanos / 1000)
+            .addGauge(
+                info("DecisionMaxMicros", "The longest recent call"), spent.longestNanos / 1000)
+            .addCounter(info("Rebuilds", "Engines built after the first"), spent.rebuilds);
+    totals.counters.forEach(
+        it -> record.addCounter(info(it.name, it.description), (long) it.value));
+    totals.gauges.forEach(it -> record.addGauge(info(it.name, it.description), it.value));
   }
 }

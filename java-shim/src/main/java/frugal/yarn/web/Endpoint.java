@@ -12,16 +12,15 @@ import static javax.servlet.http.HttpServletResponse.SC_SERVICE_UNAVAILABLE;
 import frugal.client.EndpointPaths;
 import frugal.client.NodeProof;
 import frugal.jni.EngineException;
-import frugal.jni.Json;
 import frugal.jni.Wire;
 import frugal.yarn.scheduler.FrugalNode;
 import frugal.yarn.scheduler.Posts;
-import frugal.yarn.scheduler.Status;
-import frugal.yarn.store.Learning;
 import java.io.IOException;
 import java.lang.reflect.Method;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.Objects;
 import javax.servlet.http.HttpServlet;
 import javax.servlet.http.HttpServletRequest;
@@ -39,6 +38,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ResourceScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.security.NMTokenSecretManagerInRM;
 import org.apache.hadoop.yarn.webapp.WebApp;
+import org.eclipse.jetty.http.pathmap.UriTemplatePathSpec;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -58,6 +58,8 @@ public final class Endpoint extends HttpServlet {
   private static final String MANAGER = Endpoint.class.getName();
 
   private final transient CallLimit limit = new CallLimit();
+  private final transient Map<UriTemplatePathSpec, Handler> getRoutes = new LinkedHashMap<>();
+  private final transient Map<UriTemplatePathSpec, Handler> postRoutes = new LinkedHashMap<>();
 
   /** Adds the endpoint, unless an earlier scheduler in this process has. It never throws. */
   public static void install(ResourceManager manager) {
@@ -76,14 +78,82 @@ public final class Endpoint extends HttpServlet {
     }
   }
 
+  /** Answers with JSON, or with null while there is no engine. */
+  private interface Handler {
+    /** {@code id} is the part of the path that its template leaves open, if there is one. */
+    String answer(HttpServletRequest request, String id)
+        throws IOException, Refusal, EngineException;
+  }
+
+  @Override
+  public void init() {
+    route(getRoutes, EndpointPaths.NODES, (request, none) -> viewer(request).nodes());
+    route(getRoutes, EndpointPaths.STATUS, (request, none) -> viewer(request).status());
+    route(getRoutes, EndpointPaths.ENERGY, (request, none) -> viewer(request).energy());
+    route(getRoutes, EndpointPaths.JOBS + "/{id}", this::prospect);
+    route(
+        postRoutes,
+        EndpointPaths.NODES + "/{id}",
+        (request, id) -> takeHardware(node(id), request));
+    route(
+        postRoutes,
+        EndpointPaths.ENERGY + "/{id}",
+        (request, id) -> takeActivity(node(id), request));
+    // What is kept of a job belongs to the user that the web server has logged in.
+    route(
+        postRoutes,
+        EndpointPaths.JOBS,
+        (request, none) ->
+            backend().learning.tune(user(request), text(request, LONGEST_JOB_BYTES)));
+    route(
+        postRoutes,
+        EndpointPaths.OUTCOMES,
+        (request, none) ->
+            backend().learning.measure(user(request), text(request, LONGEST_JOB_BYTES)));
+    route(
+        postRoutes,
+        EndpointPaths.STAGES,
+        (request, none) ->
+            backend().posts.stages(user(request), text(request, LONGEST_POST_BYTES)));
+  }
+
+  private static void route(
+      Map<UriTemplatePathSpec, Handler> routes, String path, Handler handler) {
+    routes.put(new UriTemplatePathSpec(path), handler);
+  }
+
   @Override
   protected void doGet(HttpServletRequest request, HttpServletResponse response)
       throws IOException {
+    serve(getRoutes, request, response);
+  }
+
+  @Override
+  protected void doPost(HttpServletRequest request, HttpServletResponse response)
+      throws IOException {
+    serve(postRoutes, request, response);
+  }
+
+  private void serve(
+      Map<UriTemplatePathSpec, Handler> routes,
+      HttpServletRequest request,
+      HttpServletResponse response)
+      throws IOException {
+    String path = request.getServletPath() + request.getPathInfo();
     try {
       admit(request);
-      answer(response, report(path(request), request));
+      for (Map.Entry<UriTemplatePathSpec, Handler> route : routes.entrySet()) {
+        Map<String, String> open = route.getKey().getPathParams(path);
+        if (open != null) {
+          answer(response, route.getValue().answer(request, open.get("id")));
+          return;
+        }
+      }
+      throw new Refusal(SC_NOT_FOUND, "Frugal " + Wire.RELEASE + " serves only /frugal/v1");
     } catch (Refusal refusal) {
       refusal.sendTo(response);
+    } catch (EngineException e) {
+      send(response, SC_BAD_REQUEST, "text/plain", e.getMessage());
     }
   }
 
@@ -95,22 +165,12 @@ public final class Endpoint extends HttpServlet {
     }
   }
 
-  private String report(String path, HttpServletRequest request) throws Refusal {
-    if (path.equals(EndpointPaths.NODES)) {
-      return backend().reports.get("nodes");
-    } else if (path.equals(EndpointPaths.STATUS)) {
-      Status status = new Viewer(manager(), backend().reports, request).status();
-      return status == null ? null : Json.GSON.toJson(status);
-    } else if (path.equals(EndpointPaths.ENERGY)) {
-      return new Viewer(manager(), backend().reports, request).energy();
-    } else if (path.startsWith(EndpointPaths.JOBS + "/")) {
-      return prospect(path.substring(EndpointPaths.JOBS.length() + 1), request);
-    }
-    throw notFound();
+  private Viewer viewer(HttpServletRequest request) throws Refusal {
+    return new Viewer(manager(), backend().reports, request);
   }
 
-  private String prospect(String id, HttpServletRequest request) throws Refusal {
-    Viewer viewer = new Viewer(manager(), backend().reports, request);
+  private String prospect(HttpServletRequest request, String id) throws Refusal {
+    Viewer viewer = viewer(request);
     RMApp app;
     try {
       app = context().getRMApps().get(ApplicationId.fromString(id));
@@ -125,34 +185,6 @@ public final class Endpoint extends HttpServlet {
         ? null
         : String.format(
             "{\"state\":\"%s\",\"prospect\":%s}", app.createApplicationState(), prospect);
-  }
-
-  @Override
-  protected void doPost(HttpServletRequest request, HttpServletResponse response)
-      throws IOException {
-    try {
-      admit(request);
-      answer(response, take(path(request), request));
-    } catch (Refusal refusal) {
-      refusal.sendTo(response);
-    } catch (EngineException e) {
-      send(response, SC_BAD_REQUEST, "text/plain", e.getMessage());
-    }
-  }
-
-  private String take(String path, HttpServletRequest request)
-      throws IOException, Refusal, EngineException {
-    if (path.startsWith(EndpointPaths.NODES + "/")) {
-      return takeHardware(node(path), request);
-    } else if (path.startsWith(EndpointPaths.ENERGY + "/")) {
-      return takeActivity(node(path), request);
-    } else if (path.equals(EndpointPaths.JOBS) || path.equals(EndpointPaths.OUTCOMES)) {
-      return takeJob(request);
-    } else if (path.equals(EndpointPaths.STAGES)) {
-      String stages = new String(body(request, LONGEST_POST_BYTES), UTF_8);
-      return backend().posts.stages(user(request), stages);
-    }
-    throw notFound();
   }
 
   /** The body of a post, once it is known to come from this node. */
@@ -190,15 +222,6 @@ public final class Endpoint extends HttpServlet {
     return "{}";
   }
 
-  /** What is kept of a job belongs to the user that the web server has logged in. */
-  private String takeJob(HttpServletRequest request) throws IOException, Refusal, EngineException {
-    Learning learning = backend().learning;
-    String user = user(request);
-    String post = new String(body(request, LONGEST_JOB_BYTES), UTF_8);
-    boolean isNew = path(request).equals(EndpointPaths.JOBS);
-    return isNew ? learning.tune(user, post) : learning.measure(user, post);
-  }
-
   private static void answer(HttpServletResponse response, String json)
       throws IOException, Refusal {
     if (json == null) {
@@ -229,16 +252,16 @@ public final class Endpoint extends HttpServlet {
     return Objects.toString(request.getRemoteUser(), "");
   }
 
-  private static String path(HttpServletRequest request) {
-    return request.getServletPath() + request.getPathInfo();
-  }
-
-  private static NodeId node(String path) throws Refusal {
+  private static NodeId node(String id) throws Refusal {
     try {
-      return NodeId.fromString(path.substring(path.lastIndexOf('/') + 1));
+      return NodeId.fromString(id);
     } catch (IllegalArgumentException e) {
       throw new Refusal(SC_BAD_REQUEST, "A node's id is HOST:PORT");
     }
+  }
+
+  private static String text(HttpServletRequest request, int longest) throws IOException, Refusal {
+    return new String(body(request, longest), UTF_8);
   }
 
   private static byte[] body(HttpServletRequest request, int longest) throws IOException, Refusal {
@@ -272,10 +295,6 @@ public final class Endpoint extends HttpServlet {
     } catch (UnknownHostException e) {
       throw new Refusal(SC_FORBIDDEN, "The ResourceManager cannot resolve " + node.getHost());
     }
-  }
-
-  private static Refusal notFound() {
-    return new Refusal(SC_NOT_FOUND, "Frugal " + Wire.RELEASE + " serves only /frugal/v1");
   }
 
   private static Refusal notRegistered(NodeId node) {

@@ -1,17 +1,19 @@
 package frugal.yarn.web;
 
+import com.google.gson.JsonObject;
 import com.google.inject.Inject;
-import frugal.yarn.scheduler.Reports;
-import frugal.yarn.scheduler.Status;
+import frugal.jni.EngineException;
+import frugal.jni.Native;
 import java.util.Objects;
 import org.apache.hadoop.yarn.server.resourcemanager.ResourceManager;
 import org.apache.hadoop.yarn.server.resourcemanager.webapp.RmView;
 import org.apache.hadoop.yarn.webapp.SubView;
+import org.apache.hadoop.yarn.webapp.WebAppException;
 import org.apache.hadoop.yarn.webapp.hamlet2.Hamlet;
 import org.apache.hadoop.yarn.webapp.view.HtmlBlock;
 import org.apache.hadoop.yarn.webapp.view.HtmlPage;
 
-/** The ResourceManager's Scheduler page: an {@link Overview} in Hadoop's own frame. */
+/** The ResourceManager's Scheduler page: the library's markup in Hadoop's own frame. */
 public final class SchedulerPage extends RmView {
   @Override
   protected void preHead(Hamlet.HTML<HtmlPage.__> html) {
@@ -35,17 +37,22 @@ public final class SchedulerPage extends RmView {
 
     @Override
     protected void render(Block html) {
-      Reports reports = Backend.of(manager).reports;
-      Viewer viewer = new Viewer(manager, reports, request());
-      Status status = viewer.status();
-      String nodes = reports.get("nodes");
-      if (status == null || nodes == null) {
+      Viewer viewer = new Viewer(manager, Backend.of(manager).reports, request());
+      String status = viewer.status();
+      String nodes = viewer.nodes();
+      String timeline = viewer.timeline();
+      if (status == null || nodes == null || timeline == null) {
         html.p().__("Frugal is rebuilding its engine.").__();
         return;
       }
-      String search = Objects.toString(request().getParameter("find"), "").trim();
-      Overview overview = new Overview(url("app"), search);
-      html.div()._r(overview.draw(status, nodes, viewer.timeline())).__();
+      JsonObject wish = new JsonObject();
+      wish.addProperty("job_pages", url("app"));
+      wish.addProperty("search", Objects.toString(request().getParameter("find"), "").trim());
+      try {
+        html.div()._r(Native.drawPage(wish.toString(), status, nodes, timeline)).__();
+      } catch (EngineException e) {
+        throw new WebAppException("Frugal cannot draw its page: " + e.getMessage(), e);
+      }
     }
   }
 }

@@ -1,15 +1,13 @@
 package frugal.yarn.web;
 
+import com.google.gson.JsonArray;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import frugal.jni.Json;
 import frugal.yarn.scheduler.Reports;
-import frugal.yarn.scheduler.Status;
-import java.util.Arrays;
 import java.util.Collections;
-import java.util.Iterator;
 import java.util.List;
-import java.util.stream.Collectors;
+import java.util.function.Predicate;
 import javax.servlet.http.HttpServletRequest;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.yarn.api.records.ApplicationAccessType;
@@ -22,7 +20,8 @@ import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
 /**
  * The reports as one caller of the web server may see them. As on Hadoop's own pages, anyone sees
  * that a job exists unless lists are filtered by user, and its diagnostics take the right to view
- * it. A report is null while there is no engine.
+ * it. A report is JSON, of which only the applications' ids are read here, or null while there is
+ * no engine.
  */
 final class Viewer {
   private final ResourceManager manager;
@@ -42,45 +41,55 @@ final class Viewer {
     filters = manager.getConfig().getBoolean(YarnConfiguration.FILTER_ENTITY_LIST_BY_USER, false);
   }
 
-  Status status() {
-    Status status = Json.GSON.fromJson(reports.get("status"), Status.class);
+  String status() {
+    JsonObject status = Json.GSON.fromJson(reports.get("status"), JsonObject.class);
     if (status == null) {
       return null;
     }
-    status.jobs.removeIf(job -> !mayList(job.id));
-    status.jobs.stream().filter(job -> !mayView(job.id)).forEach(job -> job.reason = null);
-    status.faults = reports.recentAudit();
+    JsonArray jobs = only(status.get("jobs"), "id", this::mayList);
+    only(jobs, "id", id -> !mayView(id)).forEach(job -> job.getAsJsonObject().remove("reason"));
+    status.add("jobs", jobs);
+    status.add("faults", Json.GSON.toJsonTree(faults()));
+    return Json.GSON.toJson(status);
+  }
+
+  private List<String> faults() {
+    List<String> faults = reports.recentAudit();
     boolean isOperator =
         user == null
             || manager.getResourceScheduler().checkAccess(user, QueueACL.ADMINISTER_QUEUE, "root");
-    if (!isOperator && !status.faults.isEmpty()) {
-      status.faults = Collections.singletonList("There are faults, which an administrator can see");
-    }
-    return status;
+    return isOperator || faults.isEmpty()
+        ? faults
+        : Collections.singletonList("There are faults, which an administrator can see");
   }
 
-  /** The report of {@code frugal energy}, as JSON. */
+  String nodes() {
+    return reports.get("nodes");
+  }
+
   String energy() {
-    String text = reports.get("energy");
-    if (text == null) {
+    JsonObject energy = Json.GSON.fromJson(reports.get("energy"), JsonObject.class);
+    if (energy == null) {
       return null;
     }
-    JsonObject report = Json.GSON.fromJson(text, JsonObject.class);
-    for (Iterator<JsonElement> jobs = report.getAsJsonArray("jobs").iterator(); jobs.hasNext(); ) {
-      if (!mayView(jobs.next().getAsJsonObject().get("id").getAsString())) {
-        jobs.remove();
-      }
-    }
-    return report.toString();
+    energy.add("jobs", only(energy.get("jobs"), "id", this::mayView));
+    return energy.toString();
   }
 
-  List<Status.Span> timeline() {
-    String report = reports.get("timeline");
-    return report == null
-        ? Collections.emptyList()
-        : Arrays.stream(Json.GSON.fromJson(report, Status.Span[].class))
-            .filter(span -> mayList(span.job))
-            .collect(Collectors.toList());
+  String timeline() {
+    JsonArray spans = Json.GSON.fromJson(reports.get("timeline"), JsonArray.class);
+    return spans == null ? null : only(spans, "job", this::mayList).toString();
+  }
+
+  /** The rows whose application, which is named under this key, passes the test. */
+  private static JsonArray only(JsonElement rows, String key, Predicate<String> test) {
+    JsonArray kept = new JsonArray();
+    for (JsonElement row : rows.getAsJsonArray()) {
+      if (test.test(row.getAsJsonObject().get(key).getAsString())) {
+        kept.add(row);
+      }
+    }
+    return kept;
   }
 
   private boolean mayList(String id) {
