@@ -34,7 +34,7 @@ final class Nodes {
   private static final String ATTRIBUTE_PREFIX = "frugal";
 
   /** Hadoop copies all hosts to change the class of one, so changes are 1 ms apart for so many. */
-  private static final int HOSTS_FOR_EACH_MS = 500;
+  private static final int HOSTS_FOR_EACH_MS = 100;
 
   private final BaseScheduler base;
   private final ClusterNodeTracker<FrugalNode> tracker;
