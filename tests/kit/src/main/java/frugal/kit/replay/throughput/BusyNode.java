@@ -26,11 +26,13 @@ final class BusyNode {
 
   static final class Run {
     private final Container container;
+    private final ContainerStatus whileRunning;
     private volatile boolean exits;
     private int heartbeatsLeft;
 
     private Run(Container container, int heartbeats) {
       this.container = container;
+      whileRunning = NodeLink.running(container);
       heartbeatsLeft = heartbeats;
     }
 
@@ -69,7 +71,7 @@ final class BusyNode {
   void register() throws IOException, YarnException {
     var reports =
         Stream.concat(running.stream(), starting.stream())
-            .map(it -> NodeLink.recovered(it.container, NodeLink.running(it.container), 0))
+            .map(it -> NodeLink.recovered(it.container, it.whileRunning, 0))
             .toList();
     link.register(reports);
   }
@@ -98,7 +100,7 @@ final class BusyNode {
         statuses.add(NodeLink.exited(it.container, ContainerExitStatus.SUCCESS));
         all.remove();
       } else {
-        statuses.add(NodeLink.running(it.container));
+        statuses.add(it.whileRunning);
         usedMb += it.container.getResource().getMemorySize();
         if (it.heartbeatsLeft != LASTING) {
           it.heartbeatsLeft--;

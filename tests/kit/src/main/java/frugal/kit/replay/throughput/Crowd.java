@@ -83,7 +83,7 @@ final class Crowd implements Manager.Launcher {
   /** Half of the warm-up, which lasts at least as many rounds as the average task. */
   private void warmUp() throws Exception {
     long heartbeats = drivers.drive((load.warmUpSeconds() + 1) / 2, 0).nodeHeartbeats;
-    while (heartbeats < (long) CrowdMaster.MEAN_HEARTBEATS * load.nodes()) {
+    while (heartbeats < (long) load.length() * load.nodes()) {
       heartbeats += drivers.drive(1, 0).nodeHeartbeats;
     }
   }
@@ -121,6 +121,11 @@ final class Crowd implements Manager.Launcher {
 
   BusyNode node(Container container) {
     return nodes.get(container.getNodeId());
+  }
+
+  /** A map's, in its node's heartbeats: from a half of the mean to one and a half times it. */
+  int someLength(Random random) {
+    return load.length() + random.nextInt(-load.length() / 2, load.length() / 2 + 1);
   }
 
   List<String> someHosts(Random random, int count) {

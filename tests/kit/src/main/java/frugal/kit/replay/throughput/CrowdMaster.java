@@ -19,9 +19,6 @@ import org.apache.hadoop.yarn.exceptions.YarnException;
 
 /** A master that runs one job's maps, asking as MapReduce does, and has the job submitted again. */
 final class CrowdMaster implements Driver.Master {
-  /** A map runs for between a half and one and a half times as many of its node's heartbeats. */
-  static final int MEAN_HEARTBEATS = 16;
-
   private static final int REPLICAS = 3;
 
   private final Crowd crowd;
@@ -71,8 +68,7 @@ final class CrowdMaster implements Driver.Master {
   private void start(Container container) {
     if (waiting.assign(container.getNodeId().getHost())) {
       running.add(container.getId());
-      int heartbeats = MEAN_HEARTBEATS / 2 + random.nextInt(MEAN_HEARTBEATS + 1);
-      crowd.node(container).start(container, heartbeats);
+      crowd.node(container).start(container, crowd.someLength(random));
     } else {
       surplus.add(container.getId());
     }

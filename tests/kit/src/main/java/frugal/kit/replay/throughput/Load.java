@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** What a measurement of throughput is given. The last four parts are a {@link Crowd}'s. */
+/** What a measurement of throughput is given. The last five parts are a {@link Crowd}'s. */
 public record Load(
     Question question,
     int nodes,
@@ -15,6 +15,7 @@ public record Load(
     int measureSeconds,
     int queues,
     int pending,
+    int length,
     int readers,
     boolean restarts) {
   static final int CONTAINER_MB = 1024;
@@ -56,6 +57,7 @@ public record Load(
         trial.number("measure", isCrowded ? 10 : 5),
         trial.number("queues", 500),
         trial.number("pending", 5000),
+        Math.max(1, trial.number("length", 16)),
         trial.number("readers", 1),
         trial.number("restart", 1) > 0);
   }
