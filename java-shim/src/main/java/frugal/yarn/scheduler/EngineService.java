@@ -46,6 +46,7 @@ public final class EngineService extends AbstractService {
   private final Cluster cluster;
   private final Events events;
   private final CurrentSettings settings;
+  private final WaitingCalls waitingCalls = new WaitingCalls();
 
   /** Gives each new engine what the last one learned. */
   private final Consumer<Engine> teacher;
@@ -103,6 +104,11 @@ public final class EngineService extends AbstractService {
   }
 
   /** For Hadoop's events, which must not throw, since that would end the ResourceManager. */
+  void handle(Runnable event) {
+    waitingCalls.handle(() -> apply(event, null));
+  }
+
+  /** For any other change whose caller need not hear of a fault. */
   public void change(Runnable change) {
     apply(change, null);
   }
@@ -114,7 +120,7 @@ public final class EngineService extends AbstractService {
 
   /** The same, and gives the attempt its headroom. */
   void changeOrThrow(Runnable change, FrugalAttempt asker) throws YarnException {
-    Throwable fault = apply(change, asker);
+    Throwable fault = asker == null ? apply(change, null) : waitingCalls.make(() -> apply(change, asker));
     if (fault != null) {
       throw new YarnException("Frugal could not finish this change: " + fault, fault);
     }

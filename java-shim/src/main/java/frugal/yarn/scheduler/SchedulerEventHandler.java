@@ -47,7 +47,7 @@ public final class SchedulerEventHandler {
     if (event instanceof AppRemovedSchedulerEvent) {
       remove((AppRemovedSchedulerEvent) event);
     } else {
-      engine.change(() -> dispatch(event));
+      engine.handle(() -> dispatch(event));
     }
   }
 
