@@ -120,7 +120,8 @@ public final class EngineService extends AbstractService {
 
   /** The same, and gives the attempt its headroom. */
   void changeOrThrow(Runnable change, FrugalAttempt asker) throws YarnException {
-    Throwable fault = asker == null ? apply(change, null) : waitingCalls.make(() -> apply(change, asker));
+    Throwable fault =
+        asker == null ? apply(change, null) : waitingCalls.make(() -> apply(change, asker));
     if (fault != null) {
       throw new YarnException("Frugal could not finish this change: " + fault, fault);
     }

@@ -6,10 +6,8 @@ import frugal.jni.Survey;
 import frugal.yarn.conf.CurrentSettings;
 import java.util.Collections;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
-import java.util.function.Supplier;
-import org.apache.hadoop.thirdparty.com.google.common.base.Suppliers;
+import org.apache.hadoop.util.Time;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -19,7 +17,11 @@ import org.slf4j.LoggerFactory;
  */
 public final class Reports {
   private static final Logger LOG = LoggerFactory.getLogger(Reports.class);
-  private static final long AUDIT_KEPT_S = 5;
+
+  /** An audit is kept for so many times as long as it took, and at least for so long. */
+  private static final long AUDIT_KEPT_TIMES = 50;
+
+  private static final long AUDIT_KEPT_MS = 5000;
 
   /** A report starts again if the engine is replaced before it is complete. */
   private static final int TRIES = 3;
@@ -28,8 +30,8 @@ public final class Reports {
   private final Lock readLock;
   private final Cluster cluster;
   private final CurrentSettings settings;
-  private final Supplier<List<String>> recentAudit =
-      Suppliers.memoizeWithExpiration(this::audit, AUDIT_KEPT_S, TimeUnit.SECONDS);
+  private List<String> recentAudit;
+  private long nextAuditMs = Long.MIN_VALUE;
 
   /** {@code readLock} is the other side of the lock that the engine's service takes. */
   public Reports(EngineService engine, Lock readLock, Cluster cluster, CurrentSettings settings) {
@@ -75,8 +77,14 @@ public final class Reports {
   }
 
   /** An audit visits every container, so callers share one for a while. */
-  public List<String> recentAudit() {
-    return recentAudit.get();
+  public synchronized List<String> recentAudit() {
+    long startMs = Time.monotonicNow();
+    if (startMs >= nextAuditMs) {
+      recentAudit = audit();
+      long tookMs = Time.monotonicNow() - startMs;
+      nextAuditMs = startMs + Math.max(AUDIT_KEPT_MS, AUDIT_KEPT_TIMES * tookMs);
+    }
+    return recentAudit;
   }
 
   /** Repeats a slice until it says that it was the last. False if the engine goes before that. */

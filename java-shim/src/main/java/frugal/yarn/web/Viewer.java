@@ -16,6 +16,7 @@ import org.apache.hadoop.yarn.api.records.QueueACL;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.resourcemanager.ResourceManager;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
+import org.apache.hadoop.yarn.server.security.ApplicationACLsManager;
 
 /**
  * The reports as one caller of the web server may see them. As on Hadoop's own pages, anyone sees
@@ -42,14 +43,25 @@ final class Viewer {
   }
 
   String status() {
-    JsonObject status = Json.GSON.fromJson(reports.get("status"), JsonObject.class);
-    if (status == null) {
+    String whole = reports.get("status");
+    if (whole == null) {
       return null;
     }
+    // Parsing thousands of jobs costs more than gathering them, so the faults are spliced in.
+    String shown = mayViewAll() ? whole : visiblePart(whole);
+    return "{\"faults\":" + Json.GSON.toJson(faults()) + "," + shown.substring(1);
+  }
+
+  private boolean mayViewAll() {
+    ApplicationACLsManager acls = manager.getApplicationACLsManager();
+    return user == null || !acls.areACLsEnabled() || acls.isAdmin(user);
+  }
+
+  private String visiblePart(String whole) {
+    JsonObject status = Json.GSON.fromJson(whole, JsonObject.class);
     JsonArray jobs = only(status.get("jobs"), "id", this::mayList);
     only(jobs, "id", id -> !mayView(id)).forEach(job -> job.getAsJsonObject().remove("reason"));
     status.add("jobs", jobs);
-    status.add("faults", Json.GSON.toJsonTree(faults()));
     return Json.GSON.toJson(status);
   }
 
