@@ -176,7 +176,11 @@ impl Engine {
         busy_vcores: Option<f32>,
     ) -> Result<(), Refusal> {
         let node = self.ledger.cluster().get(id).ok_or(Refusal::Unknown("node"))?;
-        let was_open = node.is_open(self.now);
+        let was_open = node.is_open(self.view().heard_until);
+        if was_open {
+            let late = self.trusted_until() - node.trusted_until - self.config.heartbeat;
+            self.backlog.note(self.now, late, self.config.heartbeat);
+        }
         if busy_vcores.is_some_and(|busy| self.estimator.observe_cpu(node, busy)) {
             self.rate(id);
         }

@@ -2,6 +2,7 @@
 
 mod admission;
 mod agenda;
+mod backlog;
 mod commit;
 mod intake;
 mod line;
@@ -19,6 +20,7 @@ use frugal_model::{AppId, Millis, NodeId, PartitionId, QueueId};
 use rustc_hash::FxHashMap;
 
 use self::agenda::Agenda;
+use self::backlog::Backlog;
 use self::line::Line;
 use crate::energy::{Book, Lease};
 use crate::estimator::Estimator;
@@ -45,6 +47,7 @@ pub struct Engine {
     classes: Classes,
     /// The latest time that it has been told.
     now: Millis,
+    backlog: Backlog,
     next_tick: Millis,
     next_admission: Millis,
     recovering: bool,
@@ -76,6 +79,7 @@ impl Engine {
             bulletin: Bulletin::default(),
             classes: Classes::default(),
             now: Millis(0),
+            backlog: Backlog::default(),
             next_tick: Millis(0),
             next_admission: Millis(0),
             recovering: false,
@@ -117,6 +121,7 @@ impl Engine {
 
     fn view(&self) -> View<'_> {
         View {
+            heard_until: self.now - self.backlog.behind,
             now: self.now,
             config: &self.config,
             ledger: &self.ledger,

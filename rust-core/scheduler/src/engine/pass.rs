@@ -45,12 +45,12 @@ impl Engine {
         decisions.append(&mut self.endings);
     }
 
-    /// Moves the clock. A call that comes over a heartbeat late shows that the ResourceManager has
-    /// stood still, as in a garbage collection. No node could be heard meanwhile.
+    /// Moves the clock. While anyone waits the engine is woken once a heartbeat interval, so a
+    /// longer gap shows that the ResourceManager has stood still.
     pub(super) fn advance(&mut self, now: Millis) {
-        let due = self.next_wake().map(|wake| wake.max(self.now));
-        if let Some(due) = due.filter(|&due| now > due + self.config.heartbeat) {
-            self.ledger.extend_trust(now - due);
+        let due = self.now + self.config.heartbeat;
+        if now > due && self.next_wake().is_some() {
+            self.backlog.note(now, self.backlog.behind + (now - due), self.config.heartbeat);
         }
         self.now = self.now.max(now);
     }
@@ -105,8 +105,8 @@ impl Engine {
             1.0 + (self.now - self.next_tick).as_f64() / self.config.heartbeat.as_f64();
         self.ledger.fade_gang_times((-heartbeats / GANG_MEMORY_HEARTBEATS).exp2());
         self.next_tick = self.now + self.config.heartbeat;
-        let nodes = self.ledger.cluster().nodes();
-        let late = nodes.filter(|node| node.status == Status::Open && !node.is_open(self.now));
+        let (nodes, heard_until) = (self.ledger.cluster().nodes(), self.view().heard_until);
+        let late = nodes.filter(|node| node.status == Status::Open && !node.is_open(heard_until));
         for node in late.map(|node| node.id).collect::<Vec<_>>() {
             self.recent.figures.silences += 1;
             self.ledger.set_status(node, Status::Silent);

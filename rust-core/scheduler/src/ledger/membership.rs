@@ -40,15 +40,6 @@ impl Ledger {
         self.cluster.trust(id, until, busy_vcores);
     }
 
-    /// Gives every node this much longer to report.
-    pub fn extend_trust(&mut self, by: Millis) {
-        for &id in &self.roster {
-            let node = &self.cluster[id];
-            let (until, busy_vcores) = (node.trusted_until + by, node.load.busy_vcores);
-            self.cluster.trust(id, until, busy_vcores);
-        }
-    }
-
     pub fn set_status(&mut self, id: NodeId, status: Status) {
         if self.cluster[id].status != status {
             self.cluster.update(id, |node| node.status = status);

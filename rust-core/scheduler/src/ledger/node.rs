@@ -48,8 +48,8 @@ pub(crate) fn host_of(name: &str) -> &str {
 
 impl Node {
     /// Whether it may be given a container. The status alone can be a heartbeat out of date.
-    pub fn is_open(&self, now: Millis) -> bool {
-        self.status == Status::Open && now <= self.trusted_until
+    pub fn is_open(&self, heard_until: Millis) -> bool {
+        self.status == Status::Open && heard_until <= self.trusted_until
     }
 
     /// Its unused room, reserved or not.

@@ -45,7 +45,7 @@ fn room_for_maps(view: View, app: &App, partition: PartitionId) -> Resources {
     let smallest = view.config.charge(view.config.minimum_allocation);
     let map = app.maps.size.unwrap_or(smallest);
     let nodes = view.cluster().with_room(partition, map);
-    let usable = nodes.filter(|node| node.is_open(view.now) && !app.shuns(node));
+    let usable = nodes.filter(|node| node.is_open(view.heard_until) && !app.shuns(node));
     let on_nodes: i64 = usable.take(NODES_COUNTED).map(|node| node.available().holds(map)).sum();
     let maps = on_nodes
         .min(limits::room_under_ceilings(view, app, partition).holds(map))

@@ -201,7 +201,7 @@ fn report(Sources { view, classes, energy, .. }: Sources, node: &Node) -> NodeRe
     let [cpu, memory, disk, network] = parts(node);
     let status = match node.status {
         Status::Draining => "draining",
-        _ if node.is_open(view.now) => "open",
+        _ if node.is_open(view.heard_until) => "open",
         _ => "silent",
     };
     NodeReport {

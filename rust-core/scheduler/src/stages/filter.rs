@@ -108,7 +108,7 @@ impl<'a> Filter<'a> {
     fn usable(&self, node: &'a Node, peers: &[Placement]) -> Result<Offer<'a>, Unfit> {
         let request = self.request;
         require(
-            node.is_open(request.view.now) && request.size().fits_in(node.capacity),
+            node.is_open(request.view.heard_until) && request.size().fits_in(node.capacity),
             Unfit::Closed,
         )?;
         let locality = request.locality_beside(node, peers).ok_or(Unfit::RuledOut)?;

@@ -51,6 +51,8 @@ pub(crate) enum Round {
 #[derive(Clone, Copy)]
 pub(crate) struct View<'a> {
     pub now: Millis,
+    /// The nodes' heartbeats have been read up to this time.
+    pub heard_until: Millis,
     pub config: &'a Config,
     pub ledger: &'a Ledger,
     pub estimator: &'a Estimator,

@@ -110,7 +110,7 @@ impl<'a> Request<'a> {
     /// The same, once the application's `peers` have been granted.
     pub fn locality_beside(self, node: &Node, peers: &[Placement]) -> Option<Locality> {
         let usable = node.partition == self.partition
-            && node.is_open(self.view.now)
+            && node.is_open(self.view.heard_until)
             && !self.app.shuns(node)
             && constraints::allow(self.view, self.app, self.ask, node, peers);
         usable.then(|| self.ask.locality_at(node)).flatten()

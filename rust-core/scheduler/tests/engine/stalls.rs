@@ -24,3 +24,17 @@ fn grants_after_silence(is_woken: bool) -> usize {
 fn a_node_is_silent_only_for_the_time_in_which_it_could_have_been_heard() {
     assert_eq!([true, false].map(grants_after_silence), [0, 1]);
 }
+
+#[test]
+fn a_backlog_of_heartbeats_silences_only_the_node_that_has_stopped() {
+    let mut rig = Rig::new(&[4.0; 21]);
+    // Twenty nodes report each second, but a round of them takes up to five to read.
+    for round_seconds in [1, 1, 3, 5, 5, 5, 2, 1, 1] {
+        for node in (1..=20).map(NodeId) {
+            rig.now = rig.now + Millis(50 * round_seconds);
+            rig.wait(0);
+            rig.tell(Event::NodeHeartbeat { node, draining: false, busy_vcores: None });
+        }
+    }
+    assert_eq!(rig.engine.figures().silences, 1);
+}
