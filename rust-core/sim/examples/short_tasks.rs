@@ -56,6 +56,7 @@ fn workload(hot: [usize; 3], work: Millis, seed: u64) -> Replay {
             master_work_ms: None,
             runs_ms: Millis(0),
             tasks: vec![Tasks { arrivals_ms, homes, remote_part: REMOTE_PART, ..tasks }],
+            record: Default::default(),
         }
     });
     Replay::new(nodes, streams.collect())

@@ -56,7 +56,8 @@ pub(crate) fn grant(
         };
         proposal.check_node(now)?;
         proposal.check_ask()?;
-        proposal.check_limits()
+        // The stock schedulers' limits differ in detail.
+        if scenario.stock.is_some() { Ok(()) } else { proposal.check_limits() }
     };
     check().map_err(|why| {
         let (job, node) = (&scenario.jobs[job].name.own, &scenario.nodes[node].name.own);

@@ -9,18 +9,23 @@
 //! - `manager` is the ResourceManager: it keeps its own `records` and drives the engine;
 //! - `check` holds every grant and every step to the invariants, from those records;
 //! - `cluster` joins them, and jumps the clock from one step to the next.
+//!
+//! A [`forecast`] plays a stock cluster's history twice: around the engine, and around `stock`, a
+//! model of the scheduler that the cluster ran.
 
 #![forbid(unsafe_code)]
 
 mod check;
 mod cluster;
 mod expect;
+pub mod forecast;
 mod machine;
 mod manager;
 mod master;
 mod records;
 mod report;
 mod scenario;
+mod stock;
 mod summary;
 pub mod trace;
 

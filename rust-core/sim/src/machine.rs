@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use frugal_scheduler::Millis;
 
 use crate::records::Serial;
-use crate::scenario::Node;
+use crate::scenario::{Bound, Node};
 
 /// A NodeManager samples its containers' CPU use this often.
 const SAMPLE_INTERVAL: Millis = Millis(3000);
@@ -18,7 +18,7 @@ struct Process {
     /// The part of that which must wait for [`Machine::wake`].
     withheld: Option<f64>,
     fails: bool,
-    on_disk: bool,
+    bound: Bound,
 }
 
 impl Process {
@@ -46,7 +46,9 @@ pub(crate) struct Machine {
     cores: f64,
     disk_speed: f64,
     vcores_per_core: f64,
-    processes: BTreeMap<Serial, Process>,
+    /// By container, which may hold several, and then in the order of their starts.
+    processes: BTreeMap<(Serial, u64), Process>,
+    launches: u64,
     /// The moment up to which the processes' work is counted.
     counted: Millis,
     sample: (Millis, f32),
@@ -65,6 +67,7 @@ impl Machine {
             disk_speed: node.disk_speed,
             vcores_per_core: node.capacity.vcores() as f64 / f64::from(node.cores),
             processes: BTreeMap::new(),
+            launches: 0,
             counted: Millis(0),
             sample: (Millis(0), 0.0),
         }
@@ -91,7 +94,7 @@ impl Machine {
         container: Serial,
         work: Millis,
         withheld: Option<f64>,
-        on_disk: bool,
+        bound: Bound,
     ) {
         if self.is_up {
             self.count_work(now);
@@ -99,22 +102,23 @@ impl Machine {
                 work: self.fails_after.unwrap_or(work).0 as f64,
                 withheld: withheld.filter(|_| self.fails_after.is_none()),
                 fails: self.fails_after.is_some(),
-                on_disk,
+                bound,
             };
-            self.processes.insert(container, process);
+            self.launches += 1;
+            self.processes.insert((container, self.launches), process);
         }
     }
 
     pub fn wake(&mut self, now: Millis, container: Serial) {
         self.count_work(now);
-        if let Some(process) = self.processes.get_mut(&container) {
+        for (_, process) in self.processes.range_mut((container, 0)..(container, u64::MAX)) {
             process.withheld = None;
         }
     }
 
     pub fn kill(&mut self, now: Millis, container: Serial) {
         self.count_work(now);
-        self.processes.remove(&container);
+        self.processes.retain(|&(own, _), _| own != container);
     }
 
     /// When the next task ends or has to wait, if nothing changes.
@@ -128,7 +132,7 @@ impl Machine {
     pub fn take_exits(&mut self, now: Millis) -> Vec<(Serial, bool)> {
         self.count_work(now);
         let mut exits = Vec::new();
-        self.processes.retain(|&container, process| {
+        self.processes.retain(|&(container, _), process| {
             let ended = process.withheld.is_none() && process.work < NO_WORK;
             exits.extend(ended.then_some((container, process.fails)));
             !ended
@@ -139,7 +143,7 @@ impl Machine {
     /// The CPU use that a heartbeat reports, which may be a few seconds old.
     pub fn busy_vcores(&mut self, now: Millis) -> f32 {
         if now >= self.sample.0 + SAMPLE_INTERVAL {
-            let cores = self.crowd(false).min(self.cores);
+            let cores = self.crowd(Bound::Cpu).min(self.cores);
             self.sample = (now, (cores * self.vcores_per_core) as f32);
         }
         self.sample.1
@@ -149,15 +153,19 @@ impl Machine {
         self.processes.values().filter(|process| process.is_busy())
     }
 
-    /// How many tasks share the disk, or else the CPU.
-    fn crowd(&self, on_disk: bool) -> f64 {
-        self.busy().filter(|process| process.on_disk == on_disk).count() as f64
+    /// How many tasks share the CPU, or the disk.
+    fn crowd(&self, bound: Bound) -> f64 {
+        self.busy().filter(|process| process.bound == bound).count() as f64
     }
 
     fn rates(&self) -> impl Fn(&Process) -> f64 + use<> {
-        let cpu = self.speed * (self.cores / self.crowd(false)).min(1.0);
-        let disk = self.disk_speed / self.crowd(true);
-        move |process| if process.on_disk { disk } else { cpu }
+        let cpu = self.speed * (self.cores / self.crowd(Bound::Cpu)).min(1.0);
+        let disk = self.disk_speed / self.crowd(Bound::Disk);
+        move |process| match process.bound {
+            Bound::Cpu => cpu,
+            Bound::Disk => disk,
+            Bound::Clock => 1.0,
+        }
     }
 
     fn count_work(&mut self, now: Millis) {

@@ -4,19 +4,22 @@ use std::mem;
 
 use frugal_scheduler::{
     AppId, AskKey, Cause, ContainerId, Decision, Engine, Event, Grant, Hardware, Millis, NodeId,
-    Outcome, Owner, PartitionId, Place, Resources, Strain,
+    Outcome, Owner, PartitionId, Place, Refusal, Resources, Strain,
 };
 
 use crate::check;
 use crate::master::{Answer, Call};
 use crate::records::{App, Container, Node, Records, Row, Serial, rows_met};
 use crate::scenario::{Role, Scenario};
+use crate::stock::Stock;
 
 /// A Spark application's executors are asked for under the same key.
 const MASTER_KEY: AskKey = key(0);
 
 pub(crate) struct Manager<'a> {
     pub engine: Engine,
+    /// If there is one, it schedules, and the engine is told nothing.
+    stock: Option<Stock<'a>>,
     pub records: Records,
     pub now: Millis,
     /// The invariants that the engine has broken.
@@ -42,6 +45,7 @@ impl<'a> Manager<'a> {
     pub fn new(scenario: &'a Scenario) -> Self {
         let mut manager = Self {
             engine: Engine::new(scenario.config.clone()),
+            stock: scenario.stock.as_ref().map(|terms| Stock::new(&scenario.config, terms)),
             records: Records::default(),
             now: Millis(0),
             violations: Vec::new(),
@@ -125,9 +129,11 @@ impl<'a> Manager<'a> {
     /// Submits a job, or returns why it is rejected.
     pub fn submit(&mut self, job: usize) -> Result<(), String> {
         let priority = self.scenario.jobs[job].priority;
-        let added = self.engine.handle(self.now, self.app_added(job, priority, false));
-        added.map_err(|refusal| refusal.to_string())?;
-        let queue = self.engine.queue_of(app_id(job));
+        self.handle(self.app_added(job, priority, false)).map_err(|refusal| refusal.to_string())?;
+        let queue = match &self.stock {
+            Some(stock) => stock.queue_of(app_id(job)),
+            None => self.engine.queue_of(app_id(job)),
+        };
         let app = App {
             queue: queue.expect("an accepted application has a queue"),
             priority,
@@ -188,7 +194,9 @@ impl<'a> Manager<'a> {
         }
         self.tell(Event::AppHeartbeat { app });
         self.schedule();
-        let (headroom, nodes) = (self.engine.headroom(app), self.records.nodes.len());
+        let headroom =
+            self.stock.as_ref().map_or_else(|| self.engine.headroom(app), |it| it.headroom(app));
+        let nodes = self.records.nodes.len();
         let attempt = &mut self.app(job).attempt;
         Answer {
             granted: mem::take(&mut attempt.granted),
@@ -233,7 +241,10 @@ impl<'a> Manager<'a> {
 
     pub fn schedule(&mut self) {
         let mut decisions = Vec::new();
-        self.engine.schedule(self.now, &mut decisions);
+        match &mut self.stock {
+            Some(stock) => stock.schedule(self.now, &mut decisions),
+            None => self.engine.schedule(self.now, &mut decisions),
+        }
         for decision in decisions {
             let done = match decision {
                 Decision::Grant(grant) => {
@@ -421,8 +432,16 @@ impl<'a> Manager<'a> {
         app.expect("only a submitted job has an attempt")
     }
 
+    fn handle(&mut self, event: Event) -> Result<(), Refusal> {
+        let Some(stock) = &mut self.stock else {
+            return self.engine.handle(self.now, event);
+        };
+        stock.handle(event);
+        Ok(())
+    }
+
     fn tell(&mut self, event: Event) {
-        if let Err(refusal) = self.engine.handle(self.now, event.clone()) {
+        if let Err(refusal) = self.handle(event.clone()) {
             let violation = format!("the engine refused {event:?}: {refusal}");
             self.violations.push(violation);
         }

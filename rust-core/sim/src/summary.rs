@@ -121,7 +121,7 @@ impl Times {
         samples.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
         let count = samples.len() as f64;
         let sum = |part: fn(&Sample) -> f64| samples.iter().map(part).sum::<f64>();
-        let percentile = |part: f64| samples[(part * count).ceil() as usize - 1].seconds;
+        let percentile = |part| percentile(&samples, part).seconds;
         Self {
             jobs: samples.len(),
             mean: sum(|it| it.seconds) / count,
@@ -132,6 +132,11 @@ impl Times {
             mean_slowdown: sum(|it| it.slowdown) / count,
         }
     }
+}
+
+/// The least of some `sorted` values that this `part` of them do not exceed.
+pub(crate) fn percentile<T: Copy>(sorted: &[T], part: f64) -> T {
+    sorted[(part * sorted.len() as f64).ceil() as usize - 1]
 }
 
 /// A bound on a job's time: its master's start, then each phase's longest task or its total work.

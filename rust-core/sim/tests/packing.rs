@@ -28,6 +28,7 @@ fn job(name: &str, at: Millis, tags: Vec<String>, tasks: Tasks) -> TracedJob {
             is_restartable: true,
         },
         submitted_ms: at,
+        record: Default::default(),
         master_mb: SMALL_MB,
         master_work_ms: None,
         runs_ms: Millis(0),

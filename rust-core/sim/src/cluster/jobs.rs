@@ -2,13 +2,13 @@
 
 use std::mem;
 
-use frugal_scheduler::Outcome;
+use frugal_scheduler::{Millis, Outcome};
 
 use super::{Cluster, Step};
 use crate::master::{Master, Order};
 use crate::records::Serial;
 use crate::report::JobState;
-use crate::scenario::{JobHappening, Role};
+use crate::scenario::{Bound, JobHappening, Role};
 
 /// A job's attempts so far.
 #[derive(Default)]
@@ -17,6 +17,8 @@ pub(super) struct Run<'a> {
     pub master: Option<Master<'a>>,
     /// Where that master runs, while it does.
     container: Option<Serial>,
+    /// Whether that master has yet to do the work of its start-up.
+    is_starting: bool,
     failed_attempts: u32,
 }
 
@@ -63,15 +65,42 @@ impl Cluster<'_> {
 
     pub(super) fn launch_master(&mut self, container: Serial) {
         let record = &self.manager.records.history[container.0];
-        let (job, speed) = (record.job, self.scenario.nodes[record.node].speed);
-        let registered = self.now() + self.scenario.jobs[job].start_up(speed);
+        let (now, job, node) = (self.now(), record.job, record.node);
+        let spec = &self.scenario.jobs[job];
+        self.runs[job].container = Some(container);
+        self.runs[job].is_starting = spec.starts_on_cpu;
+        self.jobs[job].started_ms.get_or_insert(now);
+        if spec.starts_on_cpu {
+            self.machines[node].launch(now, container, spec.start_up(1.0), None, Bound::Cpu);
+            self.plan_exit(node);
+        } else {
+            self.register(job, container, now + spec.start_up(self.scenario.nodes[node].speed));
+        }
+    }
+
+    fn register(&mut self, job: usize, container: Serial, at: Millis) {
         let run = &mut self.runs[job];
-        let master = Master::new(self.scenario, job, registered, run.master.take());
+        let master = Master::new(self.scenario, job, at, run.master.take()).housed(container);
         self.active_until = self.active_until.max(master.last_timer());
         run.master = Some(master);
-        run.container = Some(container);
-        self.jobs[job].started_ms.get_or_insert(self.manager.now);
-        self.plan(registered, Step::MasterHeartbeat { job, container });
+        self.plan(at, Step::MasterHeartbeat { job, container });
+    }
+
+    /// A process of this job has ended. Tells if its container stays.
+    pub(super) fn outlasts_process(&mut self, job: usize, container: Serial) -> bool {
+        let (now, run) = (self.now(), &mut self.runs[job]);
+        if run.container == Some(container) && mem::take(&mut run.is_starting) {
+            self.register(job, container, now);
+            return true;
+        }
+        run.master.as_mut().is_some_and(|it| it.process_ended(now, container))
+    }
+
+    pub(super) fn master_exit(&mut self, job: usize, container: Serial) {
+        if self.runs[job].container == Some(container) {
+            self.manager.end(container, Outcome::Succeeded);
+            self.finish(job, JobState::Finished);
+        }
     }
 
     pub(super) fn master_heartbeat(&mut self, job: usize, container: Serial) {
@@ -86,8 +115,10 @@ impl Cluster<'_> {
             return self.finish(job, JobState::Failed);
         }
         if master.has_succeeded(now) {
-            self.manager.end(container, Outcome::Succeeded);
-            return self.finish(job, JobState::Finished);
+            return match self.scenario.jobs[job].tail {
+                Millis(0) => self.master_exit(job, container),
+                tail => self.plan(now + tail, Step::MasterExit { job, container }),
+            };
         }
         let answer = self.manager.allocate(job, master.call(now));
         master.hear(now, &answer, &self.manager.records);
@@ -106,8 +137,13 @@ impl Cluster<'_> {
                 Order::Launch { asked, work, withheld } => {
                     (record.launched, record.asked) = (true, Some(asked));
                     let spec = &self.scenario.jobs[job];
-                    let on_disk = spec.groups[spec.group_at(record.key.priority)].on_disk;
-                    self.machines[node].launch(now, container, work, withheld, on_disk);
+                    let bound = spec.groups[spec.group_at(record.key.priority)].bound;
+                    self.machines[node].launch(now, container, work, withheld, bound);
+                }
+                // Its master has yet to hear of that end.
+                Order::Run(..) if record.ended.is_some() => {}
+                Order::Run(work, bound) => {
+                    self.machines[node].launch(now, container, work, None, bound)
                 }
                 Order::Wake => self.machines[node].wake(now, container),
                 Order::Kill => self.kill(container),

@@ -29,6 +29,7 @@ enum Step {
     NodeExpiry { node: usize, life: u32 },
     TaskExit { node: usize },
     MasterHeartbeat { job: usize, container: Serial },
+    MasterExit { job: usize, container: Serial },
     Judge { expectation: usize },
     WakeEngine,
 }
@@ -112,6 +113,7 @@ impl<'a> Cluster<'a> {
                 Step::NodeExpiry { node, life } => self.expire(node, life),
                 Step::TaskExit { node } => self.collect_exits(node),
                 Step::MasterHeartbeat { job, container } => self.master_heartbeat(job, container),
+                Step::MasterExit { job, container } => self.master_exit(job, container),
                 Step::Judge { expectation } => self.judge(expectation),
                 Step::WakeEngine => {}
             }

@@ -93,9 +93,15 @@ impl Cluster<'_> {
             return;
         }
         let exits = self.machines[node].take_exits(now);
-        for &(container, failed) in &exits {
+        let mut has_room = false;
+        for (container, failed) in exits {
+            let job = self.manager.records.history[container.0].job;
+            if self.outlasts_process(job, container) {
+                self.carry_out_orders(job);
+                continue;
+            }
+            has_room = true;
             let record = &self.manager.records.history[container.0];
-            let job = record.job;
             // A MapReduce task tells its master of a failure, and then exits with status 0.
             let shows = failed && !matches!(record.role, Role::Map | Role::Reduce);
             let outcome = if shows { Outcome::Failed } else { Outcome::Succeeded };
@@ -105,7 +111,7 @@ impl Cluster<'_> {
             }
             self.carry_out_orders(job);
         }
-        if !exits.is_empty() {
+        if has_room {
             // A NodeManager sends an extra heartbeat when a container ends.
             self.report_to_manager(node);
         }

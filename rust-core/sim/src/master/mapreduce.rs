@@ -89,7 +89,7 @@ impl Master<'_> {
     }
 
     fn kill_reducers(&mut self, hanging: usize, limit_mb: f64) {
-        self.ramp_down(usize::MAX);
+        self.withdraw(REDUCES, usize::MAX);
         let map_mb = self.size_mb(MAPS);
         let wanted_mb = (limit_mb * REDUCERS_SHARE).clamp(map_mb, map_mb * hanging as f64);
         for _ in 0..(wanted_mb / self.size_mb(REDUCES)).ceil() as usize {
@@ -116,15 +116,7 @@ impl Master<'_> {
         if more > 0.0 {
             self.ask_for_held(now, REDUCES, more as usize);
         } else {
-            self.ramp_down(-more as usize);
-        }
-    }
-
-    fn ramp_down(&mut self, most: usize) {
-        let reduces = &mut self.groups[REDUCES];
-        for request in reduces.asked.drain(..most.min(reduces.asked.len())) {
-            self.table.remove(&self.job.groups[REDUCES], &request);
-            reduces.held.push_back(request.task);
+            self.withdraw(REDUCES, -more as usize);
         }
     }
 

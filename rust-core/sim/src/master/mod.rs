@@ -1,7 +1,8 @@
 //! An application master. On its own it asks for every task and retries those that fail, as a
-//! plain YARN application or Spark does; `mapreduce` adds what MapReduce does differently.
+//! plain YARN application does; `mapreduce` and `spark` add what those do differently.
 
 mod mapreduce;
+mod spark;
 mod table;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
@@ -9,9 +10,10 @@ use std::mem;
 
 use frugal_scheduler::{Millis, Place, Resources};
 
+use self::spark::Driver;
 use self::table::{Request, Table};
 use crate::records::{Records, Row, Serial};
-use crate::scenario::{Job, Node, Role, Scenario};
+use crate::scenario::{Bound, Job, Node, Role, Scenario};
 
 /// A task that fails this often fails its job.
 const MAX_TASK_FAILURES: u32 = 4;
@@ -46,6 +48,8 @@ pub(crate) enum Order {
         work: Millis,
         withheld: Option<f64>,
     },
+    /// One more process in a container that has been launched.
+    Run(Millis, Bound),
     Wake,
     Kill,
 }
@@ -78,6 +82,7 @@ pub(crate) struct Master<'a> {
     blacklist: Vec<Place>,
     cluster_nodes: usize,
     past_slow_start: bool,
+    driver: Option<Driver<'a>>,
     /// For the caller to carry out.
     pub orders: Vec<(Serial, Order)>,
 }
@@ -110,12 +115,20 @@ impl<'a> Master<'a> {
             blacklist: Vec::new(),
             cluster_nodes: 0,
             past_slow_start: false,
+            driver: None,
             orders: Vec::new(),
         }
     }
 
+    /// The same master, in this container.
+    pub fn housed(self, container: Serial) -> Self {
+        Self { driver: self.job.stages.as_ref().map(|it| Driver::new(it, container)), ..self }
+    }
+
     pub fn has_succeeded(&self, now: Millis) -> bool {
-        now >= self.registered + self.job.runs && (0..self.groups.len()).all(|it| self.is_done(it))
+        let has_run_all = || (0..self.groups.len()).all(|it| self.is_done(it));
+        now >= self.registered + self.job.runs
+            && self.driver.as_ref().map_or_else(has_run_all, Driver::is_done)
     }
 
     pub fn has_failed(&self) -> bool {
@@ -133,8 +146,9 @@ impl<'a> Master<'a> {
     }
 
     pub fn call(&mut self, now: Millis) -> Call {
+        self.drive(now);
         for (at, group) in self.job.groups.iter().enumerate() {
-            if group.role != Role::Reduce {
+            if group.role != Role::Reduce && self.driver.is_none() {
                 let is_due = |&&task: &&usize| now >= self.registered + group.delay_of(task);
                 let due = self.groups[at].held.iter().take_while(is_due).count();
                 self.ask_for_held(now, at, due);
@@ -241,6 +255,15 @@ impl<'a> Master<'a> {
                 return;
             };
             self.ask(now, (group, task), self.job.groups[group].priority);
+        }
+    }
+
+    /// Takes back requests, the oldest first.
+    fn withdraw(&mut self, group: usize, most: usize) {
+        let Progress { asked, held, .. } = &mut self.groups[group];
+        for request in asked.drain(..most.min(asked.len())) {
+            self.table.remove(&self.job.groups[group], &request);
+            held.push_back(request.task);
         }
     }
 

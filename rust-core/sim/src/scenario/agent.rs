@@ -30,11 +30,16 @@ pub(super) fn read(
             None => Ok(None),
         };
     }
+    Ok(Some(Hardware { cpu_quota: quota, disk, ..hardware(cores, speed) }))
+}
+
+/// What an agent says of so many cores of this speed.
+pub(crate) fn hardware(cores: u32, speed: f64) -> Hardware {
     let cores = Cores {
         count: cores,
         threads: cores,
         design: Some(DESIGN.into()),
         max_mhz: Some((speed * MHZ) as u32),
     };
-    Ok(Some(Hardware { cores: vec![cores], cpu_quota: quota, disk, ..Hardware::default() }))
+    Hardware { cores: vec![cores], ..Hardware::default() }
 }

@@ -4,6 +4,7 @@ use frugal_scheduler::{Millis, PartitionId, Place, Resources, Submission};
 
 use super::words::{self, Parsed, Words};
 use super::{Happening, JobHappening, Name, Scenario};
+use crate::trace::record::Allocation;
 
 /// The priorities at which MapReduce asks.
 pub(crate) const RETRY_PRIORITY: i32 = 5;
@@ -37,6 +38,41 @@ pub(crate) struct Job {
     /// The share of the maps that ends before any reducer is asked for.
     pub slow_start: f64,
     pub groups: Vec<Group>,
+    /// Whether its master's start-up shares the node's cores with the tasks there.
+    pub starts_on_cpu: bool,
+    /// How long its master keeps its container once all else is done.
+    pub tail: Millis,
+    /// What its one group of executors runs. Their own times are then those of their starts.
+    pub stages: Option<Stages>,
+}
+
+/// What sets the pace of some work.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Bound {
+    #[default]
+    Cpu,
+    Disk,
+    /// It takes as long anywhere, and slows nothing else.
+    Clock,
+}
+
+/// A Spark application's work.
+#[derive(Clone, Debug)]
+pub(crate) struct Stages {
+    pub allocation: Allocation,
+    /// How long after its master registers it starts without its quorum of executors.
+    pub patience: Millis,
+    /// How many tasks an executor runs at once.
+    pub slots: usize,
+    pub phases: Vec<Phase>,
+}
+
+/// Stages that ran side by side, and what the driver did alone before them.
+#[derive(Clone, Debug)]
+pub(crate) struct Phase {
+    pub planning: Millis,
+    pub bound: Bound,
+    pub tasks: Vec<Millis>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,8 +99,7 @@ pub(crate) struct Group {
     pub arrivals: Vec<Millis>,
     /// Whether they may run only at their sites.
     pub strict: bool,
-    /// Whether the disk sets their pace, and not the CPU.
-    pub on_disk: bool,
+    pub bound: Bound,
     /// The part of a reducer's work that need not wait for the last map.
     pub early_part: f64,
     /// Whether none can work until all run.
@@ -217,6 +252,9 @@ impl Scenario {
             attempts: words.option("attempts", words::positive)?.unwrap_or(2),
             slow_start: words.option("slowstart", words::number)?.unwrap_or(0.05),
             groups: Vec::new(),
+            starts_on_cpu: false,
+            tail: Millis(0),
+            stages: None,
         })
     }
 
@@ -273,7 +311,9 @@ impl Scenario {
             arrivals,
             remote_part: words.option("remote", words::number)?.unwrap_or(0.0),
             strict: only.is_some(),
-            on_disk: words.choice("bound", &[("cpu", false), ("disk", true)])?.unwrap_or(false),
+            bound: words
+                .choice("bound", &[("cpu", Bound::Cpu), ("disk", Bound::Disk)])?
+                .unwrap_or_default(),
             early_part: early_part.unwrap_or(0.0).min(1.0),
             together: words.choice("together", &[("yes", true), ("no", false)])?.unwrap_or(false),
             times: words.required("time", |list| list.split(',').map(words::time).collect())?,

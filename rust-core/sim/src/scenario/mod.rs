@@ -16,15 +16,21 @@ use frugal_scheduler::config::Notice;
 use frugal_scheduler::{Config, Hardware, Millis, PartitionId, Place, Resources};
 use thiserror::Error;
 
+pub(crate) use self::agent::hardware;
 pub(crate) use self::claims::{Claim, Deadline, Milestone, Moment, Subject};
-pub(crate) use self::jobs::{Group, Job, RETRY_PRIORITY, Role, Site};
+pub(crate) use self::jobs::{
+    Bound, Group, Job, MAP_PRIORITY, Phase, RETRY_PRIORITY, Role, Site, Stages,
+};
 pub(crate) use self::names::Name;
+use crate::stock::Terms;
 
 /// A cluster, its jobs, what happens to them, and what should come of it.
 #[derive(Clone, Debug)]
 pub struct Scenario {
     pub(crate) config: Config,
     pub(crate) notices: Vec<Notice>,
+    /// With these, a model of the stock scheduler takes the engine's place.
+    pub(crate) stock: Option<Terms>,
     /// How long the ResourceManager waits for a silent node.
     pub(crate) node_expiry: Millis,
     /// The name of each partition but the default one.

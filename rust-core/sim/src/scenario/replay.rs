@@ -1,13 +1,15 @@
 //! A trace on a cluster, as a scenario.
 
 use frugal_scheduler::config::{Facts, Setting};
-use frugal_scheduler::{Millis, PartitionId, Place, Resources};
+use frugal_scheduler::{Millis, PartitionId, Place, Resources, Submission};
 
 use super::jobs::{MAP_PRIORITY, REDUCE_PRIORITY};
 use super::parse::FIRST_RACK;
 use super::settings::Settings;
 use super::words::{Parsed, Words};
-use super::{Group, Happening, Job, JobHappening, Name, Node, NodeHappening, Role, Scenario, Site};
+use super::{
+    Bound, Group, Happening, Job, JobHappening, Name, Node, NodeHappening, Role, Scenario, Site,
+};
 use crate::trace::{Board, Queues, Replay, Tasks, TracedJob, usable_capacity};
 
 /// Where no configuration is given, requests are rounded to this.
@@ -23,6 +25,16 @@ impl Scenario {
         replay: &Replay,
         facts: Option<Facts>,
         more: Vec<Setting>,
+    ) -> Result<Self, String> {
+        Self::of_placed(replay, facts, more, Queues::place)
+    }
+
+    /// The same, with another way to `place` jobs in queues.
+    pub(crate) fn of_placed(
+        replay: &Replay,
+        facts: Option<Facts>,
+        more: Vec<Setting>,
+        place: fn(&mut Queues, &Submission) -> Parsed<String>,
     ) -> Result<Self, String> {
         let mut settings = Settings::new();
         if let Some(facts) = facts {
@@ -48,7 +60,7 @@ impl Scenario {
         }
         settings.facts.read_resource_types();
         let mut queues = Queues::new(settings.facts.clone()).map_err(|why| why.to_string())?;
-        let placed = Vec::from_iter(replay.jobs.iter().map(|it| queues.place(&it.job)));
+        let placed = Vec::from_iter(replay.jobs.iter().map(|it| place(&mut queues, &it.job)));
         let mut scenario = Self { config: queues.config, ..settings.scenario()? };
         replay.nodes.iter().for_each(|board| scenario.add_board(board));
         for (job, queue) in replay.jobs.iter().zip(placed) {
@@ -132,7 +144,7 @@ impl Scenario {
             arrivals: tasks.arrivals_ms.clone(),
             remote_part: tasks.remote_part,
             strict: false,
-            on_disk: false,
+            bound: Bound::Cpu,
             early_part: tasks.early_part,
             together: false,
             times: tasks.work_ms.clone(),

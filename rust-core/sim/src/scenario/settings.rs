@@ -50,6 +50,7 @@ impl Settings {
         Ok(Scenario {
             config,
             notices,
+            stock: None,
             node_expiry: self.node_expiry,
             labels: Vec::new(),
             nodes: Vec::new(),

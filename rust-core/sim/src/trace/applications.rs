@@ -2,11 +2,13 @@
 //! submitted, but of its containers only the totals.
 
 use std::collections::BTreeMap;
+use std::mem;
 
 use frugal_scheduler::{Millis, Role, Submission};
 use serde::Deserialize;
 
 use super::input::{MOST_CONTAINERS, MOST_JOBS, too_many};
+use super::record::{self, Record};
 use super::source::Source;
 use super::{Tasks, TracedJob, Warnings, clock, split_tags};
 use crate::ScenarioError;
@@ -43,6 +45,11 @@ struct App {
     /// In MB-seconds.
     memory_seconds: u64,
     vcore_seconds: u64,
+    am_host_http_address: Option<String>,
+    /// What it holds now. Both are -1 once it has ended.
+    #[serde(rename = "allocatedMB")]
+    allocated_mb: Option<i64>,
+    running_containers: Option<i64>,
 }
 
 /// The applications of every list that was read, by id.
@@ -71,12 +78,31 @@ impl List {
         }
     }
 
+    /// The id, type and submission of each application that has ended.
+    pub fn ended(&self) -> impl Iterator<Item = (&str, &str, Millis)> {
+        let ended = self.apps.values().filter(|it| it.finished_time > Millis(0));
+        ended.map(|it| (&*it.id, &*it.application_type, it.started_time))
+    }
+
+    /// Forgets the applications that had ended by this time.
+    pub fn keep_from(&mut self, start: Millis) {
+        self.apps.retain(|_, it| it.finished_time == Millis(0) || it.finished_time > start);
+    }
+
+    /// Takes out those that still run, as jobs that hold their present containers for no time.
+    pub fn take_running(&mut self) -> Vec<TracedJob> {
+        let running = Vec::from_iter(self.apps.values().filter_map(App::running));
+        running.iter().for_each(|it| _ = self.apps.remove(&it.job.id));
+        running
+    }
+
     /// Gives jobs that have a log their true submission, and adds those that have none.
     pub fn complete(mut self, mut jobs: Vec<TracedJob>, warnings: &mut Warnings) -> Vec<TracedJob> {
         for traced in &mut jobs {
             let app = self.apps.remove(&traced.job.id);
             if let Some(app) = app.filter(|it| clock::is_date(it.started_time)) {
                 (traced.job, traced.submitted_ms) = (app.submission(), app.started_time);
+                traced.record = app.record(mem::take(&mut traced.record));
             }
         }
         let mut counts = BTreeMap::<&str, usize>::new();
@@ -104,6 +130,47 @@ impl App {
             tags: split_tags(self.application_tags.as_deref()),
             ..Submission::default()
         }
+    }
+
+    /// What a log has `told` of it, with what the ResourceManager knows better.
+    fn record(&self, told: Record) -> Record {
+        let known =
+            |at: &Millis| *at >= self.started_time && *at - self.started_time < clock::LONGEST;
+        Record {
+            launched: self.launch_time.filter(known).or(told.launched),
+            ended: Some(self.finished_time).filter(known).or(told.ended),
+            master_host: self
+                .am_host_http_address
+                .as_deref()
+                .map(record::host)
+                .or(told.master_host),
+            memory_seconds: Some(self.memory_seconds),
+            ..told
+        }
+    }
+
+    fn role(&self) -> Role {
+        match &*self.application_type.to_uppercase() {
+            "MAPREDUCE" => Role::Map,
+            "SPARK" => Role::Executor,
+            _ => Role::Task,
+        }
+    }
+
+    fn running(&self) -> Option<TracedJob> {
+        let count =
+            self.running_containers.filter(|&it| it > 0 && self.finished_time == Millis(0))?;
+        let size_mb = Some(self.allocated_mb? / count).filter(|it| (1..1 << 30).contains(it))?;
+        let others = vec![Millis(0); count.min(MOST_CONTAINERS_EACH as i64) as usize - 1];
+        Some(TracedJob {
+            job: self.submission(),
+            submitted_ms: self.started_time,
+            master_mb: size_mb,
+            master_work_ms: Some(Millis(0)),
+            runs_ms: Millis(0),
+            tasks: vec![Tasks::new(self.role(), size_mb, others)],
+            record: Record::default(),
+        })
     }
 
     /// From the launch of its master to its end.
@@ -135,12 +202,7 @@ impl App {
         }
         let size_mb = self.memory_seconds.checked_div(self.vcore_seconds).filter(|&mb| mb > 0);
         let size_mb = size_mb.ok_or("left out, as they held no container")?.min(1 << 30) as i64;
-        let role = match &*self.application_type.to_uppercase() {
-            "MAPREDUCE" => Role::Map,
-            "SPARK" => Role::Executor,
-            _ => Role::Task,
-        };
-        let count = self.containers();
+        let (role, count) = (self.role(), self.containers());
         let each = self.work().0.checked_div(count).map(|it| Millis(it).min(self.runs()));
         Ok(TracedJob {
             job: self.submission(),
@@ -151,6 +213,7 @@ impl App {
             tasks: Vec::from_iter(
                 each.map(|it| Tasks::new(role, size_mb, vec![it; count as usize])),
             ),
+            record: self.record(Record::default()),
         })
     }
 }

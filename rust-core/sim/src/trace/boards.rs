@@ -86,6 +86,13 @@ impl Board {
                 "--cluster takes frugal nodes --json or /ws/v1/cluster/nodes, but {why}"
             )));
         }
+        Self::read_list(&mut source, warnings)
+    }
+
+    pub(super) fn read_list(
+        source: &mut Source,
+        warnings: &mut Warnings,
+    ) -> Result<Vec<Self>, ScenarioError> {
         let text = source.text(LARGEST_LIST)?;
         let after_key = text.split_once("\"nodes\"").map_or("", |(_, rest)| rest);
         let boards = match after_key

@@ -127,6 +127,7 @@ fn job(job: Submission, records: &[ContainerRecord]) -> TracedJob {
         master_work_ms: master.filter(|_| idle_master.is_none()).map(|it| it.work_ms),
         runs_ms: idle_master.map_or(Millis(0), |it| it.ended_ms - it.granted_ms),
         tasks,
+        record: Default::default(),
     }
 }
 

@@ -62,7 +62,7 @@ impl Format {
                 return Err("the file of what Frugal has learned. Name the container log".into());
             }
             _ if is_object_with("nodes") => Self::Nodes,
-            _ if has_record(&["version"]) => Self::ContainerLog,
+            _ if has_record(&["version"]) && !has_record(&["nodes"]) => Self::ContainerLog,
             _ if text.starts_with(['{', '[']) || is_markup || text.contains('\0') => {
                 return Err(describe(text));
             }

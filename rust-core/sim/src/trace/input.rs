@@ -1,6 +1,6 @@
 //! Reads files of any format into one list of jobs.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use frugal_scheduler::Millis;
@@ -9,7 +9,7 @@ use super::container_log::ContainerLog;
 use super::files::{self, Log};
 use super::format::Format;
 use super::source::Source;
-use super::{TracedJob, Warnings, applications, clock, jhist, spark, swim};
+use super::{Board, TracedJob, Warnings, applications, clock, jhist, spark, swim};
 use crate::ScenarioError;
 
 const LARGEST_SCENARIO: u64 = 16 << 20;
@@ -49,33 +49,93 @@ impl Input {
         warnings: &mut Warnings,
     ) -> Result<Self, ScenarioError> {
         let mut found = Found::default();
-        for Log { parts, is_named } in files::logs(paths)? {
-            let mut source = Source::open(&parts[0])?;
-            let source = &mut source;
+        for log in files::logs(paths)? {
+            let source = &mut Source::open(&log.parts[0])?;
             match source.format() {
-                Ok(Format::Scenario) if is_named && paths.len() == 1 => {
+                Ok(Format::Scenario) if log.is_named && paths.len() == 1 => {
                     return source.text(LARGEST_SCENARIO).map(Self::Scenario);
                 }
-                Ok(Format::Applications) => found.listed.read(source)?,
                 Ok(Format::ContainerLog) => found.container_log.read(source, warnings)?,
                 Ok(Format::Swim) => swim::read(source, &mut found.undated, warnings)?,
-                Ok(format @ (Format::JobHistory | Format::Spark)) => {
-                    let job = match format {
-                        Format::Spark => spark::read(source, &parts[1..], warnings),
-                        _ => jhist::read(source, &parts[0], warnings),
-                    };
-                    match job {
-                        Ok(job) => found.histories.add(job).map_err(|why| source.bad_file(why))?,
-                        Err(fault) => leave_out(fault, is_named, warnings)?,
-                    }
-                }
-                other => {
-                    let why = other.map_or_else(|why| why, Format::misplaced);
-                    leave_out(source.bad_file(why), is_named, warnings)?;
-                }
+                _ => found.read_stock(&log, source, warnings)?,
             }
         }
         Ok(Self::Trace(found.merge(warnings)))
+    }
+}
+
+/// What a stock cluster has recorded: its lists of nodes and applications, and its jobs' logs.
+#[derive(Default)]
+pub struct Archive {
+    /// Those of the last list that was read.
+    pub(crate) nodes: Vec<Board>,
+    found: Found,
+}
+
+impl Archive {
+    /// Adds files and folders, but for what is in the folder `except`.
+    pub fn read(
+        &mut self,
+        paths: &[impl AsRef<Path>],
+        except: &Path,
+        warnings: &mut Warnings,
+    ) -> Result<(), ScenarioError> {
+        let except = except.canonicalize().ok();
+        for log in files::logs(paths)? {
+            let folder = log.parts[0].parent().and_then(|it| it.canonicalize().ok());
+            if !log.is_named && folder == except {
+                continue;
+            }
+            let source = &mut Source::open(&log.parts[0])?;
+            match source.format() {
+                Ok(Format::Nodes) => self.nodes = Board::read_list(source, warnings)?,
+                Ok(format @ (Format::ContainerLog | Format::Scenario | Format::Swim)) => {
+                    let why = format!("{}. frugal simulate takes that", format.misplaced());
+                    leave_out(source.bad_file(why), log.is_named, warnings)?;
+                }
+                _ => self.found.read_stock(&log, source, warnings)?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds a job that was read from a server.
+    pub fn add(&mut self, job: TracedJob) -> Result<(), String> {
+        self.found.histories.add(job)
+    }
+
+    /// The listed applications of this type that have ended, were submitted in the last `span` of
+    /// the records, and have no log yet.
+    pub fn lacking(&self, kind: &str, span: Millis) -> Vec<String> {
+        let logged = BTreeSet::from_iter(self.found.histories.list.iter().map(|it| &*it.job.id));
+        let start = self.start_of(span);
+        let wanted = self.found.listed.ended().filter(|&(id, own, submitted)| {
+            own.eq_ignore_ascii_case(kind) && submitted >= start && !logged.contains(id)
+        });
+        // An id becomes part of an address.
+        let is_plain = |id: &&str| id.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+        wanted.map(|(id, ..)| id).filter(is_plain).map(String::from).collect()
+    }
+
+    /// The jobs that ran in the last `span` of the records, and the applications that still run.
+    pub(crate) fn jobs(mut self, span: Millis, warnings: &mut Warnings) -> [Vec<TracedJob>; 2] {
+        let start = self.start_of(span);
+        if self.found.listed.ended().next().is_none() {
+            warnings.add("no list of applications was read, so Spark jobs' waits are not known");
+        }
+        self.found.listed.keep_from(start);
+        let running = self.found.listed.take_running();
+        let ids = BTreeSet::from_iter(running.iter().map(|it| &it.job.id));
+        let is_over = |it: &TracedJob| it.record.ended.is_some_and(|ended| ended <= start);
+        self.found.histories.list.retain(|it| !is_over(it) && !ids.contains(&it.job.id));
+        [self.found.merge(warnings), running]
+    }
+
+    /// The moment that is `span` before the last submission of a job that has ended.
+    pub(crate) fn start_of(&self, span: Millis) -> Millis {
+        let logged = self.found.histories.list.iter().filter(|it| it.record.ended.is_some());
+        let listed = self.found.listed.ended().map(|(.., submitted)| submitted);
+        logged.map(|it| it.submitted_ms).chain(listed).max().unwrap_or_default() - span
     }
 }
 
@@ -108,6 +168,25 @@ pub(super) fn too_many() -> String {
 }
 
 impl Found {
+    /// Reads a list of applications, a job history or an event log, and names any other file.
+    fn read_stock(
+        &mut self,
+        Log { parts, is_named }: &Log,
+        source: &mut Source,
+        warnings: &mut Warnings,
+    ) -> Result<(), ScenarioError> {
+        let job = match source.format() {
+            Ok(Format::Applications) => return self.listed.read(source),
+            Ok(Format::Spark) => spark::read(source, &parts[1..], warnings),
+            Ok(Format::JobHistory) => jhist::read(source, &parts[0], warnings),
+            other => Err(source.bad_file(other.map_or_else(|why| why, Format::misplaced))),
+        };
+        match job {
+            Ok(job) => self.histories.add(job).map_err(|why| source.bad_file(why)),
+            Err(fault) => leave_out(fault, *is_named, warnings),
+        }
+    }
+
     fn merge(self, warnings: &mut Warnings) -> Vec<TracedJob> {
         let mut jobs = self.histories.list;
         jobs.extend(self.container_log.jobs(warnings));

@@ -10,6 +10,7 @@ mod format;
 mod input;
 mod jhist;
 mod placement;
+pub(crate) mod record;
 mod source;
 mod spark;
 mod stays;
@@ -21,8 +22,10 @@ use serde::Serialize;
 
 pub use self::boards::Board;
 pub(crate) use self::boards::usable_capacity;
-pub use self::input::Input;
+pub use self::input::{Archive, Input};
+pub use self::jhist::read_served;
 pub use self::placement::Queues;
+pub use self::record::Record;
 pub use self::warnings::Warnings;
 use crate::Scenario;
 
@@ -50,6 +53,9 @@ pub struct TracedJob {
     pub runs_ms: Millis,
     /// Its maps and then its reducers, or its other containers.
     pub tasks: Vec<Tasks>,
+    /// What really happened to it.
+    #[serde(skip)]
+    pub record: Record,
 }
 
 /// Containers of one role and size.

@@ -24,7 +24,12 @@ impl Queues {
     pub fn place(&mut self, job: &Submission) -> Result<String, String> {
         let Submission { queue, user, name, .. } = job.clone();
         let applicant = Applicant { queue, groups: vec![user.clone()], user, name };
-        let path = self.config.leaf_for(&self.config.place(&applicant)?, false)?;
+        self.open(&self.config.place(&applicant)?)
+    }
+
+    /// The path of the leaf queue of this name, which is created if need be.
+    pub fn open(&mut self, name: &str) -> Result<String, String> {
+        let path = self.config.leaf_for(name, false)?;
         if self.config.find_queue(&path).is_none() {
             self.facts.created_queues.push(path.clone());
             self.config = Config::read(&self.facts).map_err(|why| why.to_string())?.0;

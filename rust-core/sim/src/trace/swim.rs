@@ -98,6 +98,7 @@ fn job([name, second, gap, input, shuffle, output]: [&str; 6]) -> Result<TracedJ
         master_work_ms: None,
         runs_ms: Millis(0),
         tasks: [maps, reducers].into_iter().filter(|it| !it.work_ms.is_empty()).collect(),
+        record: Default::default(),
     })
 }
 

@@ -10,7 +10,8 @@ pub struct Warnings {
 }
 
 impl Warnings {
-    pub(super) fn add(&mut self, warning: impl ToString) {
+    /// Adds one.
+    pub fn add(&mut self, warning: impl ToString) {
         match self.kept.len() < MOST_KEPT {
             true => self.kept.push(warning.to_string()),
             false => self.more += 1,

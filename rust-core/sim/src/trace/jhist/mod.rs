@@ -3,6 +3,7 @@
 
 mod avro;
 mod conf;
+mod served;
 
 use std::collections::BTreeMap;
 use std::io::Read;
@@ -13,6 +14,8 @@ use frugal_scheduler::{Millis, Role, Submission};
 use serde::Deserialize;
 
 use self::avro::Schema;
+pub use self::served::read as read_served;
+use super::record::{self, Attempt, Framework, Host, Hosts, Part, Record};
 use super::source::Source;
 use super::stays::Run;
 use super::{Tasks, TracedJob, Warnings, clock, split_tags};
@@ -20,6 +23,10 @@ use crate::ScenarioError;
 
 const LARGEST_SCHEMA: usize = 1 << 20;
 const MOST_ATTEMPTS: usize = 2_000_000;
+const JOB_COUNTERS: &str = "org.apache.hadoop.mapreduce.JobCounter";
+const TASK_COUNTERS: &str = "org.apache.hadoop.mapreduce.TaskCounter";
+const SLOW_START: &str = "mapreduce.job.reduce.slowstart.completedmaps";
+const NO_SUBMISSION: &str = "it has no JOB_SUBMITTED event";
 
 #[derive(Deserialize)]
 struct Event {
@@ -44,11 +51,17 @@ struct Fields {
     attempt_id: Option<String>,
     start_time: Option<i64>,
     finish_time: Option<i64>,
+    shuffle_finish_time: Option<i64>,
+    tracker_name: Option<String>,
+    node_manager_host: Option<String>,
     total_counters: Option<Counters>,
+    /// A task's. In the event of one that did not succeed they are in a union, and are passed over.
+    counters: Option<Counters>,
 }
 
 #[derive(Deserialize)]
 struct Counters {
+    #[serde(default)]
     groups: Vec<CounterGroup>,
 }
 
@@ -71,10 +84,14 @@ struct History {
     master_started: Option<Millis>,
     launched: Option<Millis>,
     is_uber: bool,
-    /// When each attempt started.
-    attempts: BTreeMap<String, Millis>,
-    /// The start and end of each map's last success, and of each reducer's.
-    tasks: [BTreeMap<String, (Millis, Millis)>; 2],
+    master_host: Option<Host>,
+    hosts: Hosts,
+    /// When and where each attempt started.
+    attempts: BTreeMap<String, (Millis, Host)>,
+    /// Each map's last success, and each reducer's.
+    tasks: [BTreeMap<String, Attempt>; 2],
+    /// The maps' attempts that came to nothing.
+    wasted: Vec<Attempt>,
     /// Those of `JobCounter`, which only a job that succeeded has.
     counters: BTreeMap<String, i64>,
     last: Millis,
@@ -99,7 +116,7 @@ pub(super) fn read(
         _ => return Err(source.bad_file("a job history starts with Avro-Json or Avro-Binary")),
     }
     let (submitted, job) =
-        history.submitted.take().ok_or_else(|| source.bad_file("it has no JOB_SUBMITTED event"))?;
+        history.submitted.clone().ok_or_else(|| source.bad_file(NO_SUBMISSION))?;
     if history.last - submitted >= clock::LONGEST && !clock::is_unset(submitted, history.last) {
         return Err(source.bad_file("the job lasts over 115 days"));
     }
@@ -116,7 +133,7 @@ pub(super) fn read(
             Vec::new()
         }
     };
-    Ok(history.job(submitted, job, &settings))
+    history.job(&settings).map_err(|why| source.bad_file(why))
 }
 
 impl History {
@@ -164,7 +181,8 @@ impl History {
     ) -> Result<(), ScenarioError> {
         let Event { kind, mut event } = event;
         let fields = event.pop_first().map(|(_, it)| it).unwrap_or_default();
-        if self.attempts.len() + self.tasks[0].len() + self.tasks[1].len() > MOST_ATTEMPTS {
+        let ended = self.tasks[0].len() + self.tasks[1].len() + self.wasted.len();
+        if self.attempts.len() + ended > MOST_ATTEMPTS {
             return Err(source.bad_file(format!("the job has over {MOST_ATTEMPTS} attempts")));
         }
         match self.note(&kind, fields) {
@@ -195,32 +213,54 @@ impl History {
                 self.queue = Some(it.job_queue_name.ok_or(LACKS)?);
                 latest
             }
-            "AM_STARTED" => *self.master_started.get_or_insert(sound(it.start_time)?),
+            "AM_STARTED" => {
+                self.master_host = it.node_manager_host.map(|it| self.hosts.get(it));
+                *self.master_started.get_or_insert(sound(it.start_time)?)
+            }
             "JOB_INITED" => {
                 self.is_uber = it.uberized == Some(true);
                 *self.launched.insert(sound(it.launch_time)?)
             }
             "MAP_ATTEMPT_STARTED" | "REDUCE_ATTEMPT_STARTED" => {
                 let started = sound(it.start_time)?;
-                self.attempts.insert(it.attempt_id.ok_or(LACKS)?, started);
+                let host = self.hosts.get(it.tracker_name.unwrap_or_default());
+                self.attempts.insert(it.attempt_id.ok_or(LACKS)?, (started, host));
                 started
             }
             "MAP_ATTEMPT_FINISHED" | "REDUCE_ATTEMPT_FINISHED" => {
                 let started = self.attempts.remove(&it.attempt_id.ok_or(LACKS)?);
-                let (started, ended) =
+                let ((from, host), until) =
                     (started.ok_or("its start is missing")?, sound(it.finish_time)?);
-                if clock::is_unset(started, ended) {
+                if clock::is_unset(from, until) {
                     return Err(clock::UNSET);
                 }
-                let tasks = &mut self.tasks[usize::from(kind.starts_with("REDUCE"))];
-                tasks.insert(it.taskid.ok_or(LACKS)?, (started, ended));
-                ended
+                let fetched = time(it.shuffle_finish_time).unwrap_or(from).max(from).min(until);
+                let is_reducer = kind.starts_with("REDUCE");
+                let part = if is_reducer { Part::Reducer(fetched) } else { Part::Map };
+                // The last sample, and since Hadoop 2.9 the largest too.
+                let bytes = counts(it.counters, TASK_COUNTERS).filter_map(|(name, value)| {
+                    name.contains("PHYSICAL_MEMORY_BYTES").then_some(value)
+                });
+                let peak_mb = bytes.max().and_then(record::measured_mb);
+                let attempt = Attempt { part, host, from, until, peak_mb };
+                self.tasks[usize::from(is_reducer)].insert(it.taskid.ok_or(LACKS)?, attempt);
+                until
+            }
+            "MAP_ATTEMPT_FAILED" | "MAP_ATTEMPT_KILLED" => {
+                let started = it.attempt_id.and_then(|it| self.attempts.remove(&it));
+                if let Some(((from, host), until)) = started.zip(sound(it.finish_time).ok()) {
+                    self.wasted.push(Attempt {
+                        part: Part::Nothing,
+                        host,
+                        from,
+                        until,
+                        peak_mb: None,
+                    });
+                }
+                latest
             }
             "JOB_FINISHED" | "JOB_FAILED" | "JOB_KILLED" | "JOB_ERROR" => {
-                let groups = it.total_counters.into_iter().flat_map(|it| it.groups);
-                let own = groups.filter(|it| it.name == "org.apache.hadoop.mapreduce.JobCounter");
-                self.counters =
-                    own.flat_map(|it| it.counts).map(|it| (it.name, it.value)).collect();
+                self.counters = counts(it.total_counters, JOB_COUNTERS).collect();
                 self.has_ended = true;
                 sound(it.finish_time)?
             }
@@ -230,18 +270,19 @@ impl History {
         Ok(())
     }
 
-    fn job(self, submitted: Millis, job: Submission, settings: &[Setting]) -> TracedJob {
+    fn job(self, settings: &[Setting]) -> Result<TracedJob, &'static str> {
+        let (submitted, job) = self.submitted.ok_or(NO_SUBMISSION)?;
         let [master, map, reducer] = frugal_tuning::requests(settings).map(|it| {
             let vcores = setting(settings, &it.vcores_key).and_then(|it| it.trim().parse().ok());
             (it.memory_mb.min(1 << 30).cast_signed(), vcores.unwrap_or(1))
         });
-        let last_map = self.tasks[0].values().map(|&(_, ended)| ended).max();
+        let last_map = self.tasks[0].values().map(|it| it.until).max();
         let groups = [(Role::Map, "MAPS", map), (Role::Reducer, "REDUCES", reducer)];
         let groups =
             groups.into_iter().zip(&self.tasks).filter(|(_, it)| !it.is_empty() && !self.is_uber);
         let tasks = Vec::from_iter(groups.map(|((role, plural, (memory_mb, vcores)), tasks)| {
             let maps_end = last_map.filter(|_| role == Role::Reducer).unwrap_or_default();
-            let runs = tasks.values().map(|&(started, ended)| {
+            let runs = tasks.values().map(|&Attempt { from: started, until: ended, .. }| {
                 let late_ms = (ended - started.max(maps_end)).min(clock::LONGEST);
                 Run { early_ms: maps_end - started, late_ms, work_ms: late_ms }
             });
@@ -259,7 +300,18 @@ impl History {
         let start_up =
             self.launched.zip(self.master_started).map(|(ready, started)| ready - started);
         let runs_ms = self.last - self.launched.unwrap_or(submitted);
-        TracedJob {
+        let attempts = self.tasks.into_iter().flat_map(BTreeMap::into_values).chain(self.wasted);
+        let slow_start = setting(settings, SLOW_START).and_then(|it| it.trim().parse().ok());
+        let record = Record {
+            launched: self.master_started,
+            registered: self.launched,
+            ended: self.has_ended.then_some(self.last),
+            master_host: self.master_host,
+            memory_seconds: None,
+            attempts: attempts.filter(|_| !self.is_uber).collect(),
+            framework: Framework::MapReduce { slow_start },
+        };
+        Ok(TracedJob {
             job: Submission {
                 id: job.id.replacen("job_", "application_", 1),
                 queue: self.queue.unwrap_or("default".into()),
@@ -272,8 +324,15 @@ impl History {
             master_work_ms: start_up.filter(|&it| it < clock::LONGEST),
             runs_ms: if tasks.is_empty() && runs_ms < clock::LONGEST { runs_ms } else { Millis(0) },
             tasks,
-        }
+            record,
+        })
     }
+}
+
+/// The counters of one group, by name.
+fn counts(counters: Option<Counters>, group: &str) -> impl Iterator<Item = (String, i64)> {
+    let own = counters.into_iter().flat_map(|it| it.groups).filter(move |it| it.name == group);
+    own.flat_map(|it| it.counts).map(|it| (it.name, it.value))
 }
 
 fn setting<'a>(settings: &'a [Setting], key: &str) -> Option<&'a str> {

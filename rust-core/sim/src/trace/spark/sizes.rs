@@ -28,10 +28,18 @@ impl Properties {
         self.0.get(&format!("spark.{key}")).map(|it| it.trim())
     }
 
+    pub fn is_on(&self, key: &str) -> bool {
+        self.get(key).is_some_and(|it| it.eq_ignore_ascii_case("true"))
+    }
+
+    pub fn is_in_cluster(&self) -> bool {
+        self.get("submit.deployMode") == Some("cluster")
+    }
+
     pub fn master_mb(&self) -> Result<i64, String> {
-        let (role, usual_mb) = match self.get("submit.deployMode") {
-            Some("cluster") => ("driver", HEAP_MB),
-            _ => ("yarn.am", CLIENT_MASTER_HEAP_MB),
+        let (role, usual_mb) = match self.is_in_cluster() {
+            true => ("driver", HEAP_MB),
+            false => ("yarn.am", CLIENT_MASTER_HEAP_MB),
         };
         let heap_mb = self.megabytes(&format!("{role}.memory"), MB)?.unwrap_or(usual_mb);
         Ok(heap_mb + self.overhead_mb(role, heap_mb)?)
@@ -41,12 +49,11 @@ impl Properties {
         let heap_mb = self.megabytes("executor.memory", MB)?.unwrap_or(HEAP_MB);
         let off_heap_mb = self.megabytes("memory.offHeap.size", 1)?;
         let python_mb = self.megabytes("executor.pyspark.memory", MB)?;
-        let is_on = |key| self.get(key).is_some_and(|it| it.eq_ignore_ascii_case("true"));
         let parts = [
             ("memory", heap_mb, true),
             ("memoryOverhead", self.overhead_mb("executor", heap_mb)?, true),
-            ("offHeap", off_heap_mb.unwrap_or(0), is_on("memory.offHeap.enabled")),
-            ("pyspark.memory", python_mb.unwrap_or(0), is_on("yarn.isPython")),
+            ("offHeap", off_heap_mb.unwrap_or(0), self.is_on("memory.offHeap.enabled")),
+            ("pyspark.memory", python_mb.unwrap_or(0), self.is_on("yarn.isPython")),
         ];
         let counted = parts.into_iter().filter(|(.., counts)| *counts);
         Ok(counted.map(|(name, mb, _)| profile.0.get(name).map_or(mb, |it| it.amount.into())).sum())
