@@ -4,6 +4,7 @@
 mod check;
 mod energy;
 mod finding;
+mod forecast;
 mod install;
 mod layers;
 mod layout;
@@ -33,6 +34,8 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Report what Frugal would change for a cluster that runs the Capacity or Fair Scheduler
+    Forecast(forecast::Forecast),
     /// Put Frugal into a Hadoop installation, and turn it on
     Install(install::Install),
     /// Turn Frugal off, and take it out of a Hadoop installation
@@ -64,6 +67,7 @@ fn main() -> ExitCode {
 
 fn run(command: Command) -> Result<ExitCode, Box<dyn Error>> {
     let (report, passed) = match command {
+        Command::Forecast(forecast) => forecast.report()?,
         Command::Install(install) => (install.run()?, true),
         Command::Uninstall(uninstall) => (uninstall.run()?, true),
         Command::Check(check) => check.report()?,

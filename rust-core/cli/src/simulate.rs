@@ -192,7 +192,8 @@ fn read_facts(folder: &Path) -> Result<Facts, Box<dyn Error>> {
         layers::settle_queues(&manager, &mut facts);
         let name = class.rsplit('.').next().unwrap_or_default();
         terminal::warn([format!(
-            "{} names {name}, which is not simulated. These figures are of Frugal in its place",
+            "{} names {name}, which is not simulated. These figures are of Frugal in its place. \
+             frugal forecast compares the two",
             manager.place(SCHEDULER_KEY).file.display()
         )]);
     }
@@ -207,7 +208,7 @@ fn gather_in_default(jobs: &mut [TracedJob]) {
     }));
 }
 
-fn write(file: &Path, text: &str) -> Result<(), String> {
+pub fn write(file: &Path, text: &str) -> Result<(), String> {
     fs::write(file, text).map_err(|error| format!("{}: {error}", file.display()))
 }
 

@@ -1,11 +1,12 @@
-//! Finds the active ResourceManager, and reads from Frugal's endpoint there.
+//! Finds the active ResourceManager, and reads from it or from another of Hadoop's web servers.
 
 mod kerberos;
 mod trust;
 
 use std::env;
 use std::error::Error;
-use std::path::PathBuf;
+use std::io::Read;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::Args;
@@ -31,35 +32,81 @@ pub struct Manager {
 }
 
 impl Manager {
-    /// Asks each ResourceManager in turn. The error says what each of them did.
+    /// Reads one of Frugal's reports.
     pub fn get<T: DeserializeOwned>(&self, resource: &str) -> Result<T, Box<dyn Error>> {
+        let absent = "runs another scheduler, or another version of Frugal";
+        let answer = self.server(None)?.ask(&format!("{ENDPOINT}/{resource}"), absent, text)?;
+        let report = serde_json::from_str(&answer);
+        Ok(report.map_err(|it| format!("the answer is not Frugal's report: {it}"))?)
+    }
+
+    pub fn is_named(&self) -> bool {
+        self.rm.is_some()
+    }
+
+    /// The one that is named, or else those of `conf`, or else of HADOOP_CONF_DIR.
+    pub fn server(&self, conf: Option<&Path>) -> Result<Server, Box<dyn Error>> {
+        let conf = conf.map_or_else(conf_dir, |it| Ok(it.into()));
         let origins = match &self.rm {
             Some(origin) => vec![origin.clone()],
-            None => origins(&Site::read(&conf_dir()?, Reader::Node)?)?,
+            None => origins(&Site::read(&conf.clone()?, Reader::Node)?)?,
         };
+        Ok(Server::new("ResourceManager", origins, conf.ok().as_deref(), ANSWER_WITHIN))
+    }
+}
+
+/// One of Hadoop's web servers, at any of its addresses.
+pub struct Server {
+    name: &'static str,
+    origins: Vec<String>,
+    client: Client,
+}
+
+impl Server {
+    /// The folder `conf` may say which certificates to trust. Each answer must end `within` that time.
+    pub fn new(
+        name: &'static str,
+        origins: Vec<String>,
+        conf: Option<&Path>,
+        within: Duration,
+    ) -> Self {
         let trust = match origins.iter().any(|origin| origin.starts_with("https:")) {
-            true => Trust::gather(conf_dir().ok().as_deref()),
+            true => Trust::gather(conf),
             false => Trust::default(),
         };
-        let client = Client::new(trust);
+        Self { name, origins, client: Client::new(trust, within) }
+    }
+
+    pub fn text(&self, path: &str) -> Result<String, String> {
+        self.ask(path, &format!("has no {path}"), text)
+    }
+
+    /// An answer of any length.
+    pub fn stream(&self, path: &str) -> Result<impl Read + use<>, String> {
+        self.ask(path, &format!("has no {path}"), |body| Ok(body.into_reader()))
+    }
+
+    /// Asks each address in turn. The error says what each did, which is `absent` for a 404.
+    fn ask<T>(
+        &self,
+        path: &str,
+        absent: &str,
+        read: fn(Body) -> Result<T, String>,
+    ) -> Result<T, String> {
         let mut failures = Vec::new();
-        for origin in origins {
-            match client.fetch(origin.clone(), resource) {
-                Ok(answer) => {
-                    let report = serde_json::from_str(&answer);
-                    return Ok(
-                        report.map_err(|it| format!("the answer is not Frugal's report: {it}"))?
-                    );
-                }
-                Err(what) => failures.push(format!("the ResourceManager at {origin} {what}")),
+        for origin in &self.origins {
+            let response = self.client.fetch(origin.clone(), path);
+            match response.and_then(|it| body(it, absent)).and_then(read) {
+                Ok(answer) => return Ok(answer),
+                Err(what) => failures.push(format!("the {} at {origin} {what}", self.name)),
             }
         }
-        Err(failures.join("; ").into())
+        Err(failures.join("; "))
     }
 }
 
 /// The scheme, host and port of what a user types, or copies from a browser.
-fn origin(address: &str) -> Result<String, String> {
+pub fn origin(address: &str) -> Result<String, String> {
     let wrong = || format!("{address:?} is not an address such as http://master:8088");
     let uri: Uri = address.trim().parse().map_err(|_| wrong())?;
     match (uri.scheme_str().unwrap_or("http"), uri.authority()) {
@@ -68,7 +115,7 @@ fn origin(address: &str) -> Result<String, String> {
     }
 }
 
-fn conf_dir() -> Result<PathBuf, &'static str> {
+pub fn conf_dir() -> Result<PathBuf, &'static str> {
     let folder = |name| env::var_os(name).filter(|it| !it.is_empty()).map(PathBuf::from);
     folder("HADOOP_CONF_DIR")
         .or_else(|| Some(folder("HADOOP_HOME")?.join("etc/hadoop")))
@@ -97,7 +144,7 @@ fn origins(site: &Site) -> Result<Vec<String>, String> {
     origins.collect()
 }
 
-/// Each of its errors continues a sentence about the ResourceManager.
+/// Each of its errors continues a sentence about the server.
 struct Client {
     agent: Agent,
     trust: Trust,
@@ -109,27 +156,29 @@ impl Client {
         deprecated,
         reason = "ring lacks post-quantum key exchange, but builds on a small board"
     )]
-    fn new(trust: Trust) -> Self {
+    fn new(trust: Trust, within: Duration) -> Self {
         let tls = TlsConfig::builder()
             .root_certs(trust.roots())
             .unversioned_rustls_crypto_provider(rustls::crypto::ring::default_provider().into());
         let config = Agent::config_builder()
             .proxy(None)
+            // The REST APIs can also answer in XML.
+            .accept("application/json, */*;q=0.5")
             .tls_config(tls.build())
             .http_status_as_error(false)
             // A standby redirects, but a Kerberos token is good for one host only.
             .max_redirects(0)
             .timeout_connect(Some(CONNECT_WITHIN))
-            .timeout_global(Some(ANSWER_WITHIN));
+            .timeout_global(Some(within));
         Self { agent: config.build().into(), trust }
     }
 
-    fn fetch(&self, mut at: String, resource: &str) -> Result<String, String> {
+    fn fetch(&self, mut at: String, path: &str) -> Result<Response<Body>, String> {
         for _ in 0..=MOST_REDIRECTS {
-            let response = self.log_in(&format!("{at}{ENDPOINT}/{resource}"))?;
+            let response = self.log_in(&format!("{at}{path}"))?;
             let location = response.headers().get(header::LOCATION);
             let Some(location) = location.filter(|_| response.status().is_redirection()) else {
-                return answer(response);
+                return Ok(response);
             };
             let next = origin(location.to_str().unwrap_or_default());
             let next = next.map_err(|_| "is a standby, and knows of no active one")?;
@@ -175,16 +224,19 @@ impl Client {
     }
 }
 
-fn answer(mut response: Response<Body>) -> Result<String, String> {
-    let body = response.body_mut().with_config().limit(LONGEST_ANSWER_BYTES);
-    let body = body.lossy_utf8(true).read_to_string();
-    let body = body.map_err(|error| format!("broke off its answer ({error})"))?;
+fn body(response: Response<Body>, absent: &str) -> Result<Body, String> {
     match response.status().as_u16() {
-        200 => Ok(body),
-        404 => Err("runs another scheduler, or another version of Frugal".into()),
+        200 => Ok(response.into_body()),
+        404 => Err(absent.into()),
         401 => Err("wants a login. Name yourself in HADOOP_USER_NAME".into()),
-        status => Err(format!("answered {status}: {:.200}", body.trim())),
+        status => Err(format!("answered {status}: {:.200}", text(response.into_body())?.trim())),
     }
+}
+
+fn text(body: Body) -> Result<String, String> {
+    let text =
+        body.into_with_config().limit(LONGEST_ANSWER_BYTES).lossy_utf8(true).read_to_string();
+    text.map_err(|error| format!("broke off its answer ({error})"))
 }
 
 #[cfg(test)]

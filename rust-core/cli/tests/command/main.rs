@@ -1,6 +1,7 @@
 //! The command as a user runs it, and the files that it is run on.
 
 mod check;
+mod forecast;
 mod install;
 mod nodes;
 mod profile;
