@@ -135,6 +135,9 @@
         <configuration>
           <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Dlog4j.configuration=frugal/kit/log4j.properties</argLine>
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
+          <systemPropertyVariables>
+            <frugal.project>${project.basedir}/../..</frugal.project>
+          </systemPropertyVariables>
         </configuration>
       </plugin>
     </plugins>

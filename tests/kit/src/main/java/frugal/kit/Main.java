@@ -81,11 +81,12 @@ public final class Main {
 
   private Testbed open(String cluster) throws IOException {
     Path logs = folder.resolve("logs").resolve(Instant.now().toString().replaceAll(":|\\..*", ""));
+    Path records = folder.resolve("records");
     return switch (cluster) {
-      case "local" -> new LocalTestbed();
-      case "replay" -> new ReplayTestbed(Processes.likeThisOne(logs), logs);
+      case "local" -> new LocalTestbed(records);
+      case "replay" -> new ReplayTestbed(Processes.likeThisOne(logs), logs, records);
       case "own" -> new OwnTestbed(Processes.likeThisOne(logs));
-      default -> new ComposeTestbed(cluster, Processes.likeThisOne(logs), logs);
+      default -> new ComposeTestbed(cluster, Processes.likeThisOne(logs), logs, records);
     };
   }
 

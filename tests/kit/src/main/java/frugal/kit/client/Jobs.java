@@ -2,10 +2,12 @@ package frugal.kit.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import frugal.kit.KitException;
 import frugal.kit.Processes;
 import frugal.kit.Web;
 import frugal.kit.results.Execution;
+import frugal.kit.results.Records;
 import frugal.kit.results.Trial;
 import frugal.kit.workload.Workload;
 import java.io.Closeable;
@@ -42,6 +44,8 @@ import org.apache.hadoop.yarn.webapp.util.WebAppUtils;
 public final class Jobs implements Closeable {
   /** Where every job's history goes, so that it can be read without a history server. */
   private static final Path HISTORY = new Path("frugal-bench/history");
+
+  private static final Path EVENT_LOGS = new Path(HISTORY, "spark");
 
   public static final Path OUTPUT = new Path("frugal-bench/output");
 
@@ -148,6 +152,30 @@ public final class Jobs implements Closeable {
     return execution;
   }
 
+  /** Saves what the cluster recorded of the last run. */
+  public void save(Records records) throws IOException {
+    String manager = WebAppUtils.getRMWebAppURLWithScheme(site);
+    String lists = manager + "/ws/v1/cluster/";
+    records.saveList("nodes", Web.PLAIN.json(lists + "nodes"));
+    records.saveList("apps", Web.PLAIN.json(lists + "apps?applicationTags=" + tag));
+    files
+        .system()
+        .copyToLocalFile(
+            false, HISTORY, new Path(records.history().toAbsolutePath().toUri()), true);
+
+    // The ResourceManager lists all its settings but those of the queue file, which they override.
+    var settings = new Configuration(false);
+    String conf = processes.environment().get("HADOOP_CONF_DIR");
+    settings.addResource(new Path(conf, YarnConfiguration.CS_CONFIGURATION_FILE));
+    for (JsonNode it : Web.PLAIN.json(manager + "/conf").path("properties")) {
+      String key = it.path("key").asText();
+      if (key.startsWith("yarn.") && !it.path("resource").asText().endsWith("-default.xml")) {
+        settings.set(key, it.path("value").asText());
+      }
+    }
+    records.saveSettings(settings);
+  }
+
   /** Without a history server a client can take a failed job for a success, so this asks YARN. */
   public Execution succeeded(List<ApplicationId> ids, Path history, String scheduler)
       throws IOException {
@@ -178,7 +206,9 @@ public final class Jobs implements Closeable {
     // The checks read plain files.
     imposed.put("mapreduce.output.fileoutputformat.compress", "false");
     files.system().delete(HISTORY, true);
-    files.system().mkdirs(HISTORY);
+    files.system().mkdirs(EVENT_LOGS);
+    imposed.put("spark.eventLog.enabled", "true");
+    imposed.put("spark.eventLog.dir", files.system().makeQualified(EVENT_LOGS).toString());
     imposed.put(
         "mapreduce.jobhistory.intermediate-done-dir",
         files.system().makeQualified(HISTORY).toString());

@@ -11,6 +11,7 @@ import frugal.kit.client.Client;
 import frugal.kit.client.Jobs;
 import frugal.kit.results.Execution;
 import frugal.kit.results.Json;
+import frugal.kit.results.Records;
 import frugal.kit.results.Run;
 import frugal.kit.results.Setup;
 import frugal.kit.results.Trial;
@@ -51,6 +52,7 @@ public final class ComposeTestbed implements Testbed {
 
   private final Processes clients;
   private final Path logs;
+  private final Path records;
   private final Machine master;
   private final List<Machine> workers;
   private final int allCores;
@@ -61,9 +63,11 @@ public final class ComposeTestbed implements Testbed {
   /** The run that the present daemons served last, if it succeeded. */
   private Run served;
 
-  public ComposeTestbed(String name, Processes clients, Path logs) throws IOException {
+  public ComposeTestbed(String name, Processes clients, Path logs, Path records)
+      throws IOException {
     this.clients = clients;
     this.logs = logs;
+    this.records = records;
     var compose = new Compose(name);
     allCores = Integer.parseInt(Command.of("docker", "info", "--format", "{{.NCPU}}").output());
     compose.up();
@@ -172,6 +176,7 @@ public final class ComposeTestbed implements Testbed {
     if (!timed.scheduler().equals(run.setup().scheduler())) {
       throw new KitException("The scheduler was " + timed.scheduler() + ".");
     }
+    jobs.save(Records.emptied(records, run.id()));
     Map<String, Double> figures = timed.figures();
     emulators.forEach(it -> figures.merge("Modelled J", it.joules(timed), Double::sum));
     String application = timed.jobs().get(0).application();

@@ -5,6 +5,7 @@ import frugal.kit.Pending;
 import frugal.kit.Resources;
 import frugal.kit.Testbed;
 import frugal.kit.results.Execution;
+import frugal.kit.results.Records;
 import frugal.kit.results.Run;
 import frugal.kit.results.Series;
 import java.io.IOException;
@@ -22,7 +23,7 @@ import java.util.stream.IntStream;
  * New local daemons for each run. Its nodes share this machine's cores, so it shows little of
  * placement, but it can weigh each daemon.
  */
-public final class LocalTestbed implements Testbed {
+public record LocalTestbed(Path records) implements Testbed {
   private static final Pattern ADDRESS = Pattern.compile("0x(\\p{XDigit}{16})");
   private static final Pattern MAPPING = Pattern.compile("(?ms)^(\\p{XDigit}+)-.*?^Rss: +(\\d+)");
 
@@ -37,12 +38,18 @@ public final class LocalTestbed implements Testbed {
             .toList();
     setup.withQueues("default=100").yarnSite.putAll(run.setup().yarnSite(count));
     setup.environment.put("CLASSPATH", Resources.FRUGAL_JAR.toString());
+    setup.environment.put("SPARK_LOCAL_IP", "127.0.0.1");
+    // Jobs of any user may come without a home.
+    setup.file("hdfs-site").put("dfs.permissions.enabled", "false");
     try (Cluster cluster =
         Cluster.start(run.setup().nodes().agent() ? setup.withAgents() : setup)) {
       cluster.requireScheduler(run.setup().scheduler());
       cluster.jobs().prepare(run.trial(), Map.of("mapreduce.framework.name", "local"));
-      cluster.jobs().run(run.trial(), run.setup().job(), Duration.ofHours(1));
+      Map<String, String> settings = sparkSettings(cluster);
+      settings.putAll(run.setup().job());
+      cluster.jobs().run(run.trial(), settings, Duration.ofHours(1));
       Execution timed = cluster.jobs().validate(run.trial());
+      cluster.jobs().save(Records.emptied(records, run.id()));
       cluster.read("/cluster/scheduler");
       Map<String, Double> figures = timed.figures();
       weigh(cluster, List.of(cluster.resourceManager()), "RM", figures);
@@ -53,6 +60,16 @@ public final class LocalTestbed implements Testbed {
           figures);
       return run.taken(figures, List.of(), timed, null);
     }
+  }
+
+  /** Spark's JVMs need the options of all the others, to resolve the nodes' names. */
+  private static Map<String, String> sparkSettings(Cluster cluster) throws IOException {
+    Map<String, String> settings = Setup.packed("spark");
+    String options = String.join(" ", cluster.files().javaOptions());
+    for (String part : List.of("driver.default", "executor.default", "yarn.am.extra")) {
+      settings.put("spark." + part + "JavaOptions", options);
+    }
+    return settings;
   }
 
   /** The medians of what is live in the heap, and of all that is resident outside it. */

@@ -79,6 +79,11 @@ public final class Application {
     return status() != FinalApplicationStatus.UNDEFINED;
   }
 
+  /** When it was submitted. */
+  public double submitted() {
+    return submitted;
+  }
+
   /** The time from its submission to its end; infinite until then. */
   public double seconds() {
     return timeline.call(() -> ended - submitted);

@@ -26,7 +26,7 @@ import java.util.Set;
 import java.util.TreeMap;
 
 /** The replay harness. Each run is a new JVM, so that none warms up another. */
-public record ReplayTestbed(Processes processes, Path logs) implements Testbed {
+public record ReplayTestbed(Processes processes, Path logs, Path records) implements Testbed {
   /** The optimising compiler would take a core from the first minutes. */
   private static final List<String> TRACE_FLAGS =
       List.of("-Xms2g", "-Xmx2g", "-XX:+UseParallelGC", "-XX:TieredStopAtLevel=1");
@@ -57,7 +57,9 @@ public record ReplayTestbed(Processes processes, Path logs) implements Testbed {
     if (load.isEmpty()) {
       export(run.trial(), Path.of(stem + ".jobs"));
     }
-    processes.java(run.id(), flags, ReplayTestbed.class.getName(), stem).requireSuccess();
+    processes
+        .java(run.id(), flags, ReplayTestbed.class.getName(), stem, "" + records.toAbsolutePath())
+        .requireSuccess();
     return Json.MAPPER.readValue(new File(stem + ".taken"), frugal.kit.results.Run.class);
   }
 
@@ -76,7 +78,7 @@ public record ReplayTestbed(Processes processes, Path logs) implements Testbed {
         .output();
   }
 
-  /** Takes the run whose files start with the argument. */
+  /** Takes the run whose files start with the first argument. The second is for its records. */
   public static void main(String[] arguments) throws Exception {
     Main.quietenHadoop();
     // The ResourceManager's threads would keep the JVM alive.
@@ -92,7 +94,7 @@ public record ReplayTestbed(Processes processes, Path logs) implements Testbed {
         new File(arguments[0] + ".taken"),
         load.isPresent()
             ? Throughput.measure(run, load.get())
-            : Replay.measure(run, Path.of(arguments[0] + ".jobs")));
+            : Replay.measure(run, Path.of(arguments[0] + ".jobs"), Path.of(arguments[1])));
     System.exit(0);
   }
 }

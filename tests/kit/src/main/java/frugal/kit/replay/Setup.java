@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.security.NullGroupsMapping;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.resourcemanager.recovery.MemoryRMStateStore;
@@ -73,6 +74,14 @@ public final class Setup {
       set(YarnConfiguration.RM_WEBAPP_ADDRESS, "127.0.0.1:" + free.getLocalPort());
     }
     return "http://" + settings.get(YarnConfiguration.RM_WEBAPP_ADDRESS);
+  }
+
+  /** What is set here, on top of the queue file. Intervals are in cluster time. */
+  public Configuration chosen() {
+    var chosen = new Configuration(false);
+    chosen.addResource(capacityFile);
+    settings.forEach(chosen::set);
+    return chosen;
   }
 
   boolean hasWebServer() {

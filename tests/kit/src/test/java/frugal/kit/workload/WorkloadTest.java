@@ -122,7 +122,7 @@ class WorkloadTest {
 
   @Test
   void eachUsersJobMustBeRight() throws IOException {
-    var jobs = new TwoUsers(1);
+    var jobs = Mix.ofMapReduce(1);
     String input = jobs.expected(files, ofTwoUsers(B + A, "a a", "b"));
     jobs.check(files, ofTwoUsers(A + B, "a\t2", "b\t1"), input);
     var swapped = ofTwoUsers(A + B, "b\t1", "a\t2");

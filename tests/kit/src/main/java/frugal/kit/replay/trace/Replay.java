@@ -6,6 +6,7 @@ import frugal.kit.replay.Application;
 import frugal.kit.replay.Cluster;
 import frugal.kit.replay.Node;
 import frugal.kit.results.Execution;
+import frugal.kit.results.Records;
 import frugal.kit.results.Run;
 import frugal.kit.results.Setup;
 import java.io.Closeable;
@@ -18,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.yarn.api.records.FinalApplicationStatus;
 
 /** A trace under one set-up. Times are in cluster seconds. */
@@ -25,11 +27,15 @@ public final class Replay implements Closeable {
   private static final Duration WARM_UP = Duration.ofSeconds(8);
   private static final Duration PATIENCE = Duration.ofHours(12);
   private static final int STEP_MB = 256;
+  private static final String SLOW_START = "mapreduce.job.reduce.slowstart.completedmaps";
+  private static final String FAIR_FILE = "yarn.scheduler.fair.allocation.file";
 
   private final Trace trace;
   private final Setup setup;
   private final double speedup;
+  private final frugal.kit.replay.Setup manager;
   private final Cluster cluster;
+  private final List<Node> kept;
   private final List<Application> submitted = new ArrayList<>();
 
   /** How late the harness has submitted its jobs in all, which shows if it kept up. */
@@ -40,13 +46,14 @@ public final class Replay implements Closeable {
     this.trace = trace;
     this.setup = setup;
     this.speedup = speedup;
-    cluster = new Cluster(manager());
+    manager = manager();
+    cluster = new Cluster(manager);
     List<Trace.Board> boards = trace.nodes();
     IntStream.range(0, boards.size())
         .forEach(at -> cluster.add(boards.get(at).spec(at, setup.nodes())));
     cluster.await(
         "the nodes join", () -> cluster.scheduler().getNumClusterNodes() == boards.size());
-    List<Node> kept = setup.nodes().among(cluster.nodes(), it -> it.spec().speed());
+    kept = setup.nodes().among(cluster.nodes(), it -> it.spec().speed());
     cluster.nodes().stream().filter(it -> !kept.contains(it)).forEach(Node::leave);
     cluster.await(
         "the slowest leave", () -> cluster.scheduler().getNumClusterNodes() == kept.size());
@@ -54,7 +61,7 @@ public final class Replay implements Closeable {
     cluster.at(origin, () -> submitNext(origin));
   }
 
-  public static Run measure(Pending run, Path export) throws IOException {
+  public static Run measure(Pending run, Path export, Path records) throws IOException {
     Trace trace = Trace.parse(Files.readString(export));
     int speedup = run.trial().number("speedup", 50);
     // Loading and compiling classes would take minutes of cluster time. Nothing learned is kept.
@@ -63,7 +70,9 @@ public final class Replay implements Closeable {
       warmUp.cluster.await("the warm-up ends", () -> warmUp.cluster.now() > end);
     }
     try (var replay = new Replay(trace, run.setup(), speedup)) {
-      return replay.finish(run);
+      Run taken = replay.finish(run);
+      replay.save(Records.emptied(records, run.id()));
+      return taken;
     }
   }
 
@@ -100,12 +109,27 @@ public final class Replay implements Closeable {
     return run.taken(figures, List.of(), timed, null);
   }
 
+  /** Saves what a cluster would have recorded of the jobs, once they have ended. */
+  void save(Records records) throws IOException {
+    var recorder = new Recorder(records, setup.job().get(SLOW_START));
+    for (int i = 0; i < submitted.size(); i++) {
+      recorder.add(submitted.get(i), trace.jobs().get(i), queue(trace.jobs().get(i)));
+    }
+    recorder.finish(kept);
+    Configuration settings = manager.chosen();
+    if (settings.get(FAIR_FILE) != null) {
+      Files.copy(Path.of(settings.get(FAIR_FILE)), records.conf("fair-scheduler.xml"));
+      settings.unset(FAIR_FILE);
+    }
+    records.saveSettings(settings);
+  }
+
   /** Each submission plans the next, which keeps jobs of the same moment in order. */
   private void submitNext(double origin) {
     Trace.Traced traced = trace.jobs().get(submitted.size());
     lag += cluster.now() - origin - traced.submittedMs() / 1000;
     var job = traced.toJob(cluster.nodes()).queue(queue(traced)).tags(traced.tags(speedup));
-    String slowStart = setup.job().get("mapreduce.job.reduce.slowstart.completedmaps");
+    String slowStart = setup.job().get(SLOW_START);
     submitted.add(
         cluster.submit(slowStart == null ? job : job.slowStart(Double.parseDouble(slowStart))));
     if (submitted.size() < trace.jobs().size()) {

@@ -3,16 +3,22 @@ package frugal.kit.replay.trace;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import frugal.kit.Command;
 import frugal.kit.Pending;
+import frugal.kit.Resources;
 import frugal.kit.Runs;
 import frugal.kit.report.Report;
 import frugal.kit.results.Execution.Job;
+import frugal.kit.results.Records;
 import frugal.kit.results.Run;
 import frugal.kit.results.Trial;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class ReplayTest {
   private static final String EXPORT =
@@ -49,6 +55,25 @@ class ReplayTest {
     double slowTask = run.figures().get("Task 99% s");
     assertTrue(slowTask >= 20, "ten times its work");
     assertTrue(run.timed().jobs().get(0).seconds() >= 20 + slowTask, "after its arrival");
+  }
+
+  @Test
+  void itsRecordsAreAllThatAForecastNeeds(@TempDir Path folder) throws IOException {
+    var run = new Pending(new Trial("replay", "export", 1, Map.of()), Runs.setup("capacity"), 1);
+    Records records = Records.emptied(folder, run.id());
+    double mean;
+    try (var replay = new Replay(Trace.parse(EXPORT), run.setup(), 50)) {
+      mean = replay.finish(run).figures().get("Mean job s");
+      replay.save(records);
+    }
+    Path page = folder.resolve("page.html");
+    Command.of(
+            Resources.PROJECT + "/dist/frugal", "forecast", "" + records.folder(), "--html=" + page)
+        .output();
+    String html = Files.readString(page);
+    String was = html.replaceAll("(?s).*completion time was (\\S+) s under the Capacity.*", "$1");
+    assertEquals(mean, Double.parseDouble(was), 0.6);
+    assertTrue(html.contains("no record of their tasks, which keep their running times: 1."), html);
   }
 
   @Test
