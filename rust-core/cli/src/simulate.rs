@@ -197,6 +197,7 @@ fn read_facts(folder: &Path) -> Result<Facts, Box<dyn Error>> {
             manager.place(SCHEDULER_KEY).file.display()
         )]);
     }
+    terminal::warn(manager.unread_store(&facts).map(|it| it.to_string()));
     Ok(facts)
 }
 

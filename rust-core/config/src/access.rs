@@ -1,19 +1,19 @@
-//! Who may use a queue. The lists keep Hadoop's notation, and Hadoop matches users against them.
+//! Who may use a queue. The lists keep Hadoop's notation, and go to its authorization provider.
 
 use serde::Serialize;
 
-use super::settings::Settings;
-use super::{Config, ConfigError, Setting};
+use super::{ConfigError, Setting};
 
 const EVERYONE: &str = "*";
+const NOBODY: &str = " ";
 
-/// A queue's access control lists (ACLs), with those that it inherits. Any one list admits.
+/// A queue's own access control lists (ACLs). Hadoop's provider also admits whom a parent's do.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Access {
     /// Who may submit. So may an administrator.
-    pub submitters: Vec<String>,
+    pub submitters: String,
     /// Who may see, kill and move anyone's applications.
-    pub administrators: Vec<String>,
+    pub administrators: String,
     /// Who may use which priority, from the lowest. Without any rule, anyone may use any.
     pub priorities: Vec<PriorityRule>,
 }
@@ -30,23 +30,17 @@ pub struct PriorityRule {
 }
 
 impl Access {
-    /// A queue admits whomever its parent does. Without a list of its own the root admits everyone,
-    /// and any other queue nobody more.
-    pub(super) fn inherit(
-        parent: Option<&Self>,
+    /// Without a list of its own the root admits everyone, and any other queue nobody more.
+    pub(super) fn new(
+        is_root: bool,
         submitters: Option<&Setting>,
         administrators: Option<&Setting>,
     ) -> Self {
-        let lists = |above: Option<&Vec<String>>, own: Option<&Setting>| {
-            let own = own.map(|own| own.value.as_str()).or(above.is_none().then_some(EVERYONE));
-            let own = own.filter(|own| !own.trim().is_empty()).map(str::to_owned);
-            let mut all = above.cloned().unwrap_or_default();
-            all.extend(own.filter(|own| !above.is_some_and(|above| above.contains(own))));
-            all
-        };
+        let otherwise = if is_root { EVERYONE } else { NOBODY };
+        let list = |own: Option<&Setting>| own.map_or(otherwise, |it| &it.value).to_owned();
         Self {
-            submitters: lists(parent.map(|it| &it.submitters), submitters),
-            administrators: lists(parent.map(|it| &it.administrators), administrators),
+            submitters: list(submitters),
+            administrators: list(administrators),
             priorities: Vec::new(),
         }
     }
@@ -77,20 +71,4 @@ fn priority_rule(entry: &str) -> Option<PriorityRule> {
     }
     names.truncate(2);
     (!names.is_empty()).then_some(PriorityRule { acl: names.join(" "), highest: highest?, usual })
-}
-
-/// Refuses when something other than the ACLs decides who may use a queue.
-pub(super) fn check_provider(settings: &Settings, config: &Config) -> Result<(), ConfigError> {
-    match settings.take("yarn.authorization-provider") {
-        Some(it)
-            if config.guards_submission && !it.text().ends_with(".ConfiguredYarnAuthorizer") =>
-        {
-            Err(ConfigError::new(
-                it,
-                "decides who may use a queue, and Frugal does not consult it",
-                "Write its rules as queue ACLs and unset it, or keep the stock scheduler",
-            ))
-        }
-        _ => Ok(()),
-    }
 }

@@ -7,9 +7,8 @@ use serde::Serialize;
 
 use super::queue::ROOT;
 use super::settings::{CAPACITY, Settings};
-use super::{ConfigError, Effect, Facts, Queue, Setting, capacity, fair};
+use super::{ConfigError, Effect, Facts, Queue, Setting, Store, capacity, fair};
 
-pub(super) const STORE: &str = "yarn.scheduler.configuration.store.class";
 const CHOICE: &str = "yarn.scheduler.frugal.queues-from";
 const FAIR_FILE: &str = "yarn.scheduler.fair.allocation.file";
 
@@ -50,39 +49,34 @@ impl Format {
 }
 
 /// Refuses when it cannot be told which queues and access rules were in force.
-pub(super) fn choose(facts: &Facts, settings: &Settings) -> Result<Format, ConfigError> {
+pub(super) fn choose(
+    facts: &Facts,
+    settings: &Settings,
+) -> Result<(Format, Option<Store>), ConfigError> {
     // A store in memory starts from the file each time.
     let starts_from_file = |store: &Setting| ["", "file", "memory"].iter().any(|it| store.is(it));
-    let store = settings.peek(STORE).filter(|store| !starts_from_file(store));
+    let store = settings.peek(Store::KEY).filter(|store| !starts_from_file(store));
     let format = match settings.take(CHOICE) {
         Some(choice) if choice.is("capacity") => Format::Capacity,
         Some(choice) if choice.is("fair") => Format::Fair,
         Some(choice) => return Err(choice.invalid("capacity or fair")),
         None => infer(facts, settings, store)?,
     };
-    match (format, store, &facts.fair_file) {
-        (Format::Capacity, Some(store), _) => {
-            return Err(ConfigError::new(
-                store,
-                "keeps the live queues and their access rules in a store that Frugal does not read",
-                "While the Capacity Scheduler runs, save its /ws/v1/cluster/scheduler-conf as \
-                 capacity-scheduler.xml; then set it to file",
-            ));
-        }
-        (Format::Capacity, _, Some(file)) => {
+    match (format, &facts.fair_file) {
+        (Format::Capacity, Some(file)) => {
             let (value, source) = (file.source.clone(), "where it was found".to_owned());
             let found = Setting { key: FAIR_FILE.to_owned(), value, source, is_final: false };
             let reason = "the queues come from the Capacity Scheduler's settings";
             settings.note(settings.take(FAIR_FILE).unwrap_or(&found), Effect::NotApplied, reason);
         }
-        (Format::Fair, _, file) => {
+        (Format::Fair, file) => {
             if let (Some(named), None) = (settings.take(FAIR_FILE), file) {
                 return Err(is_missing(named));
             }
         }
-        (Format::Capacity, None, None) => {}
+        (Format::Capacity, None) => {}
     }
-    Ok(format)
+    Ok((format, if format == Format::Capacity { Store::named(settings)? } else { None }))
 }
 
 /// A Fair cluster still has the shipped `capacity-scheduler.xml`, which admits everyone.

@@ -19,6 +19,7 @@ mod placement;
 mod portions;
 mod queue;
 mod settings;
+mod store;
 #[cfg(test)]
 mod tests;
 
@@ -41,12 +42,15 @@ pub use self::queue::{
 };
 use self::settings::Settings;
 pub use self::settings::{java_float, java_long};
+pub use self::store::Store;
 
 /// Everything that the operator decides.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Config {
     /// Whose settings describe the queues.
     pub format: Format,
+    /// The configuration store that holds them, if they are not in a file.
+    pub store: Option<Store>,
     /// The time between a node's heartbeats. Every timer in the engine is a multiple of it.
     pub heartbeat: Millis,
     /// The name of each resource type, in the order of [`Resources`].
@@ -123,13 +127,14 @@ impl Config {
     /// differently. It fails on one that is invalid, or without which an access rule would be lost.
     pub fn read(facts: &Facts) -> Result<(Self, Vec<Notice>), ConfigError> {
         let settings = Settings::new(&facts.settings);
-        let format = format::choose(facts, &settings)?;
+        let (format, store) = format::choose(facts, &settings)?;
         let types = &facts.resource_types;
         let (minimum_allocation, maximum_allocation) = cluster::allocations(types, format)?;
         let max_priority = settings.integer("yarn.cluster.max-application-priority")?;
         let uses_acls = settings.is_on("yarn.acl.enable");
         let mut config = Self {
             format,
+            store,
             heartbeat: cluster::heartbeat(&settings)?,
             resource_types: types.iter().map(|kind| kind.name.clone()).collect(),
             counts_vcores: true,
@@ -155,7 +160,6 @@ impl Config {
             max_running: UserLimits::default(),
         };
         frugal::leave_to_java(&settings);
-        access::check_provider(&settings, &config)?;
         match format {
             Format::Capacity => capacity::read(facts, &settings, &mut config)?,
             Format::Fair => fair::read(facts, &settings, &mut config)?,

@@ -1,8 +1,7 @@
 //! Names the scheduler settings that nothing applied.
 
-use super::format::STORE;
 use super::settings::{CAPACITY, FAIR, MONITOR, MONITORS, Settings};
-use super::{Effect, Format, Notice, Setting, capacity};
+use super::{Effect, Format, Notice, Setting, Store, capacity};
 
 const WAITS: &str = "Frugal waits for a node with the data only while that would finish sooner";
 const PASSES: &str = "Frugal grants all that fits as soon as it is asked for, on any node";
@@ -51,15 +50,13 @@ fn reason(key: &str, setting: &Setting, format: Format) -> Option<&'static str> 
         (!capacity::is_shipped(property, setting)).then_some(Format::Capacity)?
     } else if key.starts_with(MONITOR)
         || (key == MONITORS && setting.is("true"))
-        || (key == STORE && format == Format::Fair && !setting.is("file"))
+        || (key == Store::KEY && !setting.is("file"))
     {
         Format::Capacity
     } else if key.starts_with(FAIR) {
         Format::Fair
     } else if key.starts_with("yarn.scheduler.frugal.") {
         return Some("this version of Frugal has no such setting");
-    } else if key == STORE && setting.is("memory") {
-        return Some("Frugal's queues cannot be changed through the REST API");
     } else if key == "yarn.resourcemanager.reservation-system.enable" && setting.is("true") {
         format
     } else {

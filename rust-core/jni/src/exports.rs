@@ -71,6 +71,16 @@ pub fn configure<'local>(
     on_texts(env, [facts], |[facts]| session::configure(&facts))
 }
 
+/// Says which configuration store holds the queues under those settings. Both texts are JSON.
+#[jni_mangle("frugal.jni.Native", "configurationStore")]
+pub fn configuration_store<'local>(
+    env: EnvUnowned<'local>,
+    _: JClass<'local>,
+    facts: JString<'local>,
+) -> JString<'local> {
+    on_texts(env, [facts], |[facts]| session::configuration_store(&facts))
+}
+
 /// Reads those settings for [`resolve`], and returns their handle.
 #[jni_mangle("frugal.jni.Native", "openResolver")]
 pub fn open_resolver<'local>(

@@ -13,8 +13,8 @@ use crate::guard::Failure;
 pub struct Resolver {
     facts: Facts,
     config: Config,
-    /// The last queue that was tried out. A submission asks about its queue several times.
-    last_trial: Mutex<Value>,
+    /// The last leaf that was tried out. A submission asks about its queue several times.
+    last_trial: Mutex<Option<(String, Value)>>,
 }
 
 impl Resolver {
@@ -36,7 +36,6 @@ impl Resolver {
                 verdict(self.config.leaf_for(&name, recovered))
             }
             "if-created" => self.if_created(from_str(request)?)?,
-
             "bounds" => {
                 let (label, amounts): (String, Vec<i64>) = from_str(request)?;
                 let capacity =
@@ -48,17 +47,22 @@ impl Resolver {
         Ok(answer.to_string())
     }
 
-    /// The terms that a leaf would be created with. Only reading the settings with it tells them.
+    /// The queues that would be created for a leaf, which is the last; none if it cannot be. Only
+    /// reading the settings with it tells their terms.
     fn if_created(&self, path: String) -> Result<Value, Failure> {
         if self.config.leaf_for(&path, true).as_ref() != Ok(&path) {
-            return Ok(Value::Null);
+            return Ok(json!([]));
         }
-        let mut trial = self.last_trial.lock().clone();
-        if trial["path"] != path {
-            let facts = Facts { created_queues: vec![path.clone()], ..self.facts.clone() };
-            trial = json!(Config::read(&facts)?.0.queues.iter().find(|it| it.path == path));
-            *self.last_trial.lock() = trial.clone();
+        if let Some((_, queues)) = self.last_trial.lock().as_ref().filter(|it| it.0 == path) {
+            return Ok(queues.clone());
         }
-        Ok(trial)
+        let facts = Facts { created_queues: vec![path.clone()], ..self.facts.clone() };
+        let mut queues = Config::read(&facts)?.0.queues;
+        queues.retain(|it| {
+            it.path == path || (it.created && self.config.find_queue(&it.path).is_none())
+        });
+        let queues = json!(queues);
+        *self.last_trial.lock() = Some((path, queues.clone()));
+        Ok(queues)
     }
 }

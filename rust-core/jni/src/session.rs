@@ -4,7 +4,7 @@ use std::mem;
 
 use frugal_node::size;
 use frugal_node::sizing::Sizer;
-use frugal_scheduler::config::{Effect, Facts, Notice};
+use frugal_scheduler::config::{Effect, Facts, Notice, Store};
 use frugal_scheduler::{
     AppId, Config, Decision, Engine, Event, Millis, NodeId, Refusal, Resources,
 };
@@ -22,6 +22,11 @@ pub fn configure(facts: &str) -> Result<String, Failure> {
     let line = |it: &Notice| json!({ "text": it.to_string(), "is_warning": it.effect == Effect::NotApplied });
     let notices = Vec::from_iter(notices.iter().map(line));
     Ok(json!({ "config": config, "notices": notices }).to_string())
+}
+
+/// The name of the configuration store to open, or null.
+pub fn configuration_store(facts: &str) -> Result<String, Failure> {
+    Ok(json!(Store::of(&serde_json::from_str(facts)?)?).to_string())
 }
 
 pub fn read(facts: &str) -> Result<(Config, Vec<Notice>), Failure> {

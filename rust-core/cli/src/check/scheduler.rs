@@ -40,10 +40,14 @@ pub fn check(manager: &Site, job: &Site, is_copy: bool, found: &mut Vec<Finding>
         let fix = format!("Set it to {value}, as frugal install does");
         manager.place(QUEUES_FROM_KEY).warning(Outcome::Differs, problem).fix(fix)
     }));
+    let unread = manager.drop_stale_queues(&mut facts);
+    let knows_queues = unread.is_none();
+    found.extend(unread);
     match Queues::new(facts.clone()) {
         Ok(mut queues) => {
             found.extend(queues.notices.iter().map(|it| notice(manager, it)));
-            let usual_queue = usual_queue(job, &mut queues).map_err(|it| found.push(*it)).ok();
+            let usual_queue = knows_queues.then(|| usual_queue(job, &mut queues));
+            let usual_queue = usual_queue.and_then(|it| it.map_err(|it| found.push(*it)).ok());
             Reading { config: queues.config, usual_queue }
         }
         Err(error) => {

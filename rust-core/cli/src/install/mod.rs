@@ -151,8 +151,9 @@ fn keep_queues(manager: &Site, edits: &mut Edits) -> Result<Option<String>, Box<
     if let Some(value) = layers::settle_queues(manager, &mut facts) {
         edits.set(manager, QUEUES_FROM_KEY, value)?;
     }
+    let caution = manager.drop_stale_queues(&mut facts).map(|it| it.to_string());
     let refusal = |why| format!("nothing was changed, as Frugal would not start: {why}");
-    Ok(Config::read(&facts).map(|_| None).map_err(refusal)?)
+    Ok(Config::read(&facts).map(|_| caution).map_err(refusal)?)
 }
 
 impl Uninstall {

@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use frugal_scheduler::config::{Facts, File};
+use frugal_scheduler::config::{Facts, File, Store};
 
 use super::{Site, file, local};
 use crate::finding::{Finding, Outcome, Place};
@@ -20,6 +20,26 @@ impl Site {
         facts.fair_file = self.file(FAIR_FILE, Some("fair-scheduler.xml"), is_copy)?;
         facts.mapping_file = self.file(MAPPING_FILE, None, is_copy)?;
         Ok(facts)
+    }
+
+    /// A warning if the queues are in a configuration store, which only a ResourceManager opens.
+    pub fn unread_store(&self, facts: &Facts) -> Option<Finding> {
+        let store = Store::of(facts).ok().flatten().filter(|it| it.is_durable())?;
+        let problem = format!(
+            "Frugal takes its queues from the {store} store, which this command does not read. \
+             capacity-scheduler.xml only fills an empty store, and may be out of date"
+        );
+        Some(self.place(Store::KEY).warning(Outcome::Untested, problem).fix(
+            "To try the stored queues, copy this folder, save the XML of the ResourceManager's \
+             /ws/v1/cluster/scheduler-conf as its capacity-scheduler.xml, and set this to file there",
+        ))
+    }
+
+    /// The same, and the facts then lose the queues of the files, so that those are not judged.
+    pub fn drop_stale_queues(&self, facts: &mut Facts) -> Option<Finding> {
+        let warning = self.unread_store(facts)?;
+        facts.settings.retain(|it| !it.key.starts_with("yarn.scheduler.capacity."));
+        Some(warning)
     }
 
     /// The file that a setting names, if it exists.

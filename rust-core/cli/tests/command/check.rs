@@ -93,6 +93,31 @@ fn a_well_sized_cluster_draws_no_warning() {
 }
 
 #[test]
+fn a_file_that_a_store_has_replaced_is_not_judged() {
+    let stale = site(&[
+        "yarn.scheduler.capacity.root.queues=a,b",
+        "yarn.scheduler.capacity.root.a.capacity=1",
+    ]);
+    let host = |store: &str| {
+        let yarn = format!("yarn.scheduler.configuration.store.class={store}");
+        let host = Host::new(9000, &[&yarn], &["mapreduce.job.queuename=stored"]);
+        host.write("etc/hadoop/capacity-scheduler.xml", &stale);
+        host
+    };
+    let stored = host("zk");
+    stored.assert_finds("warning untested yarn-site.xml:2", &["the zk store", "scheduler-conf"]);
+    stored.assert_silent_on("will not start");
+    stored.assert_silent_on("is rejected");
+    host("memory").assert_finds("error fails", &["Frugal will not start"]);
+}
+
+#[test]
+fn another_authorization_provider_is_no_fault() {
+    let yarn = ["yarn.acl.enable=true", "yarn.authorization-provider=org.example.Mine"];
+    Host::new(9000, &yarn, &[]).assert_silent_on("authorization");
+}
+
+#[test]
 fn rounding_that_halves_a_node_is_named_with_the_setting_that_ends_it() {
     let (node, maps) = (format!("{NODE}=5632"), ["mapreduce.map.memory.mb=1408"]);
     Host::new(7000, &[&node], &maps).assert_finds(
@@ -263,7 +288,7 @@ fn what_stops_a_daemon_or_a_job_is_an_error() {
         (&["yarn.resourcemanager.hostname=master "], "Remove the spaces"),
         (&["yarn.nodemanager.vmem-pmem-ratio=2,1"], "not a number"),
         (&[&format!("{MINIMUM}=9000")], "Frugal will not start"),
-        (&["yarn.scheduler.configuration.store.class=zk"], "Frugal will not start"),
+        (&["yarn.scheduler.configuration.store.class=zookeeper"], "Frugal will not start"),
         (&["a.b=${c.d}", "c.d=${a.b}"], "go round in a circle"),
         (&["<xi:include href=\"gone.xml\"/>"], "gone.xml, which is absent"),
         (&["<xi:include href=\"yarn-site.xml\"/>"], "includes itself"),

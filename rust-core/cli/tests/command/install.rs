@@ -281,6 +281,17 @@ fn an_installation_by_hand_is_upgraded_in_place_and_can_be_removed() {
 }
 
 #[test]
+fn a_store_draws_a_caution_and_its_stale_file_stops_nothing() {
+    let machine = Machine::apache(&usual());
+    machine.configure("core-site.xml", &site(&["yarn.scheduler.configuration.store.class=fs"]));
+    machine
+        .configure("capacity-scheduler.xml", &site(&["yarn.scheduler.capacity.root.queues=a,a"]));
+    let (code, said) = machine.try_install(&[]);
+    assert!(code == 0 && said.contains("the fs store, which this command does not read"), "{said}");
+    assert_eq!(machine.setting(SCHEDULER).unwrap(), "frugal.yarn.FrugalScheduler");
+}
+
+#[test]
 fn what_cannot_be_done_whole_is_not_begun() {
     let fixed = format!("<property name='{SERVICES}' value='mapreduce_shuffle' final='true'/>");
     let latin =

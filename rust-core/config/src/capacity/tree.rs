@@ -170,8 +170,8 @@ impl<'a> Tree<'a> {
         }
         queue.stopped = is_stopped(&scope, above)?;
         read_labels(&scope, &mut queue, above)?;
-        queue.access = Access::inherit(
-            above.map(|above| &above.access),
+        queue.access = Access::new(
+            above.is_none(),
             scope.take_even_blank("acl_submit_applications"),
             scope.take_even_blank("acl_administer_queue"),
         );

@@ -70,8 +70,7 @@ impl<'a> Tree<'a> {
         let share = self.share(&queue, above)?;
         queue.shares.insert(String::new(), share);
         let acl = |tag| self.elements.take_even_blank(&queue_key(tag, path));
-        let inherited = above.map(|above| &above.access);
-        queue.access = Access::inherit(inherited, acl("aclSubmitApps"), acl("aclAdministerApps"));
+        queue.access = Access::new(above.is_none(), acl("aclSubmitApps"), acl("aclAdministerApps"));
         if let Some(largest) = self.absolute(path, "maxContainerAllocation", i64::MAX)? {
             queue.maximum_allocation = largest.min(self.config.maximum_allocation);
         }

@@ -103,7 +103,10 @@ fn two_queues<'a>(more: &[&'a str]) -> Vec<&'a str> {
 #[test]
 fn the_shipped_file_equals_no_file_but_for_two_departures() {
     let (config, notices) = Config::read(&facts(SHIPPED_FILE)).unwrap();
-    assert_eq!(config, Config::default());
+    let mut expected = Config::default();
+    // The file repeats the root's ACLs.
+    expected.queues[1].access = expected.queues[0].access.clone();
+    assert_eq!(config, expected);
     let noticed = notices.iter().map(|it| (it.setting.key.rsplit('.').next().unwrap(), it.effect));
     let departures = ["maximum-am-resource-percent", "user-limit-factor"];
     assert_eq!(Vec::from_iter(noticed), departures.map(|key| (key, Effect::Differs)));
@@ -156,7 +159,6 @@ fn each_setting_that_is_not_applied_is_named_with_its_source() {
         "yarn.scheduler.fair.preemption=true",
         "yarn.scheduler.frugal.turbo=on",
         "yarn.resourcemanager.monitor.capacity.preemption.intra-queue-preemption.enabled=True",
-        "yarn.scheduler.configuration.store.class=memory",
     ] {
         let (key, value) = line.split_once('=').unwrap();
         let notices = named(&[line]);
@@ -238,12 +240,40 @@ fn the_format_that_is_not_chosen_is_named() {
 }
 
 #[test]
-fn rules_that_are_kept_elsewhere_are_refused() {
-    assert_refused(&facts(&[ZOOKEEPER]), &["store.class", "/ws/v1/cluster/scheduler-conf"]);
+fn a_store_is_found_whatever_the_file_holds() {
+    let stale = facts(&[ZOOKEEPER, "root.queues=a,b", "root.a.capacity=1"]);
+    assert!(Config::read(&stale).is_err());
+    assert_eq!(Store::of(&stale), Ok(Some(Store::Zk)));
+    for (name, store) in [
+        (" LevelDB ", Some(Store::Leveldb)),
+        ("fs", Some(Store::Fs)),
+        ("memory", Some(Store::Memory)),
+        ("file", None),
+        ("", None),
+    ] {
+        let line = format!("{}={name}", Store::KEY);
+        assert_eq!((read(&[&line]).store, named(&[&line]).len()), (store, 0), "{name}");
+    }
+    assert_refused(&facts(&[&format!("{}=zookeeper", Store::KEY)]), &["leveldb or zk"]);
+}
+
+#[test]
+fn the_fair_scheduler_has_no_store() {
+    let chosen = fair_facts("<queue name='etl'/>", &[ZOOKEEPER, &format!("{CHOICE}=fair")]);
+    assert_eq!(Store::of(&chosen), Ok(None));
+    assert!(noticed(&chosen, Effect::NotApplied)[0].contains(Store::KEY));
+    assert_refused(&fair_facts("<queue name='etl'/>", &[ZOOKEEPER]), &[Store::KEY, CHOICE]);
+}
+
+#[test]
+fn a_missing_file_of_rules_is_refused() {
     let missing = "yarn.scheduler.fair.allocation.file=/etc/pools.xml";
     assert_refused(&facts(&[missing]), &["/etc/pools.xml", "not there", CHOICE]);
     assert_eq!(named(&two_queues(&[missing])).len(), 1);
-    let provider = "yarn.authorization-provider=org.example.Mine";
-    assert_refused(&facts(&[provider, "yarn.acl.enable=true"]), &["authorization-provider"]);
-    assert_refused(&fair_facts("", &[provider]), &["authorization-provider"]);
+}
+
+#[test]
+fn another_authorization_provider_changes_nothing_here() {
+    let lines = ["yarn.acl.enable=true", "yarn.authorization-provider=org.example.Mine"];
+    assert_eq!(Config::read(&facts(&lines)), Config::read(&facts(&lines[..1])));
 }

@@ -205,7 +205,7 @@ fn a_label_has_its_own_shares_or_else_those_of_the_other_nodes() {
 }
 
 #[test]
-fn a_queue_admits_whomever_those_above_it_do() {
+fn each_queue_has_its_own_acls_and_only_the_root_admits_everyone_by_default() {
     let lines = two_queues(&[
         "root.acl_submit_applications= ",
         "root.a.acl_submit_applications= etl",
@@ -215,10 +215,12 @@ fn a_queue_admits_whomever_those_above_it_do() {
          default_priority=2] [user=* max_priority=1]",
     ]);
     let Access { submitters, administrators, priorities } = queue(&lines, "x").access;
-    assert_eq!((submitters, administrators), (vec![" etl".into(), "ann".into()], vec!["*".into()]));
+    assert_eq!([submitters, administrators], ["ann", " "]);
     let rule = |acl: &str, highest, usual| PriorityRule { acl: acl.into(), highest, usual };
     assert_eq!(priorities, [rule("*", 1, None), rule("ann ops", 5, Some(2))]);
-    assert_eq!(queue(&lines, "b").access.submitters, [""; 0]);
+    let submitters = ["root", "a", "b"].map(|it| queue(&lines, it).access.submitters);
+    assert_eq!(submitters, [" ", " etl", " "]);
+    assert_eq!(queue(&lines, "root").access.administrators, "*");
 }
 
 #[test]

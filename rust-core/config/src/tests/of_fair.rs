@@ -39,7 +39,10 @@ fn limits_policies_and_acls_are_read() {
     assert_eq!((night.policy, adhoc.policy), (Some(Policy::FirstCome), None));
     assert_eq!(night.master_share, MasterShare { share: 0.5, is_ceiling: false });
     assert_eq!(adhoc.master_share, MasterShare { share: 0.2, is_ceiling: true });
-    assert_eq!(night.access.submitters, ["*", " etl"]);
+    assert_eq!(
+        ["root", "etl", "etl.night"].map(|it| queue_of(&config, it).access.submitters),
+        ["*", " etl", " "]
+    );
     assert_eq!(["ann", "bob"].map(|it| config.max_running_of(it)), [Some(2), None]);
     assert!(config.counts_vcores && config.guards_submission && !config.guards_administration);
     assert_eq!(Config::read(&fair_facts(POOLS, &[])).unwrap().1, []);

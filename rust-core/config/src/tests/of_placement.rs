@@ -69,7 +69,7 @@ fn a_created_queue_takes_its_own_settings_and_then_the_nearest_template() {
     assert_eq!(config.queues.len(), 6);
     assert_eq!(["x", "y"].map(|it| bounds_mb(&config, "", it)), [(2000, 4000), (3000, 10_000)]);
     let leaf = queue_of(&config, "y");
-    assert_eq!(leaf.access.submitters, ["*", "ann"]);
+    assert_eq!(leaf.access.submitters, "ann");
     assert_eq!((leaf.user_limit_factor, leaf.idle_limit), (None, Some(Millis(300_000))));
 
     assert!(config.leaf_for("root.a.third", false).unwrap_err().contains("its 2 queues"));

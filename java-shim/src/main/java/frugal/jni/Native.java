@@ -10,6 +10,9 @@ public final class Native {
   /** Interprets the operator's settings, or says why Frugal cannot run under them. */
   public static native String configure(String facts) throws EngineException;
 
+  /** The name of the configuration store that holds the queues, or null, as JSON. */
+  public static native String configurationStore(String facts) throws EngineException;
+
   /** Reads those settings for {@link #resolve}, and returns their handle. */
   static native long openResolver(String facts) throws EngineException;
 

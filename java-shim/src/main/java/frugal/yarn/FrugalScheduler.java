@@ -4,12 +4,13 @@ import static org.apache.commons.text.StringEscapeUtils.escapeJava;
 
 import frugal.jni.NativeLibrary;
 import frugal.jni.Wire;
-import frugal.yarn.conf.ConfigurationSnapshot;
 import frugal.yarn.conf.CurrentSettings;
 import frugal.yarn.conf.Settings;
+import frugal.yarn.conf.SettingsSource;
 import frugal.yarn.metrics.MetricsService;
 import frugal.yarn.metrics.QueueReport;
 import frugal.yarn.queue.FrugalQueue;
+import frugal.yarn.queue.QueueAccess;
 import frugal.yarn.queue.Queues;
 import frugal.yarn.queue.Submissions;
 import frugal.yarn.scheduler.Allocations;
@@ -25,6 +26,7 @@ import frugal.yarn.scheduler.Reports;
 import frugal.yarn.scheduler.SchedulerEventHandler;
 import frugal.yarn.store.Learning;
 import frugal.yarn.web.Backend;
+import frugal.yarn.web.ChangeValidator;
 import frugal.yarn.web.Endpoint;
 import frugal.yarn.web.SchedulerInfoBuilder;
 import frugal.yarn.web.WebUi;
@@ -40,6 +42,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.service.CompositeService;
 import org.apache.hadoop.service.Service;
+import org.apache.hadoop.service.ServiceOperations;
 import org.apache.hadoop.thirdparty.com.google.common.annotations.VisibleForTesting;
 import org.apache.hadoop.thirdparty.com.google.common.util.concurrent.SettableFuture;
 import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
@@ -68,6 +71,8 @@ import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.AbstractYarnScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.Allocation;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ContainerUpdates;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.MutableConfScheduler;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.MutableConfigurationProvider;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.QueueMetrics;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEvent;
 import org.apache.hadoop.yarn.util.resource.ResourceCalculator;
@@ -76,12 +81,13 @@ import org.slf4j.LoggerFactory;
 
 /** Frugal as a YARN scheduler: the value for {@code yarn.resourcemanager.scheduler.class}. */
 public class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, FrugalNode>
-    implements Backend.Provider {
+    implements MutableConfScheduler, Backend.Provider {
   private static final Logger LOG = LoggerFactory.getLogger(FrugalScheduler.class);
 
   /** They stop in the reverse of the order in which they were added. */
   private final Services services = new Services();
 
+  private SettingsSource source;
   private CurrentSettings settings;
   private Cluster cluster;
   private EngineService engine;
@@ -89,6 +95,7 @@ public class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, Frugal
   private Allocations allocations;
   private SchedulerEventHandler eventHandler;
   private QueueKeeper keeper;
+  private QueueAccess access;
   private Submissions submissions;
   private Backend backend;
 
@@ -105,8 +112,9 @@ public class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, Frugal
   @Override
   public void serviceInit(Configuration conf) throws Exception {
     NativeLibrary.load();
-    Settings first =
-        new Settings(new ConfigurationSnapshot(rmContext, conf, conf), Collections.emptySet());
+    source = new SettingsSource(rmContext);
+    source.init(conf);
+    Settings first = new Settings(source.read(conf), Collections.emptySet());
     settings = new CurrentSettings(first, this::setAllocationLimits);
     applications = new ConcurrentHashMap<>();
     cluster =
@@ -118,7 +126,10 @@ public class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, Frugal
     keeper = new QueueKeeper(writeLock, settings, cluster.queues, cluster.applications, engine);
     allocations = new Allocations(cluster, engine);
     eventHandler = new SchedulerEventHandler(rmContext, cluster, keeper, engine);
-    submissions = new Submissions(settings, cluster.queues, this::getMaxClusterLevelAppPriority);
+    access = new QueueAccess(settings, cluster.queues);
+    access.installEarly(rmContext, conf);
+    submissions =
+        new Submissions(settings, cluster.queues, access, this::getMaxClusterLevelAppPriority);
     rmContext.getQueuePlacementManager().updateRules(Collections.singletonList(submissions));
 
     reports = new Reports(engine, readLock, cluster, settings);
@@ -129,7 +140,8 @@ public class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, Frugal
             reports,
             new Posts(cluster, engine),
             learning,
-            new SchedulerInfoBuilder(queueReport, cluster.queues, cluster.limits, submissions));
+            new SchedulerInfoBuilder(queueReport, cluster.queues, cluster.limits, submissions),
+            new ChangeValidator(source, keeper));
     WebUi.install(conf);
 
     services.add(engine, learning, keeper, new MetricsService(engine, cluster.queues, queueReport));
@@ -144,6 +156,7 @@ public class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, Frugal
 
   @Override
   protected void serviceStart() throws Exception {
+    access.install(rmContext, getConfig());
     services.start();
     Endpoint.install(rmContext.getResourceManager());
     super.serviceStart();
@@ -154,13 +167,40 @@ public class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, Frugal
   @Override
   protected void serviceStop() throws Exception {
     services.stop();
+    ServiceOperations.stop(source);
     super.serviceStop();
   }
 
   /** Applies new settings whole or not at all. The base class would start the monitors here. */
   @Override
   public void reinitialize(Configuration conf, RMContext context) throws IOException {
-    keeper.refresh(new ConfigurationSnapshot(rmContext, getConfig(), conf));
+    try {
+      keeper.refresh(source.read(conf));
+    } catch (RuntimeException e) {
+      // Hadoop takes a stored change back only after a checked exception.
+      throw new IOException("Frugal cannot use these settings: " + e, e);
+    }
+  }
+
+  @Override
+  public boolean isConfigurationMutable() {
+    return source.store() != null;
+  }
+
+  @Override
+  public MutableConfigurationProvider getMutableConfProvider() {
+    return source.store();
+  }
+
+  @Override
+  public Configuration getConfiguration() {
+    return isConfigurationMutable() ? source.store().getConfiguration() : getConfig();
+  }
+
+  /** Null if no queue, or more than one, has this name. */
+  @Override
+  public FrugalQueue getQueue(String name) {
+    return cluster.queues.find(name);
   }
 
   /** Applications come back as events, and containers with their nodes. */
@@ -291,7 +331,7 @@ public class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, Frugal
 
   @Override
   public boolean checkAccess(UserGroupInformation user, QueueACL acl, String queueName) {
-    return submissions.checkAccess(user, acl, queueName);
+    return access.check(user, acl, queueName);
   }
 
   @Override

@@ -130,8 +130,8 @@ class SettingsTest extends Rig {
   }
 
   @Test
-  void aConfigurationStoreStopsTheStart() {
-    conf.set(YarnConfiguration.SCHEDULER_CONFIGURATION_STORE_CLASS, "leveldb");
+  void anUnknownConfigurationStoreStopsTheStart() {
+    conf.set(YarnConfiguration.SCHEDULER_CONFIGURATION_STORE_CLASS, "zookeeper");
     assertContains(refusal(), YarnConfiguration.SCHEDULER_CONFIGURATION_STORE_CLASS);
   }
 

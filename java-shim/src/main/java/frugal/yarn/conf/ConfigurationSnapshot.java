@@ -59,16 +59,22 @@ public final class ConfigurationSnapshot {
    *
    * @param daemon what the ResourceManager started with
    * @param current the same at start-up, and yarn-site.xml as it now is at a refresh
+   * @param stored what a configuration store holds, or null to read capacity-scheduler.xml
    */
-  public ConfigurationSnapshot(RMContext context, Configuration daemon, Configuration current)
+  ConfigurationSnapshot(
+      RMContext context, Configuration daemon, Configuration current, Configuration stored)
       throws IOException {
     this.daemon = daemon;
     settings = new TreeMap<>();
     take(daemon, (key, source) -> RELEVANT.matcher(key).lookingAt() && !isReadAgain(key, source));
+    Configuration site = withVariables(current);
     take(
-        withCapacityFile(context, withVariables(current)),
+        stored == null ? withCapacityFile(context, site) : withStored(site, stored),
         (key, source) -> REFRESHED.matcher(key).lookingAt());
-    resourceTypes = resourceTypes(current == daemon ? new Configuration(false) : current);
+    Configuration refreshed = current == daemon ? new Configuration(false) : current;
+    resourceTypes =
+        resourceTypes(
+            stored == null ? refreshed : withStored(new Configuration(refreshed), stored));
     mappingFile = readMappingFile();
     fairFile = readFairFile();
   }
@@ -113,6 +119,12 @@ public final class ConfigurationSnapshot {
     } catch (YarnException | RuntimeException e) {
       throw new IOException("Cannot read " + name + ": " + e.getMessage(), e);
     }
+  }
+
+  /** As under the Capacity Scheduler, a stored value stands against any file's. */
+  private static Configuration withStored(Configuration conf, Configuration stored) {
+    stored.forEach(entry -> conf.set(entry.getKey(), entry.getValue(), "the configuration store"));
+    return conf;
   }
 
   private void take(Configuration conf, BiPredicate<String, String> wanted) {

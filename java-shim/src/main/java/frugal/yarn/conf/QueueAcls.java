@@ -1,14 +1,15 @@
 package frugal.yarn.conf;
 
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.security.authorize.AccessControlList;
-import org.apache.hadoop.yarn.api.records.QueueACL;
+import org.apache.hadoop.yarn.security.AccessType;
 
-/** Matches users against the ACLs that the library found to hold for one queue. */
+/** One queue's own ACLs. The authorization provider matches users, except for priorities. */
 public final class QueueAcls {
   static final class PriorityRule {
     String acl;
@@ -16,17 +17,20 @@ public final class QueueAcls {
     Integer usual;
   }
 
-  List<String> submitters;
-  List<String> administrators;
+  String submitters;
+  String administrators;
 
   /** From the lowest. */
   List<PriorityRule> priorities;
 
   private final transient Map<String, AccessControlList> parsed = new ConcurrentHashMap<>();
 
-  public boolean admits(QueueACL right, UserGroupInformation user) {
-    List<String> acls = right == QueueACL.SUBMIT_APPLICATIONS ? submitters : administrators;
-    return acls.stream().anyMatch(acl -> isIn(acl, user));
+  /** In Hadoop's notation. */
+  public Map<AccessType, String> lists() {
+    Map<AccessType, String> lists = new EnumMap<>(AccessType.class);
+    lists.put(AccessType.SUBMIT_APP, submitters);
+    lists.put(AccessType.ADMINISTER_QUEUE, administrators);
+    return lists;
   }
 
   public boolean allows(int priority, UserGroupInformation user) {

@@ -5,6 +5,7 @@ import frugal.jni.Amounts;
 import frugal.jni.Json;
 import frugal.jni.NativeResolver;
 import java.util.Arrays;
+import java.util.List;
 import org.apache.hadoop.yarn.api.records.ApplicationSubmissionContext;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.exceptions.YarnException;
@@ -62,9 +63,9 @@ public final class QueueResolver {
     return ask("leaf", Arrays.asList(name, recovered), Verdict.class).pathOrThrow();
   }
 
-  /** What a leaf would be like if it were created; null if it cannot be. */
-  public Settings.QueueConfig ifCreated(String path) {
-    return ask("if-created", String.valueOf(path), Settings.QueueConfig.class);
+  /** The queues that would be created for a leaf, which is the last; none if it cannot be. */
+  public List<Settings.QueueConfig> ifCreated(String path) {
+    return Arrays.asList(ask("if-created", String.valueOf(path), Settings.QueueConfig[].class));
   }
 
   /** For each queue, in order. */

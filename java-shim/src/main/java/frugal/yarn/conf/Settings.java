@@ -37,6 +37,7 @@ public final class Settings {
 
   public static final class Config {
     public Format format;
+    public String store;
     public long heartbeat;
     public boolean countsVcores;
     long[] minimumAllocation;
@@ -60,7 +61,7 @@ public final class Settings {
     public String alias;
     public Integer parent;
     public boolean isLeaf;
-    boolean created;
+    public boolean created;
     public Long idleLimit;
     public Float weight;
     public MasterShare masterShare;
@@ -124,7 +125,7 @@ public final class Settings {
     try {
       reading = Json.GSON.fromJson(Native.configure(facts), JsonObject.class);
     } catch (EngineException refusal) {
-      throw new IOException("Frugal refuses these settings: " + refusal.getMessage(), refusal);
+      throw refused(refusal);
     }
     besideQueues = reading.getAsJsonObject("config");
     config = Json.GSON.fromJson(besideQueues, Config.class);
@@ -139,10 +140,15 @@ public final class Settings {
     increment = Amounts.toResource(config.increment);
   }
 
+  static IOException refused(EngineException cause) {
+    return new IOException("Frugal refuses these settings: " + cause.getMessage(), cause);
+  }
+
   /** Where the queues are described, in words. */
   public String origin() {
     if (config.format == Format.CAPACITY) {
-      return "the Capacity Scheduler's settings";
+      String place = config.store == null ? "" : " in the " + config.store + " store";
+      return "the Capacity Scheduler's settings" + place;
     }
     return source.fairFile == null
         ? "the Fair Scheduler's defaults"

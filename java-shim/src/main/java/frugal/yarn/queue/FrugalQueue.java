@@ -43,6 +43,7 @@ import org.apache.hadoop.yarn.util.resource.Resources;
 public final class FrugalQueue implements Queue {
   final FrugalQueue parent;
   private final String path;
+  private final Authorizer authorizer;
   private final QueueMetrics metrics;
   private final boolean hasMetricsByUser;
   private final ActiveUsersManager users;
@@ -64,9 +65,10 @@ public final class FrugalQueue implements Queue {
   /** When it was last known to have an application. */
   public long usedAtMs = Time.monotonicNow();
 
-  FrugalQueue(String path, FrugalQueue parent, Configuration conf) {
+  FrugalQueue(String path, FrugalQueue parent, Authorizer authorizer, Configuration conf) {
     this.path = path;
     this.parent = parent;
+    this.authorizer = authorizer;
     this.hasMetricsByUser =
         conf.getBoolean(
             CapacitySchedulerConfiguration.ENABLE_USER_METRICS,
@@ -247,10 +249,10 @@ public final class FrugalQueue implements Queue {
     return rights;
   }
 
-  /** What its ACLs say, whether or not they are enforced. */
+  /** What the authorization provider says, whether or not ACLs are enforced. */
   @Override
   public boolean hasAccess(QueueACL acl, UserGroupInformation user) {
-    return config.access.admits(acl, user);
+    return authorizer.allows(new Authorizer.Caller(user), acl, path);
   }
 
   @Override

@@ -13,6 +13,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.Queue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.QueueMetrics;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplication;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplicationAttempt;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerQueueManager;
 
 /** The calls that differ between Hadoop 3.3 and later releases, so that one jar serves them all. */
 public final class HadoopVersions {
@@ -27,6 +28,12 @@ public final class HadoopVersions {
 
   /** Whether a queue's report has a path, a weight and more, which Hadoop 3.4 added. */
   private static final boolean REPORTS_MORE = has(QueueInfo.class, "setMaxParallelApps");
+
+  /**
+   * From 3.4 a submission is judged by the queue that it would create, and before by its parent.
+   */
+  static final boolean HAS_TEMPLATE_ACLS =
+      has(CapacitySchedulerQueueManager.class, "getPermissionsForDynamicQueue");
 
   static {
     MethodType text = MethodType.methodType(void.class, String.class);

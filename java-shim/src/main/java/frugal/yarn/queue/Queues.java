@@ -25,6 +25,7 @@ public final class Queues {
   private static final int FEW_QUEUES = 32;
 
   public final QueueResolver resolver = new QueueResolver();
+  final Authorizer authorizer;
 
   private final Configuration conf;
   private final RMContext context;
@@ -50,11 +51,13 @@ public final class Queues {
     this.conf = conf;
     this.context = context;
     this.declarations = declarations;
+    authorizer = new Authorizer(conf);
     configure(settings);
   }
 
   /** Queues that stay keep their objects, which running applications refer to. */
   public synchronized void configure(Settings settings) {
+    authorizer.publish(settings.config.queues);
     resolver.configure(settings);
     List<FrugalQueue> next = new ArrayList<>();
     Map<String, FrugalQueue> names = new HashMap<>();
@@ -63,7 +66,7 @@ public final class Queues {
       FrugalQueue parent = config.parent == null ? null : next.get(config.parent);
       FrugalQueue queue = byName.get(config.path);
       if (queue == null) {
-        queue = new FrugalQueue(config.path, parent, conf);
+        queue = new FrugalQueue(config.path, parent, authorizer, conf);
       }
       queue.configure(settings.config, config);
       names.put(config.path, queue);

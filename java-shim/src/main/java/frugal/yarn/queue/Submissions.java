@@ -4,13 +4,14 @@ import static org.apache.commons.text.StringEscapeUtils.escapeJava;
 
 import frugal.yarn.conf.CurrentSettings;
 import frugal.yarn.conf.Settings;
+import java.util.Collections;
+import java.util.List;
 import java.util.function.Supplier;
 import org.apache.hadoop.security.AccessControlException;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.ApplicationSubmissionContext;
 import org.apache.hadoop.yarn.api.records.Priority;
-import org.apache.hadoop.yarn.api.records.QueueACL;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.apache.hadoop.yarn.server.resourcemanager.placement.ApplicationPlacementContext;
 import org.apache.hadoop.yarn.server.resourcemanager.placement.PlacementRule;
@@ -24,13 +25,24 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ResourceScheduler
 public final class Submissions extends PlacementRule {
   private static final long UNLIMITED = -1;
 
+  /**
+   * Of the submission that this thread has just placed. Hadoop does not pass it to {@link #admit}.
+   */
+  private static final ThreadLocal<String> APPLICATION_NAME = new ThreadLocal<>();
+
   private final CurrentSettings current;
   private final Queues queues;
+  private final QueueAccess access;
   private final Supplier<Priority> highestPriority;
 
-  public Submissions(CurrentSettings current, Queues queues, Supplier<Priority> highestPriority) {
+  public Submissions(
+      CurrentSettings current,
+      Queues queues,
+      QueueAccess access,
+      Supplier<Priority> highestPriority) {
     this.current = current;
     this.queues = queues;
+    this.access = access;
     this.highestPriority = highestPriority;
   }
 
@@ -43,6 +55,7 @@ public final class Submissions extends PlacementRule {
   @Override
   public ApplicationPlacementContext getPlacementForApp(
       ApplicationSubmissionContext submission, String user) throws YarnException {
+    APPLICATION_NAME.set(submission.getApplicationName());
     String[] groups =
         current.get().config.placesByGroup
             ? UserGroupInformation.createRemoteUser(user).getGroupNames()
@@ -54,20 +67,16 @@ public final class Submissions extends PlacementRule {
   public Priority admit(
       Priority requested, UserGroupInformation user, String name, ApplicationId id)
       throws YarnException {
-    Settings settings = current.get();
-    Settings.QueueConfig queue = terms(name);
-    if (settings.config.guardsSubmission) {
+    FrugalQueue existing = queues.find(name);
+    List<Settings.QueueConfig> missing =
+        existing == null ? queues.resolver.ifCreated(name) : Collections.emptyList();
+    Settings.QueueConfig queue = existing == null ? last(missing) : existing.config();
+    if (current.get().config.guardsSubmission) {
       if (queue == null) {
         // It must not get in unchecked should the queue appear while it is being stored.
         throw new YarnException("Submit " + id + " again, to " + queues.resolver.leaf(name, false));
       }
-      // The Fair Scheduler does not look at who acts on a user's behalf.
-      UserGroupInformation judged =
-          settings.config.format == Settings.Format.FAIR && user.getRealUser() != null
-              ? UserGroupInformation.createRemoteUser(user.getShortUserName())
-              : user;
-      if (!queue.access.admits(QueueACL.SUBMIT_APPLICATIONS, judged)
-          && !queue.access.admits(QueueACL.ADMINISTER_QUEUE, judged)) {
+      if (!access.maySubmit(user, id, APPLICATION_NAME.get(), queue.path, missing)) {
         throw denial(user, "submit " + id + " to queue " + queue.path);
       }
     }
@@ -102,20 +111,6 @@ public final class Submissions extends PlacementRule {
         new AccessControlException("User " + name + " does not have permission to " + deed));
   }
 
-  /** For a queue that is gone, as a finished application's may be, the nearest above it decides. */
-  public boolean checkAccess(UserGroupInformation user, QueueACL right, String name) {
-    Settings.Config config = current.get().config;
-    if (!config.guardsAdministration || config.queues.get(0).access.admits(right, user)) {
-      return true;
-    }
-    FrugalQueue nearest = queues.find(name);
-    for (String path = name; nearest == null && path != null && path.contains("."); ) {
-      path = path.substring(0, path.lastIndexOf('.'));
-      nearest = queues.find(path);
-    }
-    return nearest != null && nearest.hasAccess(right, user);
-  }
-
   /** In seconds. Zero or less stands for no limit, and for no request. */
   public long lifetime(String name, long requested) {
     Settings.QueueConfig queue = terms(name);
@@ -137,6 +132,10 @@ public final class Submissions extends PlacementRule {
   /** Those of the queue, or of the one that would be created; null if neither. */
   private Settings.QueueConfig terms(String name) {
     FrugalQueue queue = queues.find(name);
-    return queue == null ? queues.resolver.ifCreated(name) : queue.config();
+    return queue == null ? last(queues.resolver.ifCreated(name)) : queue.config();
+  }
+
+  private static Settings.QueueConfig last(List<Settings.QueueConfig> queues) {
+    return queues.isEmpty() ? null : queues.get(queues.size() - 1);
   }
 }

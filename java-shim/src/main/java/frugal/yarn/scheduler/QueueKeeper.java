@@ -76,31 +76,52 @@ public final class QueueKeeper extends AbstractService {
   public synchronized void refresh(ConfigurationSnapshot fresh) throws IOException {
     lock.lock();
     try {
-      Settings old = current.get();
-      Set<String> kept = old.createdPaths();
-      if (old.config.format == Settings.Format.FAIR) {
-        // A queue that leaves the Fair file lives on while it is in use.
-        kept.addAll(queuesInUse());
-      }
-      Settings next = new Settings(fresh, kept);
-      String before = old.origin();
-      String after = next.origin();
-      boolean losesItsFile = old.source.fairFile != null && fresh.fairFile == null;
-      if (isInState(STATE.STARTED)
-          && (next.config.format != old.config.format || (losesItsFile && !after.equals(before)))) {
-        throw new IOException(
-            String.format(
-                "The queues come from %s, and would come from %s. That takes a restart.",
-                before, after));
-      }
-      if (!next.facts.equals(old.facts)) {
-        applications.requireQueues(next);
+      Settings next = validated(fresh);
+      if (!next.facts.equals(current.get().facts)) {
         apply(next);
         LOG.info("Frugal applied the new settings");
       }
     } finally {
       unlock();
     }
+  }
+
+  /** Throws what {@link #refresh} would, and changes nothing. */
+  public void validate(ConfigurationSnapshot fresh) throws IOException {
+    lock.lock();
+    try {
+      validated(fresh);
+    } finally {
+      unlock();
+    }
+  }
+
+  private Settings validated(ConfigurationSnapshot fresh) throws IOException {
+    Settings old = current.get();
+    Set<String> kept = old.createdPaths();
+    if (old.config.format == Settings.Format.FAIR) {
+      // A queue that leaves the Fair file lives on while it is in use.
+      kept.addAll(queuesInUse());
+    }
+    Settings next = new Settings(fresh, kept);
+    String before = old.origin();
+    String after = next.origin();
+    boolean losesItsFile =
+        old.config.format == Settings.Format.FAIR
+            && old.source.fairFile != null
+            && fresh.fairFile == null;
+    // A standby may change its format, but it opens a store only once.
+    boolean isSettled =
+        isInState(STATE.STARTED) || old.config.store != null || next.config.store != null;
+    if (isSettled
+        && (next.config.format != old.config.format || (losesItsFile && !after.equals(before)))) {
+      throw new IOException(
+          String.format(
+              "The queues come from %s, and would come from %s. That takes a restart.",
+              before, after));
+    }
+    applications.requireQueues(next);
+    return next;
   }
 
   private void apply(Settings next) throws IOException {

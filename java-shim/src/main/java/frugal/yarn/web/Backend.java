@@ -19,13 +19,19 @@ public final class Backend {
   public final Posts posts;
   public final Learning learning;
   final SchedulerInfoBuilder schedulerInfo;
+  final ChangeValidator validator;
 
   public Backend(
-      Reports reports, Posts posts, Learning learning, SchedulerInfoBuilder schedulerInfo) {
+      Reports reports,
+      Posts posts,
+      Learning learning,
+      SchedulerInfoBuilder schedulerInfo,
+      ChangeValidator validator) {
     this.reports = reports;
     this.posts = posts;
     this.learning = learning;
     this.schedulerInfo = schedulerInfo;
+    this.validator = validator;
   }
 
   static Backend of(ResourceManager manager) {

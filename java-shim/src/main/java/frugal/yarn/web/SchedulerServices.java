@@ -4,12 +4,16 @@ import java.util.Arrays;
 import javax.inject.Inject;
 import javax.inject.Named;
 import javax.inject.Singleton;
+import javax.servlet.http.HttpServletRequest;
 import javax.ws.rs.Path;
+import javax.ws.rs.core.Response;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.security.authorize.AuthorizationException;
 import org.apache.hadoop.yarn.server.resourcemanager.ResourceManager;
 import org.apache.hadoop.yarn.server.resourcemanager.webapp.RMWSConsts;
 import org.apache.hadoop.yarn.server.resourcemanager.webapp.RMWebServices;
 import org.apache.hadoop.yarn.server.resourcemanager.webapp.dao.SchedulerTypeInfo;
+import org.apache.hadoop.yarn.webapp.dao.SchedConfUpdateInfo;
 
 /** Hadoop's REST API from release 3.5 on, with Frugal's queues as its scheduler's. */
 @Singleton
@@ -34,5 +38,11 @@ public class SchedulerServices extends RMWebServices {
   @Override
   public SchedulerTypeInfo getSchedulerInfo() {
     return Backend.of(manager).schedulerInfo.build();
+  }
+
+  @Override
+  public synchronized Response validateAndGetSchedulerConfiguration(
+      SchedConfUpdateInfo change, HttpServletRequest request) throws AuthorizationException {
+    return Backend.of(manager).validator.answer(this, change, request);
   }
 }

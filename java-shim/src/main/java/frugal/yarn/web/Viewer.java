@@ -5,6 +5,7 @@ import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import frugal.jni.Json;
 import frugal.yarn.scheduler.Reports;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.Predicate;
@@ -16,6 +17,7 @@ import org.apache.hadoop.yarn.api.records.QueueACL;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.resourcemanager.ResourceManager;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
+import org.apache.hadoop.yarn.server.resourcemanager.webapp.RMWSConsts;
 import org.apache.hadoop.yarn.server.security.ApplicationACLsManager;
 
 /**
@@ -28,6 +30,7 @@ final class Viewer {
   private final ResourceManager manager;
   private final Reports reports;
   private final String address;
+  private final List<String> forwardedFor;
   private final boolean filters;
 
   /** Null where the web server logs nobody in, and Hadoop then shows everything. */
@@ -39,6 +42,8 @@ final class Viewer {
     String name = request.getRemoteUser();
     user = name == null ? null : UserGroupInformation.createRemoteUser(name);
     address = request.getRemoteAddr();
+    String proxies = request.getHeader(RMWSConsts.FORWARDED_FOR);
+    forwardedFor = proxies == null ? null : Arrays.asList(proxies.split(","));
     filters = manager.getConfig().getBoolean(YarnConfiguration.FILTER_ENTITY_LIST_BY_USER, false);
   }
 
@@ -121,6 +126,6 @@ final class Viewer {
             .checkAccess(user, ApplicationAccessType.VIEW_APP, app.getUser(), id)
         || manager
             .getQueueACLsManager()
-            .checkAccess(user, QueueACL.ADMINISTER_QUEUE, app, address, null);
+            .checkAccess(user, QueueACL.ADMINISTER_QUEUE, app, address, forwardedFor);
   }
 }

@@ -28,6 +28,7 @@ public final class WebUi {
       String key = YarnConfiguration.YARN_HTTP_WEBAPP_EXTERNAL_CLASSES;
       Set<String> classes = new LinkedHashSet<>(conf.getTrimmedStringCollection(key));
       classes.add(SchedulerResource.class.getName());
+      classes.add(ValidationResource.class.getName());
       conf.set(key, String.join(",", classes));
       return;
     }
