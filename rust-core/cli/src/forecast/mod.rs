@@ -99,5 +99,6 @@ fn stock_facts(conf: &Path) -> Result<Facts, Box<dyn Error>> {
     }
     let mut facts = manager.facts(layout::is_copy(conf))?;
     layers::settle_queues(&manager, &mut facts);
+    terminal::warn(manager.unread_store(&facts).map(|it| it.to_string()));
     Ok(facts)
 }
