@@ -121,7 +121,8 @@ impl Archive {
     pub(crate) fn jobs(mut self, span: Millis, warnings: &mut Warnings) -> [Vec<TracedJob>; 2] {
         let start = self.start_of(span);
         if self.found.listed.ended().next().is_none() {
-            warnings.add("no list of applications was read, so Spark jobs' waits are not known");
+            warnings
+                .add("no application that has ended is listed, so Spark jobs' waits are not known");
         }
         self.found.listed.keep_from(start);
         let running = self.found.listed.take_running();
