@@ -4,8 +4,7 @@ use std::error::Error;
 use std::iter;
 
 use clap::Args;
-use frugal_scheduler::{NodeReport, Part};
-use serde::{Deserialize, Serialize};
+use frugal_scheduler::{AbsentNode, NodeList, NodeReport, Part};
 
 use crate::manager::Manager;
 use crate::terminal;
@@ -24,27 +23,32 @@ pub struct Nodes {
     json: bool,
 }
 
-#[derive(Deserialize, Serialize)]
-struct Report {
-    nodes: Vec<NodeReport>,
-}
-
 impl Nodes {
     pub fn report(&self) -> Result<String, Box<dyn Error>> {
-        let report: Report = self.manager.get("nodes")?;
+        let report: NodeList = self.manager.get("nodes")?;
         if self.json {
             return Ok(terminal::json(&report)?);
         }
-        if report.nodes.is_empty() {
+        let NodeList { mut nodes, absent } = report;
+        if nodes.is_empty() && absent.is_empty() {
             return Ok("No NodeManager is registered.\n".into());
         }
-        let headings = iter::once(HEADINGS.map(String::from));
-        let table = terminal::table(headings.chain(report.nodes.iter().map(row)));
-        let notes = String::from_iter(report.nodes.iter().flat_map(|node| {
-            node.notes.iter().map(|note| terminal::plain(&format!("{}: {note}", node.name)) + "\n")
-        }));
+        NodeReport::troubled_first(&mut nodes);
+        let rows = absent.iter().map(absent_row).chain(nodes.iter().map(row));
+        let table = terminal::table(iter::once(HEADINGS.map(String::from)).chain(rows));
+        let line = |name: &str, note: &str| terminal::plain(&format!("{name}: {note}")) + "\n";
+        let reports = absent.iter().map(|node| line(&node.name, &node.note()));
+        let notes = nodes.iter().flat_map(|node| node.notes.iter().map(|it| line(&node.name, it)));
+        let notes = String::from_iter(reports.chain(notes));
         Ok(if notes.is_empty() { table } else { format!("{table}\n{notes}") })
     }
+}
+
+fn absent_row(node: &AbsentNode) -> [String; HEADINGS.len()] {
+    let mut row = HEADINGS.map(|_| "-".to_owned());
+    let [name, .., state] = &mut row;
+    (*name, *state) = (node.name.clone(), node.status.clone());
+    row
 }
 
 fn row(node: &NodeReport) -> [String; HEADINGS.len()] {

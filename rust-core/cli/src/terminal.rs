@@ -2,8 +2,7 @@
 
 use std::io::{self, Write};
 
-use frugal_scheduler::Millis;
-pub use frugal_scheduler::plain;
+pub use frugal_scheduler::{duration, plain};
 use serde::Serialize;
 
 /// A reader that has seen enough, such as `head`, is no error.
@@ -46,15 +45,6 @@ pub fn json(report: &impl Serialize) -> serde_json::Result<String> {
         }
     }
     Ok(text + "\n")
-}
-
-/// In the one unit that suits it.
-pub fn duration(time: Millis) -> String {
-    match time.0 as f64 / 1000.0 {
-        seconds @ ..120.0 => format!("{seconds:.0} s"),
-        seconds @ ..7200.0 => format!("{:.0} min", seconds / 60.0),
-        seconds => format!("{:.1} h", seconds / 3600.0),
-    }
 }
 
 /// Rows of [`plain`] cells, in columns as wide as their widest.

@@ -54,9 +54,11 @@ pub enum Method {
     Tss,
     /// Putting a batch of tiny tasks on as few nodes as meet its deadline.
     Packing,
+    /// Keeping work off a node that fails its tasks.
+    FailingNodes,
 }
 
-const METHODS: [(&str, Method); 20] = [
+const METHODS: [(&str, Method); 21] = [
     ("agent", Method::Agent),
     ("index", Method::Index),
     ("admission", Method::Admission),
@@ -77,6 +79,7 @@ const METHODS: [(&str, Method); 20] = [
     ("dag", Method::Dag),
     ("tss", Method::Tss),
     ("packing", Method::Packing),
+    ("failing-nodes", Method::FailingNodes),
 ];
 
 /// When a MapReduce job's reducers may start.

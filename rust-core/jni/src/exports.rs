@@ -263,11 +263,10 @@ pub fn draw_page<'local>(
     request: JString<'local>,
     status: JString<'local>,
     nodes: JString<'local>,
+    history: JString<'local>,
     timeline: JString<'local>,
 ) -> JString<'local> {
-    on_texts(env, [request, status, nodes, timeline], |[request, status, nodes, timeline]| {
-        page::draw(&request, &status, &nodes, &timeline)
-    })
+    on_texts(env, [request, status, nodes, history, timeline], page::draw)
 }
 
 /// Probes this machine again, and returns what the agent is to keep and post.
@@ -366,6 +365,16 @@ pub fn load<'local>(
     text: JString<'local>,
 ) -> JString<'local> {
     on_texts(env, [text], |[text]| tuning::load(&text))
+}
+
+/// Checks the text of a stored history, and returns what is to be used of it.
+#[jni_mangle("frugal.jni.Native", "loadHistory")]
+pub fn load_history<'local>(
+    env: EnvUnowned<'local>,
+    _: JClass<'local>,
+    text: JString<'local>,
+) -> JString<'local> {
+    on_texts(env, [text], |[text]| tuning::load_history(&text))
 }
 
 /// Frees an engine. A handle of 0 is ignored.

@@ -6,12 +6,11 @@ use frugal_node::size;
 use frugal_node::sizing::Sizer;
 use frugal_scheduler::config::{Effect, Facts, Notice, Store};
 use frugal_scheduler::{
-    AppId, Config, Decision, Engine, Event, Millis, NodeId, Refusal, Resources,
+    AppId, Config, Decision, Engine, Event, Millis, NodeId, Refusal, Resources, plain,
 };
 use serde_json::json;
 
 use crate::guard::Failure;
-use crate::metrics::metrics;
 use crate::survey::JsonSurvey;
 use crate::wire::{Answer, Batch, Malformed, Record};
 
@@ -79,6 +78,13 @@ impl Session {
                 Decision::Warn(container, node) => answer.warned(container, node),
                 Decision::Recall(container, node) => answer.recalled(container, node),
                 Decision::ReasonChanged(app) => answer.reason(app, self.engine.explain(app)),
+                Decision::NodeFailing(node) => {
+                    if let Some(name) = self.engine.name(node).map(plain) {
+                        answer.warning(&format!(
+                            "keeps work off {name}, which fails tasks that succeed elsewhere"
+                        ));
+                    }
+                }
                 Decision::ClassChanged(node) => {
                     if let Some(class) = self.engine.class(node) {
                         answer.class(node, class);
@@ -174,7 +180,10 @@ impl Session {
         let engine = &mut self.engine;
         let refused = |refusal: Refusal| Failure::Report(refusal.to_string());
         let report = match topic {
-            "metrics" => metrics(engine.figures()),
+            "history" => {
+                engine.restore_history(serde_json::from_str(request)?);
+                json!({})
+            }
             "move" => {
                 let (app, queue): (u32, String) = serde_json::from_str(request)?;
                 json!({ "refusal": engine.check_move(AppId(app), &queue).err().map(|it| it.to_string()) })

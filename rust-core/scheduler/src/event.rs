@@ -149,6 +149,8 @@ pub enum Decision {
     ///
     /// [`Engine::class`]: crate::Engine::class
     ClassChanged(NodeId),
+    /// The node fails tasks that succeed elsewhere, and gets only probes until one succeeds.
+    NodeFailing(NodeId),
 }
 
 /// One container of an ask's size. The engine has booked it, and has lowered the ask's rows as

@@ -13,6 +13,7 @@
 //! | `estimator` | How long will a task take, on which node? |
 //! | `energy` | What did it use, and which reference workload is it like? |
 //! | `view` | What do the limits allow, can an application go on, and when does room free? |
+//! | `health` | Which tasks have failed, and is a node to blame? |
 //! | `stages` | Who is next, may it start, where, and whose containers make way? |
 //! | `report` | What are operators and applications told? |
 //! | `engine` | It books events, runs the stages and commits what they propose. |
@@ -66,6 +67,7 @@ pub mod energy;
 mod engine;
 mod estimator;
 mod event;
+mod health;
 mod hold;
 mod ledger;
 mod report;
@@ -81,7 +83,9 @@ pub use frugal_config::{self as config, Config};
 pub use frugal_model::*;
 pub use ledger::{AppBook, AskBook, Books, ContainerBook, NodeBook};
 pub use report::{
-    ClusterReport, ContainerRecord, Figures, Findings, JobStatus, NodeReport, Part, Prospect,
-    QueueReport, QueueStatus, Reason, SLICE_WORK, Span, Status, Survey, plain,
+    AbsentNode, Census, ClusterReport, ComingPreemption, ContainerRecord, EndedJob, Figures,
+    Findings, History, Holder, Holders, JobStatus, NodeList, NodeReport, Part, Prospect,
+    QueueReport, QueueStatus, Reason, SLICE_WORK, SlowNode, Span, Status, Survey, Unreadable,
+    Waited, count, duration, plain,
 };
 pub use wait::Wait;

@@ -1,9 +1,11 @@
 //! Why a request waits, for people. No decision depends on it.
 
 use frugal_model::{NodeId, QueueId};
+use strum::{IntoStaticStr, VariantNames};
 
 /// Why an ask got no container.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, VariantNames)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Wait {
     /// The ResourceManager has restarted, and nodes are still reporting what they run.
     Recovery,
@@ -65,7 +67,7 @@ pub enum Wait {
     NoRoom,
     /// They are full, and this one is being emptied for it.
     Reserved(NodeId),
-    /// The nodes that are large enough are silent or being decommissioned.
+    /// The nodes that are large enough are failing, silent or being decommissioned.
     NoOpenNode,
     /// Its blacklist, strict locality or constraint rules out every node that is large enough.
     NoAllowedNode,
@@ -74,39 +76,12 @@ pub enum Wait {
 }
 
 impl Wait {
-    /// A short name that stays the same when the wording changes.
+    /// Every [code](Self::code).
+    pub const CODES: &[&str] = Self::VARIANTS;
+
+    /// A short name, such as `no-room`. It is released, so no variant may be renamed.
     pub fn code(self) -> &'static str {
-        match self {
-            Self::Recovery => "recovery",
-            Self::TooLarge { .. } => "too-large",
-            Self::QueueRunsEnough(_) => "queue-runs-enough",
-            Self::UserRunsEnough => "user-runs-enough",
-            Self::MasterShare => "master-share",
-            Self::TooManyMasters => "too-many-masters",
-            Self::OlderFirst => "older-first",
-            Self::LastRoom => "last-room",
-            Self::IdleMasters => "idle-masters",
-            Self::GangIncomplete => "gang-incomplete",
-            Self::GangTooLarge => "gang-too-large",
-            Self::GangHindered => "gang-hindered",
-            Self::OtherGang => "other-gang",
-            Self::BusyCores => "busy-cores",
-            Self::JobAhead => "job-ahead",
-            Self::Strained => "strained",
-            Self::QueueCeiling(_) => "queue-ceiling",
-            Self::UserLimit => "user-limit",
-            Self::MapsFirst => "maps-first",
-            Self::FasterNode(_) => "faster-node",
-            Self::NearData(_) => "near-data",
-            Self::SpillLimit => "spill-limit",
-            Self::Packed => "packed",
-            Self::NeedlessCopy => "needless-copy",
-            Self::NoRoom => "no-room",
-            Self::Reserved(_) => "reserved",
-            Self::NoOpenNode => "no-open-node",
-            Self::NoAllowedNode => "no-allowed-node",
-            Self::MastersInTheWay => "masters-in-the-way",
-        }
+        self.into()
     }
 
     /// Whether one more node might lift it.

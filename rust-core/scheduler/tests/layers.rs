@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-const PARTS: [&str; 11] = [
+const PARTS: [&str; 12] = [
     "wait",
     "hold",
     "workload",
@@ -11,6 +11,7 @@ const PARTS: [&str; 11] = [
     "estimator",
     "energy",
     "view",
+    "health",
     "stages",
     "report",
     "event",

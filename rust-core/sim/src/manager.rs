@@ -166,7 +166,10 @@ impl<'a> Manager<'a> {
         self.tell(Event::AttemptEnded { app: app_id(job) });
     }
 
-    pub fn remove_app(&mut self, job: usize) {
+    pub fn remove_app(&mut self, job: usize, succeeded: bool) {
+        if succeeded {
+            self.tell(Event::AppSucceeded { app: app_id(job), at: self.now });
+        }
         self.records.apps.remove(&job);
         self.tell(Event::AppRemoved { app: app_id(job) });
     }
@@ -214,6 +217,7 @@ impl<'a> Manager<'a> {
             return;
         }
         container.ended = Some((self.now, outcome));
+        self.records.running.remove(&(container.job, serial));
         let (id, node, launched) = (container.id, container.node, container.launched);
         self.tell(Event::ContainerEnded { container: id, outcome });
         match self.records.nodes.get_mut(&node) {
@@ -259,7 +263,9 @@ impl<'a> Manager<'a> {
                     Ok(())
                 }
                 Decision::Recall(container, _) => self.recall(container),
-                Decision::ReasonChanged(_) | Decision::ClassChanged(_) => Ok(()),
+                Decision::ReasonChanged(_)
+                | Decision::ClassChanged(_)
+                | Decision::NodeFailing(_) => Ok(()),
             };
             self.violations.extend(done.err());
         }
@@ -290,6 +296,7 @@ impl<'a> Manager<'a> {
             spec.groups[spec.group_at(grant.key.priority)].role
         };
         self.records.occupants.insert(grant.container, serial);
+        self.records.running.insert((job, serial));
         self.records.history.push(Container {
             id: grant.container,
             job,

@@ -1,6 +1,6 @@
 //! The ResourceManager's own books, which owe nothing to the engine's.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use frugal_scheduler::{
     AskKey, ContainerId, Locality, Millis, NodeId, Outcome, Place, QueueId, Resources,
@@ -19,6 +19,8 @@ pub(crate) struct Records {
     pub apps: BTreeMap<usize, App>,
     /// The containers that take room on a node.
     pub occupants: BTreeMap<ContainerId, Serial>,
+    /// Those of them that have not ended, each after its job.
+    pub running: BTreeSet<(usize, Serial)>,
     /// Every container ever granted.
     pub history: Vec<Container>,
 }
@@ -94,6 +96,12 @@ impl Records {
     /// The containers that count against their applications.
     pub fn live(&self) -> impl Iterator<Item = (Serial, &Container)> {
         self.occupying().filter(|(_, it)| it.ended.is_none())
+    }
+
+    /// The same of one job, the oldest first.
+    pub fn live_of(&self, job: usize) -> impl Iterator<Item = (Serial, &Container)> {
+        let own = self.running.range((job, Serial(0))..(job + 1, Serial(0)));
+        own.map(|&(_, serial)| (serial, &self.history[serial.0]))
     }
 }
 

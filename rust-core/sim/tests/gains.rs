@@ -20,7 +20,7 @@ enum Measure {
 
 const ALL: Measure = Measure::Jobs("");
 
-const RULES: [(&str, Measure, &str); 17] = [
+const RULES: [(&str, Measure, &str); 18] = [
     ("agent", ALL, scenario!("an-agent-places-the-first-job-well")),
     (
         "index",
@@ -95,6 +95,15 @@ const RULES: [(&str, Measure, &str); 17] = [
         scenario!("a-job-at-risk-goes-before-a-smaller-one-without-a-deadline"),
     ),
     ("tss", Measure::Tasks, scenario!("short-tasks-learn-to-wait-for-data-that-is-dear-to-move")),
+    (
+        "failing-nodes",
+        ALL,
+        "node good count=3 memory=4G
+        node broken memory=4G at=1s
+        at 0s break broken 50s
+        job grep count=8 every=4m
+          maps 15 time=20s",
+    ),
     (
         "packing",
         Measure::Jobs("whole"),

@@ -3,11 +3,9 @@
 mod rows;
 mod timeline;
 
-use frugal_scheduler::{Figures, Millis, Span, Status, plain};
+use frugal_scheduler::{Figures, History, Millis, NodeList, NodeReport, Span, Status, plain};
 use maud::{Markup, html};
 use serde::Deserialize;
-
-use crate::survey::Nodes;
 
 const MOST_ROWS: usize = 50;
 const STYLE: &str = include_str!("page.css");
@@ -28,22 +26,27 @@ struct Audited {
 }
 
 /// The markup of these reports, which hold only what the caller may see. Each text is JSON.
-pub fn draw(request: &str, status: &str, nodes: &str, spans: &str) -> serde_json::Result<String> {
-    let Request { job_pages, search } = serde_json::from_str(request)?;
-    let Audited { status, faults } = serde_json::from_str(status)?;
+pub fn draw([request, status, nodes, history, spans]: [String; 5]) -> serde_json::Result<String> {
+    let Request { job_pages, search } = serde_json::from_str(&request)?;
+    let Audited { status, faults } = serde_json::from_str(&status)?;
     let Status { mut queues, mut jobs, figures } = status;
-    let Nodes { mut nodes } = serde_json::from_str(nodes)?;
-    let mut spans: Vec<Span> = serde_json::from_str(spans)?;
+    let NodeList { mut nodes, mut absent } = serde_json::from_str(&nodes)?;
+    let mut ended = serde_json::from_str::<History>(&history)?.jobs;
+    let mut spans: Vec<Span> = serde_json::from_str(&spans)?;
 
     let sought = search.to_lowercase();
     let finds = |texts: &[&str]| texts.iter().any(|text| text.to_lowercase().contains(&sought));
     queues.retain(|it| finds(&[&it.path]));
     jobs.retain(|it| finds(&[&it.id, &it.name, &it.user, &it.queue]));
     nodes.retain(|it| finds(&[&it.name, &it.class, &it.status]));
+    absent.retain(|it| finds(&[&it.name, &it.status]));
+    ended.retain(|it| finds(&[&it.id, &it.name, &it.user, &it.queue]));
     spans.retain(|it| finds(&[&it.job, &it.node]));
-    // Jobs that wait, and nodes that need a look, come first.
     jobs.sort_by_key(|job| job.reason.is_none());
-    nodes.sort_by_key(|node| node.status == "open" && node.notes.is_empty());
+    NodeReport::troubled_first(&mut nodes);
+    let node_rows = absent.iter().map(rows::absent_node).chain(nodes.iter().map(rows::node));
+    let job_rows = jobs.iter().map(|job| rows::job(job, &job_pages));
+    let ended_rows = ended.iter().rev().map(|job| rows::ended_job(job, &job_pages));
 
     let body = html! {
         div.frugal {
@@ -53,10 +56,11 @@ pub fn draw(request: &str, status: &str, nodes: &str, spans: &str) -> serde_json
             }
             (summary(figures))
             @for fault in faults { p.fault { "Audit: " (fault) } }
-            h2 { "Queues" } (table(&rows::OF_QUEUES, &queues, rows::queue))
-            h2 { "Jobs" } (table(&rows::OF_JOBS, &jobs, |job| rows::job(job, &job_pages)))
-            h2 { "Nodes" } (table(&rows::OF_NODES, &nodes, rows::node))
+            h2 { "Queues" } (table(&rows::OF_QUEUES, queues.len(), queues.iter().map(rows::queue)))
+            h2 { "Jobs" } (table(&rows::OF_JOBS, jobs.len(), job_rows))
+            h2 { "Nodes" } (table(&rows::OF_NODES, absent.len() + nodes.len(), node_rows))
             h2 { "Recent containers" } (timeline::draw(spans))
+            h2 { "Ended jobs" } (table(&rows::OF_ENDED_JOBS, ended.len(), ended_rows))
         }
     };
     Ok(format!("<style>{STYLE}</style>{}", plain(&body.into_string())))
@@ -71,16 +75,17 @@ fn summary(Figures { grants, loans, recalls, preemptions, .. }: Figures) -> Mark
     }
 }
 
-fn table<T>(headings: &[&str], rows: &[T], cells: impl Fn(&T) -> Markup) -> Markup {
-    if rows.is_empty() {
+/// The first of so many `rows`.
+fn table(headings: &[&str], count: usize, rows: impl Iterator<Item = Markup>) -> Markup {
+    if count == 0 {
         return html! { p { "None." } };
     }
     html! {
         table {
             tr { @for heading in headings { th { (heading) } } }
-            @for row in rows.iter().take(MOST_ROWS) { tr { (cells(row)) } }
+            @for cells in rows.take(MOST_ROWS) { tr { (cells) } }
         }
-        @if rows.len() > MOST_ROWS { p { (rows.len() - MOST_ROWS) " more. Search to find them." } }
+        @if count > MOST_ROWS { p { (count - MOST_ROWS) " more. Search to find them." } }
     }
 }
 
@@ -94,6 +99,7 @@ fn time(Millis(ms): Millis) -> String {
 
 #[cfg(test)]
 mod tests {
+    use frugal_scheduler::EndedJob;
     use serde_json::json;
 
     use super::*;
@@ -114,14 +120,19 @@ mod tests {
                     "from_ms": from_ms, "to_ms": to_ms })
         });
         let request = json!({ "job_pages": "/app", "search": search });
-        let [request, status, spans] = [request, status, spans.collect()].map(|it| it.to_string());
-        draw(&request, &status, r#"{"nodes": []}"#, &spans).unwrap()
+        let absent = json!({ "name": NASTY, "status": "unhealthy", "report": NASTY });
+        let nodes = json!({ "nodes": [], "absent": [absent] });
+        let failures_on = vec![(NASTY.into(), 1)];
+        let ended =
+            EndedJob { name: NASTY.into(), failures: 1, failures_on, ..EndedJob::default() };
+        let history = json!({ "version": 1, "jobs": [ended] });
+        draw([request, status, nodes, history, spans.collect()].map(|it| it.to_string())).unwrap()
     }
 
     #[test]
     fn users_text_stays_text() {
         let page = page(NASTY, &[(9, 0)]);
-        assert_eq!(page.matches(r"&quot;&gt;&lt;script&gt;\u{202e}").count(), 11, "{page}");
+        assert_eq!(page.matches(r"&quot;&gt;&lt;script&gt;\u{202e}").count(), 15, "{page}");
         assert!(!page.contains("<script") && !page.contains('\u{202e}'));
     }
 

@@ -1,12 +1,13 @@
 //! The cells of one queue, job or node.
 
-use frugal_scheduler::{Cores, JobStatus, NodeReport, QueueStatus};
+use frugal_scheduler::{AbsentNode, Cores, EndedJob, JobStatus, NodeReport, QueueStatus};
 use maud::{Markup, html};
 
 use super::time;
 
 pub const OF_QUEUES: [&str; 6] = ["Queue", "Jobs", "Memory in use", "Lent", "Guarantee", "Ceiling"];
 pub const OF_JOBS: [&str; 7] = ["Job", "Name", "User", "Queue", "Has", "Wants", "Waits"];
+pub const OF_ENDED_JOBS: [&str; 5] = ["Job", "Name", "User", "Queue", "What happened"];
 pub const OF_NODES: [&str; 8] =
     ["Node", "Index", "Class", "Tasks", "Memory in use", "Cores", "Power", "State"];
 
@@ -31,6 +32,24 @@ pub fn job(job: &JobStatus, job_pages: &str) -> Markup {
     }
 }
 
+pub fn ended_job(job: &EndedJob, job_pages: &str) -> Markup {
+    html! {
+        td { a href={ (job_pages) "/" (job.id) } { (job.id) } }
+        td { (job.name) }
+        td { (job.user) }
+        td { (job.queue) }
+        td { (job.sentences().join(" ")) }
+    }
+}
+
+pub fn absent_node(node: &AbsentNode) -> Markup {
+    html! {
+        td { (node.name) }
+        td colspan=(OF_NODES.len() - 2) {}
+        td { span.fault { (node.status) } ". " (node.note()) }
+    }
+}
+
 pub fn node(node: &NodeReport) -> Markup {
     let hardware = node.hardware.as_ref();
     html! {
@@ -39,7 +58,7 @@ pub fn node(node: &NodeReport) -> Markup {
         td { (node.class) }
         td { (node.tasks) }
         td { (bar(node.used_memory_mb, node.memory_mb)) }
-        td { (hardware.map_or("no agent".into(), |it| cores(&it.cores))) }
+        td.cores { (hardware.map_or("no agent".into(), |it| cores(&it.cores))) }
         td {
             @if let Some(draw) = node.draw {
                 (format!("{:.1} W ", draw.watts))
@@ -48,7 +67,7 @@ pub fn node(node: &NodeReport) -> Markup {
             }
         }
         td {
-            (node.status)
+            span.fault[node.status != "open"] { (node.status) }
             @if let Some(celsius) = hardware.and_then(|it| it.celsius) {
                 (format!(", {celsius:.0} °C"))
             }

@@ -8,7 +8,7 @@ use super::Engine;
 use crate::estimator::distance;
 use crate::event::{Decision, Grant};
 use crate::hold::{Stall, Until, Waiting};
-use crate::ledger::{AccountId, Placement, Reservation};
+use crate::ledger::{AccountId, Container, Placement, Reservation};
 use crate::stages::propose::Proposal;
 use crate::stages::reclaim::lent_tasks;
 use crate::stages::reserve::{Reservations, Turn};
@@ -46,9 +46,13 @@ impl Engine {
         });
         let has_data = is_task && ask.places().len() > 0;
         let distance = if has_data { distance::prior(locality, at) as f32 } else { 0.0 };
+        let is_probe = at.is_failing;
         self.recent.figures.grants += 1;
         self.recent.figures.loans += u64::from(loan);
         let container = self.ledger.grant(self.now, app, placement, estimate, distance);
+        if is_probe {
+            self.note_probe(node);
+        }
         Decision::Grant(Grant { container, app, key, node, locality, loan })
     }
 
@@ -220,7 +224,11 @@ impl Engine {
         self.recent.figures.recalls += loans.len() as u64;
         for loan in loans {
             self.ledger.recall(self.now, loan, self.config.heartbeat * START_UP);
-            self.endings.push(Decision::Recall(loan, self.ledger.containers()[&loan].node));
+            let Container { node, tenant, .. } = self.ledger.containers()[&loan];
+            if let Some(tenant) = tenant {
+                self.history.note_recall(tenant.app);
+            }
+            self.endings.push(Decision::Recall(loan, node));
         }
     }
 }

@@ -9,8 +9,9 @@ use frugal_model::{
 
 use super::Engine;
 use crate::event::{Event, Refusal};
+use crate::health::Standing;
 use crate::ledger::{App, Container, Demand, Load, Node, Status, Usage};
-use crate::report::{ContainerRecord, Ending};
+use crate::report::Ending;
 
 /// A node gets no container once it has missed this many heartbeats.
 const MISSED_HEARTBEATS: u64 = 2;
@@ -57,6 +58,7 @@ impl Engine {
                     containers: Vec::new(),
                     reservation: None,
                     status: Status::Open,
+                    is_failing: false,
                     trusted_until: self.trusted_until(),
                     rating: self.estimator.rating(node, capacity),
                     load: Load::default(),
@@ -103,6 +105,7 @@ impl Engine {
                 }
                 self.ledger.note_heartbeat(now, app);
                 self.estimator.confirm(now, app, &mut self.ledger);
+                self.settle_maps(app);
             }
             Event::StagesReported { user, stages } => self.note_stages(&user, *stages)?,
             Event::AttemptEnded { app } => self.end_attempt(app)?,
@@ -181,13 +184,18 @@ impl Engine {
             let late = self.trusted_until() - node.trusted_until - self.config.heartbeat;
             self.backlog.note(self.now, late, self.config.heartbeat);
         }
+        let is_failing = node.is_failing;
         if busy_vcores.is_some_and(|busy| self.estimator.observe_cpu(node, busy)) {
             self.rate(id);
         }
-        let status = if draining { Status::Draining } else { Status::Open };
+        let status = match is_failing.then(|| self.review_standing(id)) {
+            _ if draining => Status::Draining,
+            Some(Standing::Resting) => Status::Resting,
+            _ => Status::Open,
+        };
         self.ledger.set_status(id, status);
         self.ledger.trust(id, self.trusted_until(), busy_vcores);
-        if was_open == draining {
+        if was_open != (status == Status::Open) {
             self.revisit_reserver(id)?;
             self.agenda.revisit_parked();
         }
@@ -202,6 +210,8 @@ impl Engine {
         self.ledger.remove_node(id);
         self.estimator.forget_node(id);
         self.energy.forget_node(id);
+        self.health.forget_node(id);
+        self.verdicts.note_lost_node(self.now);
         self.leases.remove(&id);
         self.agenda.revisit_parked();
         Ok(())
@@ -246,6 +256,7 @@ impl Engine {
         }
         if recovered {
             self.ledger.note_recovered(id);
+            self.history.note_recovered(self.now, id);
         }
         Ok(())
     }
@@ -255,8 +266,13 @@ impl Engine {
         let app = self.app(id)?;
         let before = app.asks.get(&key).map_or(0, |ask| ask.demand.count);
         let awaits_admission = !app.is_active();
+        // Before its first call to this engine, it is repeating what it has asked of an earlier one.
+        let shows_failures = app.workload.retries_maps_at(key) && app.calls.last.is_some();
         if demand.count > before && app.workload.retries_at(key) {
             self.estimator.doubt(self.now, id, demand.role);
+            if shows_failures {
+                self.verdicts.note_retries(self.now, id, demand.count - before);
+            }
         }
         if awaits_admission {
             self.agenda.call_admission();
@@ -277,6 +293,7 @@ impl Engine {
         for container in self.app(id)?.containers.clone() {
             self.end(container, Outcome::Interrupted)?;
         }
+        self.close_history(id);
         self.estimator.close_app(self.now, id, &mut self.ledger);
         self.line.leave(&self.config, &self.ledger, &self.ledger.apps()[&id]);
         self.agenda.settle(id);
@@ -319,9 +336,7 @@ impl Engine {
         let Some(tenant) = container.tenant else {
             return Ok(());
         };
-        if self.config.container_log.is_some() {
-            self.journal.push(ContainerRecord::new(self.view(), &container, &tenant, outcome));
-        }
+        self.judge(id, &container, &tenant, outcome);
         self.recent.note(Ending::of(self.view(), &container, &tenant, outcome));
         let usual_ms = self.estimator.usual_work_ms();
         self.estimator.observe_end(self.now, &container, outcome, &mut self.ledger);

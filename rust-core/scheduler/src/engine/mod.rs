@@ -6,6 +6,7 @@ mod backlog;
 mod commit;
 mod intake;
 mod line;
+mod outcomes;
 mod pacing;
 mod pass;
 mod preemption;
@@ -25,8 +26,9 @@ use self::line::Line;
 use crate::energy::{Book, Lease};
 use crate::estimator::Estimator;
 use crate::event::Decision;
+use crate::health::{Health, Verdicts};
 use crate::ledger::Ledger;
-use crate::report::{Bulletin, Classes, ContainerRecord, Recent};
+use crate::report::{Bulletin, Chronicle, Classes, ContainerRecord, History, Preemptions, Recent};
 use crate::stages::reclaim::preempt::{Shortfalls, Warnings};
 use crate::view::{Round, View};
 
@@ -59,8 +61,12 @@ pub struct Engine {
     met_user_limit: bool,
     shortfalls: Shortfalls,
     warnings: Warnings,
+    preemptions: Preemptions,
     /// The warnings and recalls of this batch, which follow its grants.
     endings: Vec<Decision>,
+    verdicts: Verdicts<outcomes::Line>,
+    health: Health,
+    history: Chronicle,
     journal: Vec<ContainerRecord>,
     recent: Recent,
     energy: Book,
@@ -88,7 +94,11 @@ impl Engine {
             met_user_limit: false,
             shortfalls: Shortfalls::default(),
             warnings: Warnings::default(),
+            preemptions: Preemptions::default(),
             endings: Vec::new(),
+            verdicts: Verdicts::new(config.heartbeat),
+            health: Health::new(config.heartbeat),
+            history: Chronicle::default(),
             journal: Vec::new(),
             recent: Recent::default(),
             energy: Book::default(),
@@ -110,8 +120,14 @@ impl Engine {
     }
 
     /// The containers that have ended since the last call, if the settings name a container log.
+    /// A map comes a few heartbeats late, once it is known whether it has failed.
     pub fn take_records(&mut self) -> Vec<ContainerRecord> {
         mem::take(&mut self.journal)
+    }
+
+    /// Takes up the jobs that ended under an earlier engine.
+    pub fn restore_history(&mut self, history: History) {
+        self.history.restore(history);
     }
 
     /// After a panic, the application that it was working for.

@@ -73,9 +73,11 @@ impl Engine {
     }
 
     pub(super) fn note_success(&mut self, id: AppId, at: Millis) -> Result<(), Refusal> {
-        let app = self.app(id)?;
+        self.app(id)?;
+        let at = at.min(self.now);
+        self.history.note_success(at, id);
+        let app = &self.ledger.apps()[&id];
         if let Some((started, job)) = app.started.zip(self.energy.job(&app.submission.id)) {
-            let at = at.min(self.now);
             self.estimator.observe_success(id, (at - started).as_f64(), job.delay.lost_ms(at));
         }
         Ok(())

@@ -7,6 +7,7 @@ use frugal_model::{AppId, NodeId, Resources};
 use super::Engine;
 use crate::event::Decision;
 use crate::ledger::Reservation;
+use crate::report::Preemptions;
 use crate::stages::reclaim::preempt;
 use crate::stages::reclaim::preempt::{Step, Warnings};
 
@@ -16,6 +17,7 @@ const HEARTBEATS_OWED: u64 = 10;
 
 impl Engine {
     pub(super) fn preempt(&mut self) {
+        self.preemptions = Preemptions::default();
         let Some(terms) = self.config.preemption.filter(|_| !self.recovering) else {
             return self.warnings.clear();
         };
@@ -33,7 +35,13 @@ impl Engine {
         let together = steps.chunk_by(|a, b| a.room_for == b.room_for && is_gang(a.room_for.app));
         let (ripe, early): (Vec<_>, Vec<_>) = together.partition(|it| it.iter().all(is_ripe));
         for step in early.into_iter().flatten() {
-            self.endings.extend(step.victims.iter().map(|&id| Decision::Warn(id, step.node)));
+            for victim in &step.victims {
+                self.endings.push(Decision::Warn(*victim, step.node));
+                if let Some(tenant) = self.ledger.containers()[victim].tenant {
+                    let ends = self.warnings[victim] + terms.warning;
+                    self.preemptions.note_warning(step.room_for.app, tenant.app, ends);
+                }
+            }
         }
         for steps in ripe.into_iter().filter(|it| it.iter().any(|step| !step.victims.is_empty())) {
             self.make_way(steps);
@@ -61,6 +69,9 @@ impl Engine {
             for &victim in &step.victims {
                 self.recent.figures.preemptions += 1;
                 self.ledger.note_preempted(victim);
+                if let Some(tenant) = self.ledger.containers()[&victim].tenant {
+                    self.history.note_preemption(tenant.app);
+                }
                 self.endings.push(Decision::Recall(victim, step.node));
             }
         }

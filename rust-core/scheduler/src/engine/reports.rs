@@ -38,6 +38,11 @@ impl Engine {
         self.classes.of(&self.config, self.ledger.cluster().get(node)?)
     }
 
+    /// A node's name.
+    pub fn name(&self, node: NodeId) -> Option<&str> {
+        Some(&self.ledger.cluster().get(node)?.name)
+    }
+
     /// Totals since it was built.
     pub fn figures(&self) -> Figures {
         self.sources().figures()
@@ -56,7 +61,10 @@ impl Engine {
     }
 
     fn sources(&self) -> Sources<'_> {
-        let Self { config, classes, energy, recent, .. } = self;
-        Sources { view: self.view(), config, classes, energy, recent }
+        let Self {
+            config, classes, energy, recent, health, history, preemptions, shortfalls, ..
+        } = self;
+        let view = self.view();
+        Sources { view, config, classes, energy, recent, health, history, preemptions, shortfalls }
     }
 }

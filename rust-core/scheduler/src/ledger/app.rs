@@ -9,7 +9,7 @@ use frugal_model::{
 };
 use rustc_hash::FxHashSet;
 
-use super::{AccountId, Admission, Ask, Batch, JobSize, Node, Seniority};
+use super::{AccountId, Admission, Ask, Batch, JobSize, Node, Seniority, Waits};
 use crate::hold::{Stall, Until};
 use crate::wait::Wait;
 use crate::workload::{Maps, Workload};
@@ -48,6 +48,7 @@ pub(crate) struct App {
     pub stall: Option<Stall>,
     /// Since when it has waited for the same thing.
     pub held_since: Millis,
+    pub waits: Waits,
     /// The nodes that are being emptied for it.
     pub reserved: BTreeSet<NodeId>,
     /// For a gang, one of those where more than loans is in its way.

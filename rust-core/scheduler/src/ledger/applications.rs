@@ -10,7 +10,7 @@ use rustc_hash::FxBuildHasher;
 use rustc_hash::FxHashSet;
 use std::hash::BuildHasher;
 
-use super::{Admission, App, Calls, Deadline, Demand, JobSize, Ledger, Recalls, Seen, Wave};
+use super::{Admission, App, Calls, Deadline, Demand, JobSize, Ledger, Recalls, Seen, Waits, Wave};
 use crate::hold::{Stall, Until};
 use crate::workload::{Maps, Workload};
 
@@ -44,10 +44,11 @@ impl Ledger {
             && hints.deadline.is_some()
             && hints.gang.is_none();
         self.sequence += 1;
+        let submitted = submission.at.map_or(now, |at| at.min(now));
         let app = App {
             id,
             queue,
-            submitted: submission.at.map_or(now, |at| at.min(now)),
+            submitted,
             admission: Admission::default(),
             user: FxBuildHasher.hash_one(&submission.user),
             submission: submission.into(),
@@ -63,6 +64,7 @@ impl Ledger {
             asking: false,
             stall: None,
             held_since: now,
+            waits: Waits::new(submitted),
             reserved: BTreeSet::new(),
             unready_node: None,
             spent_ms: 0.0,
@@ -158,6 +160,7 @@ impl Ledger {
         if let Some(master) = &mut app.master {
             master.first_heartbeat.get_or_insert(now);
         }
+        app.waits.note_call();
         let gap = app.calls.last.map(|last| now - last);
         app.calls = Calls { last: Some(now), gap, is_unanswered: true };
         app.recalls.awaited = app.recalls.awaited.saturating_sub(1);
@@ -218,6 +221,7 @@ impl Ledger {
         if app.until() != stall.map(Stall::until) {
             app.held_since = now;
         }
+        app.waits.set_reason(now, stall.map(|stall| stall.main.hold.reason));
         app.calls.is_unanswered = false;
         let old = mem::replace(&mut app.stall, stall);
         self.stalled = self.stalled + usize::from(stall.is_some()) - usize::from(old.is_some());

@@ -206,6 +206,7 @@ impl Ledger {
             self.lasting_nodes.truncate(LASTING_NODES_KEPT);
         }
         app.containers.insert(id);
+        app.waits.note_container(now);
         app.has_begun |= tenant.role != Role::Master;
         app.maps.running += u32::from(tenant.role == Role::Map);
         app.seen.active_at = now;

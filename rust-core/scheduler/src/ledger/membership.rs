@@ -46,6 +46,10 @@ impl Ledger {
         }
     }
 
+    pub fn set_failing(&mut self, id: NodeId, is_failing: bool) {
+        self.cluster.update(id, |node| node.is_failing = is_failing);
+    }
+
     pub fn set_rating(&mut self, id: NodeId, rating: Rating) {
         self.cluster.update(id, |node| node.rating = rating);
     }

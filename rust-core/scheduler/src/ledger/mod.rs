@@ -20,6 +20,7 @@ mod rating;
 mod requeue;
 mod reservations;
 mod tags;
+mod waits;
 
 use std::cell::OnceCell;
 use std::collections::{BTreeSet, VecDeque};
@@ -42,6 +43,7 @@ pub(crate) use partition::{Partition, Staying};
 pub(crate) use rating::{CLEARLY_FASTER, Limit, Rating};
 use rustc_hash::{FxHashMap, FxHashSet};
 pub(crate) use tags::{Spot, Tags};
+pub(crate) use waits::Waits;
 
 pub(crate) struct Ledger {
     cluster: Cluster,

@@ -12,6 +12,8 @@ pub(crate) enum Status {
     Silent,
     /// It is being decommissioned.
     Draining,
+    /// It is failing, and no probe is due.
+    Resting,
 }
 
 /// Room that is kept, as it frees, for one container of an ask, or for a part of a gang.
@@ -35,6 +37,8 @@ pub(crate) struct Node {
     pub containers: Vec<ContainerId>,
     pub reservation: Option<Reservation>,
     pub status: Status,
+    /// Whether it fails tasks that succeed elsewhere. It is then open only for a probe.
+    pub is_failing: bool,
     /// The last moment at which it has not yet missed two heartbeats.
     pub trusted_until: Millis,
     pub rating: Rating,

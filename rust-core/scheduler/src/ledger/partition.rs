@@ -155,7 +155,7 @@ impl Partition {
         self.node_sizes().min_by(|a, b| excess(a).total_cmp(&excess(b)))
     }
 
-    /// How many of its nodes are silent or draining.
+    /// How many of its nodes are silent, draining or resting.
     pub fn closed_count(&self) -> usize {
         self.node_count() - self.by_speed(Limit::Cpu).len()
     }

@@ -3,8 +3,9 @@
 use std::time::Duration;
 
 use frugal_config::Config;
-use frugal_model::{NodeId, PartitionId, Resources, Role};
+use frugal_model::{PartitionId, Resources, Role};
 
+use super::text::{LONGEST_REPORT, node_name, shortened};
 use crate::hold::Waiting;
 use crate::ledger::{App, Deadline};
 use crate::stages::gang;
@@ -44,11 +45,10 @@ fn reasons(view: View, app: &App) -> Option<String> {
 
 /// The unhealthy nodes, with the first one's own words.
 fn ailments(view: View) -> String {
-    const LONGEST_REPORT: usize = 300;
     let [first, others @ ..] = view.ledger.ailing() else {
         return String::new();
     };
-    let report = String::from_iter(first.report.trim().chars().take(LONGEST_REPORT));
+    let report = shortened(first.report.trim(), LONGEST_REPORT);
     let others = match others.len() {
         0 => String::new(),
         count => format!(" Other unhealthy nodes: {count}."),
@@ -67,7 +67,9 @@ fn cause(view: View, app: &App, size: Resources, waiting: Waiting) -> String {
     let closed = partition.closed_count();
     let out_of_use = match closed {
         0 => String::new(),
-        _ => format!(" (silent or decommissioning: {closed} of {})", partition.node_count()),
+        _ => {
+            format!(" (failing, silent or decommissioning: {closed} of {})", partition.node_count())
+        }
     };
     match waiting.hold.reason {
         Wait::Recovery => {
@@ -153,12 +155,12 @@ fn cause(view: View, app: &App, size: Resources, waiting: Waiting) -> String {
         Wait::MapsFirst => "the job's maps could use the room".into(),
         Wait::FasterNode(faster) => format!(
             "it should finish sooner on {}, which is busy, than on any node with room",
-            name(view, faster),
+            node_name(view.cluster(), faster),
         ),
         Wait::NearData(home) => format!(
             "its tasks are short, and should finish sooner on the busy nodes that have their data, \
              such as {}, than by moving the data",
-            name(view, home),
+            node_name(view.cluster(), home),
         ),
         Wait::SpillLimit => {
             "the nodes with its data are busy, and as many tasks as may are reading from other nodes"
@@ -175,12 +177,12 @@ fn cause(view: View, app: &App, size: Resources, waiting: Waiting) -> String {
         Wait::NoRoom => format!("no {node} that it can use has room{out_of_use}; {}", shortage(view, size, waiting)),
         Wait::Reserved(held) => format!(
             "no {node} that it can use has room{out_of_use}, so {} is reserved for it{}; {}",
-            name(view, held),
+            node_name(view.cluster(), held),
             if app.reserved.len() > 1 { ", with others" } else { "" },
             shortage(view, size, waiting),
         ),
         Wait::NoOpenNode => {
-            format!("every {node} that is large enough is silent or decommissioning")
+            format!("every {node} that is large enough is failing, silent or decommissioning")
         }
         Wait::NoAllowedNode => format!(
             "the application's blacklist, strict locality or placement constraint rules out every \
@@ -204,41 +206,6 @@ fn shortage(view: View, size: Resources, waiting: Waiting) -> String {
     let names = types.filter(|(at, _)| lacking & 1 << at != 0);
     let names = names.map(|(at, name)| if at == 0 { "memory" } else { name });
     format!("it is short of {}", Vec::from_iter(names).join(" and "))
-}
-
-/// What would end a wait, where its cause does not say that itself.
-pub(crate) fn remedy(wait: Wait) -> Option<&'static str> {
-    use Wait::*;
-    Some(match wait {
-        TooLarge { .. } | IdleMasters | GangTooLarge | MastersInTheWay => return None,
-        Recovery => "It goes on by itself in a few seconds.",
-        QueueRunsEnough(_) | UserRunsEnough | MasterShare => {
-            "It starts when another application ends, or that limit is raised."
-        }
-        TooManyMasters | LastRoom => "It starts when another application ends, or a node joins.",
-        OlderFirst | OtherGang => "It goes on once that one has its containers.",
-        GangIncomplete => "It must ask for the rest, or be submitted with a smaller gang.",
-        GangHindered | NoAllowedNode => "It needs fewer conditions, or a node that meets them.",
-        QueueCeiling(_) | UserLimit => {
-            "It goes on as containers end there, or if that limit is raised or it moves to another \
-             queue."
-        }
-        MapsFirst => "Reducers start as the maps end, or sooner under a fetch-threshold.",
-        Packed => "Nothing need change. A shorter deadline gets it more nodes.",
-        SpillLimit => "It goes on as tasks end, and sooner with more replicas of its data.",
-        FasterNode(_) | NearData(_) | NeedlessCopy | JobAhead => {
-            "Nothing need change: waiting should be quicker."
-        }
-        BusyCores | NoRoom | Reserved(_) => {
-            "It goes on as tasks end, and sooner with a higher priority or more nodes."
-        }
-        Strained => "It goes on as tasks end, or as those nodes recover.",
-        NoOpenNode => "It needs one of those nodes back.",
-    })
-}
-
-fn name(view: View<'_>, node: NodeId) -> &str {
-    view.cluster().get(node).map_or("a node that has left", |node| &node.name)
 }
 
 fn percent(share: f64) -> String {

@@ -4,12 +4,14 @@
 use std::mem;
 
 use frugal_config::Config;
-use frugal_model::{Cause, Hardware, NodeId, Source, Speed};
+use frugal_model::{Cause, Hardware, Millis, NodeId, Source, Speed};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::survey::{Gather, Slice, SliceEnd, Sources, Survey};
+use super::text::duration;
 use crate::energy::Draw;
+use crate::health::Health;
 use crate::ledger::{Cluster, Node, Status, host_of};
 use crate::view::View;
 
@@ -47,13 +49,13 @@ pub struct NodeReport {
     pub used_memory_mb: i64,
     /// How many of its containers are not application masters.
     pub tasks: u32,
-    /// `open`, `silent` or `draining`.
+    /// `open`, `failing`, `silent` or `draining`.
     pub status: String,
     /// `fast`, `medium`, `slow`, or the operator's word.
     pub class: String,
     /// The operator, or else the source of the CPU part.
     pub class_source: Source,
-    /// The score: the weighted geometric mean of the four parts.
+    /// The score: the weighted geometric mean of the four parts, or 0 while it is failing.
     pub index: f64,
     /// What all its cores can do together.
     pub cpu: Part,
@@ -79,13 +81,41 @@ pub struct NodeReport {
 }
 
 impl NodeReport {
+    /// Puts those that are not open first, and then those with notes.
+    pub fn troubled_first(nodes: &mut [Self]) {
+        nodes.sort_by_key(|node| (node.status == "open", node.notes.is_empty()));
+    }
+
     /// Its name without the port.
     pub fn host(&self) -> &str {
         host_of(&self.name)
     }
 }
 
-fn notes(view: View, node: &Node) -> Vec<String> {
+pub(super) const STATES: [&str; 4] = ["open", "failing", "silent", "draining"];
+
+pub(super) fn state(view: View, node: &Node) -> &'static str {
+    let [open, failing, silent, draining] = STATES;
+    match node.status {
+        Status::Draining => draining,
+        _ if node.status == Status::Silent || view.heard_until > node.trusted_until => silent,
+        _ if node.is_failing => failing,
+        _ => open,
+    }
+}
+
+fn notes(view: View, health: &Health, node: &Node) -> Vec<String> {
+    let failing = health.failing(node.id).map(|it| {
+        let next = match it.rests_until - view.now {
+            Millis(0) => "is due".into(),
+            rest => format!("is due in {}", duration(rest)),
+        };
+        format!(
+            "Its last {} tasks failed, while the same jobs' tasks succeeded elsewhere. It gets only \
+             a probe now and then, until one succeeds. The next {next}.",
+            it.failures
+        )
+    });
     let hardware = view.estimator.hardware(node.id);
     let (mb, least_mb) = (node.capacity.memory_mb(), view.config.minimum_allocation.memory_mb());
     let resized = hardware.and_then(|it| it.allowance.zip(it.memory_mb)).and_then(|(it, total)| {
@@ -115,7 +145,7 @@ fn notes(view: View, node: &Node) -> Vec<String> {
         };
         format!("It is {cause}, so for now its limit of tasks is {}.", strain.most_tasks)
     });
-    [resized, too_small, strained].into_iter().flatten().collect()
+    [failing, resized, too_small, strained].into_iter().flatten().collect()
 }
 
 /// CPU, memory, disk and network.
@@ -136,6 +166,9 @@ fn parts(node: &Node) -> [Part; 4] {
 }
 
 fn score(node: &Node) -> f64 {
+    if node.is_failing {
+        return 0.0;
+    }
     let [cpu, others @ ..] = parts(node).map(|part| part.value);
     let others_weight = (1.0 - CPU_WEIGHT) / others.len() as f64;
     cpu.powf(CPU_WEIGHT) * others.iter().product::<f64>().powf(others_weight)
@@ -197,20 +230,15 @@ impl Gather for Nodes {
 }
 
 /// Its class is empty if it has joined since the last review.
-fn report(Sources { view, classes, energy, .. }: Sources, node: &Node) -> NodeReport {
+fn report(Sources { view, classes, energy, health, .. }: Sources, node: &Node) -> NodeReport {
     let [cpu, memory, disk, network] = parts(node);
-    let status = match node.status {
-        Status::Draining => "draining",
-        _ if node.is_open(view.heard_until) => "open",
-        _ => "silent",
-    };
     NodeReport {
         name: node.name.clone(),
         memory_mb: node.capacity.memory_mb(),
         vcores: node.capacity.vcores(),
         used_memory_mb: node.usage.all.memory_mb(),
         tasks: node.load.tasks,
-        status: status.into(),
+        status: state(view, node).into(),
         class: classes.of(view.config, node).unwrap_or_default().into(),
         class_source: chosen_class(view.config, node).map_or(cpu.source, |_| Source::Operator),
         index: score(node),
@@ -222,7 +250,7 @@ fn report(Sources { view, classes, energy, .. }: Sources, node: &Node) -> NodeRe
         hardware: view.estimator.hardware(node.id).cloned(),
         draw: energy.draw(node.id),
         label: view.cluster()[node.partition].name.clone(),
-        notes: notes(view, node),
+        notes: notes(view, health, node),
     }
 }
 

@@ -41,8 +41,11 @@ pub struct ContainerRecord {
     pub loan: bool,
     /// Whether the loan was recalled.
     pub recalled: bool,
-    /// How it ended.
+    /// How it ended. A map has also failed if its job asked for a retry as it ended.
     pub outcome: Outcome,
+    /// Whether it is a map that counts as a success, and may be the one that failed.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub doubtful: bool,
 }
 
 impl ContainerRecord {
@@ -84,6 +87,7 @@ impl ContainerRecord {
             loan: tenant.loan != Loan::No,
             recalled: tenant.loan == Loan::Recalled,
             outcome,
+            doubtful: false,
         }
     }
 }

@@ -1,27 +1,42 @@
 //! What the engine tells operators and applications. Nothing here changes a decision.
 
+mod absent;
 mod audit;
 mod bulletin;
+mod census;
 mod cluster;
+mod ended;
 mod energy;
 pub(crate) mod explain;
 pub(crate) mod headroom;
+mod history;
+mod holders;
 mod index;
 mod journal;
 mod learned;
+mod preemptions;
 mod prospect;
 mod queues;
 mod recent;
+mod remedy;
 mod status;
 mod survey;
 mod text;
 
+pub use self::absent::{AbsentNode, NodeList};
 pub use self::audit::Findings;
 pub(crate) use self::bulletin::Bulletin;
+pub use self::census::Census;
 pub use self::cluster::ClusterReport;
+pub use self::ended::{EndedJob, SlowNode, Waited};
+pub(crate) use self::history::Chronicle;
+pub use self::history::{History, Unreadable};
+pub use self::holders::{Holder, Holders};
 pub(crate) use self::index::Classes;
 pub use self::index::{NodeReport, Part};
 pub use self::journal::ContainerRecord;
+pub use self::preemptions::ComingPreemption;
+pub(crate) use self::preemptions::Preemptions;
 pub use self::prospect::Prospect;
 pub use self::queues::QueueReport;
 pub(crate) use self::recent::{Ending, Recent};
@@ -29,4 +44,4 @@ pub use self::recent::{Figures, Span};
 pub use self::status::{JobStatus, QueueStatus, Reason, Status};
 pub(crate) use self::survey::Sources;
 pub use self::survey::{SLICE_WORK, Survey};
-pub use self::text::plain;
+pub use self::text::{count, duration, plain};

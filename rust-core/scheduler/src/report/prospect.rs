@@ -1,11 +1,13 @@
 //! When an application should get its next container, and when it should end. These figures are
 //! for people.
 
+use std::mem;
+
 use frugal_model::{AppId, Millis, PartitionId, Resources};
 use serde::{Deserialize, Serialize};
 
 use super::survey::{Gather, Slice, SliceEnd, Survey};
-use super::{JobStatus, explain};
+use super::{ComingPreemption, Holders, JobStatus, Sources, Waited, remedy};
 use crate::hold::Waiting;
 use crate::ledger::{AccountId, App, Container, Node, Status};
 use crate::view::outlook::Left;
@@ -29,6 +31,16 @@ pub struct Prospect {
     pub ends_in_ms: Option<Millis>,
     /// The time until its deadline, if it has one; 0 once that has passed.
     pub due_in_ms: Option<Millis>,
+    /// Its waits so far, the longest first.
+    #[serde(default)]
+    pub waits: Vec<Waited>,
+    /// Who has the room that it waits for.
+    #[serde(default)]
+    pub holders: Holders,
+    /// What is to be preempted for it,
+    pub preempts: Option<ComingPreemption>,
+    /// and of its own.
+    pub loses: Option<ComingPreemption>,
 }
 
 impl Survey<Option<Prospect>> {
@@ -42,6 +54,7 @@ impl Survey<Option<Prospect>> {
 struct Outlook {
     id: String,
     subject: Option<Subject>,
+    holders: Holders,
     /// Those with measured tasks.
     jobs: Vec<Job>,
     /// The other running jobs with the least work, the least first.
@@ -108,17 +121,21 @@ impl Job {
 }
 
 impl Subject {
-    fn of(view: View, app: &App) -> Self {
+    fn of(Sources { view, preemptions, shortfalls, .. }: Sources, app: &App) -> Self {
         let waiting = app.stall.map(|it| it.main).filter(|it| app.asks.contains_key(&it.key));
         let request = waiting.map(|it| Request::new(view, app, it.key, it.partition));
         let left = Left::measured(view, app);
         Self {
             prospect: Prospect {
                 job: JobStatus::of(view, app),
-                remedy: app.wait().and_then(explain::remedy).map(str::to_owned),
+                remedy: request.zip(app.wait()).and_then(|(it, wait)| remedy::remedy(it, wait)),
                 starts_in_ms: None,
                 ends_in_ms: None,
                 due_in_ms: app.due().map(|due| due - view.now),
+                waits: Waited::all(view.now, &app.waits),
+                holders: Holders::default(),
+                preempts: preemptions.in_favour_of(view, app, shortfalls),
+                loses: preemptions.against(view, app),
             },
             job: Job::of(view, app, left),
             is_measured: left.is_some(),
@@ -143,11 +160,14 @@ impl Gather for Outlook {
         let view = slice.sources.view;
         if slice.is_first {
             let app = slice.sources.energy.job(&self.id).and_then(|job| job.app);
-            self.subject = app.map(|app| Subject::of(view, &view.ledger.apps()[&app]));
+            self.subject = app.map(|app| Subject::of(slice.sources, &view.ledger.apps()[&app]));
         }
         let Some(subject) = &self.subject else { return Ok(()) };
         let (own, request) = (subject.job, subject.request(view));
         while let Some(app) = slice.next_app()? {
+            if let Some(((request, _), waiting)) = request.zip(subject.waiting) {
+                self.holders.consider(view, request.app, waiting, app);
+            }
             let Some(left) = Left::measured(view, app) else { continue };
             slice.spend(app.containers.len().min(SAMPLED));
             let job = Job::of(view, app, Some(left));
@@ -173,6 +193,9 @@ impl Gather for Outlook {
     fn take(&mut self) -> Option<Prospect> {
         let subject = self.subject.take()?;
         let start_ms = subject.waiting.and_then(|it| self.start_ms(&subject, it.hold.reason));
+        let preempts = subject.prospect.preempts.filter(|it| it.containers > 0);
+        let start_ms =
+            start_ms.into_iter().chain(preempts.map(|it| it.in_ms.as_f64())).reduce(f64::min);
         let end_ms = self.end_ms(&subject.job).filter(|_| subject.is_measured).and_then(|end_ms| {
             match subject.waiting.filter(|it| it.hold.reason != Wait::NeedlessCopy) {
                 Some(_) => Some(end_ms.max(start_ms? + subject.task_ms / self.best_speed?)),
@@ -183,6 +206,7 @@ impl Gather for Outlook {
         Some(Prospect {
             starts_in_ms: time(start_ms),
             ends_in_ms: time(end_ms),
+            holders: mem::take(&mut self.holders),
             ..subject.prospect
         })
     }

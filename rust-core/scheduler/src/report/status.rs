@@ -70,7 +70,7 @@ pub struct Reason {
     pub code: String,
     /// As in its diagnostics.
     pub text: String,
-    /// For how long it has had this reason.
+    /// For how long it has wanted a container and got none, for this reason or others.
     pub for_ms: Millis,
 }
 
@@ -137,7 +137,7 @@ impl JobStatus {
         let reason = app.wait().zip(explain::explain(view, app)).map(|(wait, text)| Reason {
             code: wait.code().into(),
             text,
-            for_ms: view.now - app.held_since,
+            for_ms: app.waits.since.map_or(Millis(0), |since| view.now - since),
         });
         Self {
             id: job.id.clone(),

@@ -10,7 +10,9 @@ use frugal_config::Config;
 use frugal_model::{AppId, NodeId, QueueId};
 
 use crate::energy::{Book, Job};
+use crate::health::Health;
 use crate::ledger::{AccountId, App, Node};
+use crate::stages::reclaim::preempt::Shortfalls;
 use crate::view::View;
 
 /// The work of a slice that holds scheduling up for about a millisecond at most.
@@ -80,6 +82,10 @@ pub(crate) struct Sources<'a> {
     pub classes: &'a super::Classes,
     pub energy: &'a Book,
     pub recent: &'a super::Recent,
+    pub health: &'a Health,
+    pub history: &'a super::Chronicle,
+    pub preemptions: &'a super::Preemptions,
+    pub shortfalls: &'a Shortfalls,
 }
 
 /// One turn at the engine. Each `next` method ends the slice if its work is done.

@@ -18,7 +18,7 @@ use crate::wait::Wait;
 /// The filter that failed. A later one is nearer to a grant.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Unfit {
-    /// The node is silent, draining, or too small even when empty.
+    /// The node is silent, draining, failing, or too small even when empty.
     Closed,
     /// A blacklist, strict locality or a placement constraint excludes it.
     RuledOut,
@@ -107,10 +107,7 @@ impl<'a> Filter<'a> {
 
     fn usable(&self, node: &'a Node, peers: &[Placement]) -> Result<Offer<'a>, Unfit> {
         let request = self.request;
-        require(
-            node.is_open(request.view.heard_until) && request.size().fits_in(node.capacity),
-            Unfit::Closed,
-        )?;
+        require(request.is_open(node) && request.size().fits_in(node.capacity), Unfit::Closed)?;
         let locality = request.locality_beside(node, peers).ok_or(Unfit::RuledOut)?;
         Ok(Offer { node, locality })
     }

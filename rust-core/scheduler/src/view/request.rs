@@ -110,10 +110,19 @@ impl<'a> Request<'a> {
     /// The same, once the application's `peers` have been granted.
     pub fn locality_beside(self, node: &Node, peers: &[Placement]) -> Option<Locality> {
         let usable = node.partition == self.partition
-            && node.is_open(self.view.heard_until)
+            && self.is_open(node)
             && !self.app.shuns(node)
             && constraints::allow(self.view, self.app, self.ask, node, peers);
         usable.then(|| self.ask.locality_at(node)).flatten()
+    }
+
+    /// A failing node is probed with a task that can afford to fail once. Anything else may go
+    /// there only for a job that has long stood still, since that may need this very node.
+    pub fn is_open(self, node: &Node) -> bool {
+        let Self { view, app, key, .. } = self;
+        let may_probe =
+            || matches!(self.role(), Role::Map | Role::Task) && !app.workload.retries_maps_at(key);
+        node.is_open(view.heard_until) && (!node.is_failing || may_probe() || view.is_quiet(app))
     }
 
     pub fn has_room_on(self, node: &Node) -> bool {

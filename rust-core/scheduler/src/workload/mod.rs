@@ -74,6 +74,11 @@ impl Workload {
         matches!(self.0, Framework::MapReduce | Framework::SparkOrTez)
     }
 
+    /// Whether this request is for maps that have failed, or whose output is lost.
+    pub fn retries_maps_at(self, key: AskKey) -> bool {
+        self.0 == Framework::MapReduce && key.priority == RETRIED_MAP_PRIORITY
+    }
+
     /// Whether a rise in this request may mean that a task has failed. Nothing else shows that
     /// under MapReduce, whose failed tasks can exit with status 0.
     pub fn retries_at(self, key: AskKey) -> bool {

@@ -1,6 +1,8 @@
 //! The engine through its public calls, where a scenario file could not say enough.
 
 mod copies;
+mod failures;
+mod history;
 mod index;
 mod pace;
 mod packing;
@@ -13,6 +15,7 @@ mod tuned;
 use frugal_scheduler::*;
 
 const MAPS: AskKey = AskKey { priority: 20, request: 0 };
+const RETRIES: AskKey = AskKey { priority: 5, request: 0 };
 const REDUCERS: AskKey = AskKey { priority: 10, request: 0 };
 const RACK: Place = Place(99);
 const SIZE_MB: i64 = 512;
@@ -28,7 +31,11 @@ struct Rig {
 impl Rig {
     /// Each node has so many cores' worth of quota.
     fn new(quotas: &[f64]) -> Self {
-        let engine = Engine::new(Config::default());
+        Self::under(Config::default(), quotas)
+    }
+
+    fn under(config: Config, quotas: &[f64]) -> Self {
+        let engine = Engine::new(config);
         let mut rig = Self { engine, now: Millis(0), app: AppId(0), nodes: 0 };
         for &quota in quotas {
             rig.nodes += 1;

@@ -178,7 +178,7 @@ impl Cluster<'_> {
 
     fn finish(&mut self, job: usize, state: JobState) {
         self.end_attempt(job);
-        self.manager.remove_app(job);
+        self.manager.remove_app(job, state == JobState::Finished);
         self.runs[job].master = None;
         self.jobs[job].state = state;
         self.jobs[job].ended_ms = Some(self.now());
@@ -188,15 +188,15 @@ impl Cluster<'_> {
     fn end_attempt(&mut self, job: usize) {
         self.runs[job].container = None;
         self.manager.end_attempt(job);
-        let own = self.manager.records.live().filter(|(_, it)| it.job == job);
+        let own = self.manager.records.live_of(job);
         for container in Vec::from_iter(own.map(|(serial, _)| serial)) {
             self.kill(container);
         }
     }
 
     fn kill_newest_task(&mut self, job: usize) {
-        let live = self.manager.records.live();
-        let tasks = live.filter(|(_, it)| it.job == job && it.role != Role::Master);
+        let live = self.manager.records.live_of(job);
+        let tasks = live.filter(|(_, it)| it.role != Role::Master);
         if let Some(container) = tasks.map(|(serial, _)| serial).max() {
             self.manager.interrupt(container);
             self.kill(container);

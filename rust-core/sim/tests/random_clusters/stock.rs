@@ -8,8 +8,7 @@ use crate::shrink::shrink;
 use crate::workload;
 
 /// With these off, applications start within the ApplicationMasters' share, and nothing is lent.
-const STOCK: &str =
-    "set yarn.scheduler.frugal.disable=admission,lending,gangs,msjo,altruism,deadlines,elastic";
+const STOCK: &str = "set yarn.scheduler.frugal.disable=admission,lending,gangs,msjo,altruism,deadlines,elastic,failing-nodes";
 
 #[test]
 fn whatever_finishes_under_stock_admission_and_order_finishes() {

@@ -47,7 +47,8 @@ public final class Native {
   static native void closeSurvey(long survey) throws EngineException;
 
   /** The markup of the Scheduler page's body, from these reports. */
-  public static native String drawPage(String request, String status, String nodes, String timeline)
+  public static native String drawPage(
+      String request, String status, String nodes, String history, String timeline)
       throws EngineException;
 
   /** Probes this machine. Returns the next watch, whose {@code facts} are the post. */
@@ -76,4 +77,7 @@ public final class Native {
 
   /** What is to be used of such a text, or why it cannot be. */
   public static native String load(String text) throws EngineException;
+
+  /** The same for the file of ended jobs. */
+  public static native String loadHistory(String text) throws EngineException;
 }

@@ -144,7 +144,8 @@ public class FrugalScheduler extends AbstractYarnScheduler<FrugalAttempt, Frugal
             new ChangeValidator(source, keeper));
     WebUi.install(conf);
 
-    services.add(engine, learning, keeper, new MetricsService(engine, cluster.queues, queueReport));
+    services.add(
+        engine, learning, keeper, new MetricsService(engine, reports, cluster.queues, queueReport));
     services.init(conf);
     super.serviceInit(conf);
   }

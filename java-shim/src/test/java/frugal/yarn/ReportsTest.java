@@ -14,15 +14,20 @@ import frugal.yarn.agent.NodeManagerStatus;
 import frugal.yarn.agent.NodePacer;
 import frugal.yarn.metrics.QueueReport;
 import frugal.yarn.scheduler.Reports;
+import frugal.yarn.store.LearnedFile;
 import frugal.yarn.web.CallLimit;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.Paths;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Collections;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.commons.io.IOUtils;
@@ -30,12 +35,17 @@ import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.net.NetUtils;
 import org.apache.hadoop.thirdparty.com.google.common.base.Splitter;
+import org.apache.hadoop.yarn.api.records.ApplicationAccessType;
 import org.apache.hadoop.yarn.api.records.ApplicationSubmissionContext;
 import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.exceptions.YarnException;
+import org.apache.hadoop.yarn.server.api.records.NodeHealthStatus;
+import org.apache.hadoop.yarn.server.api.records.NodeStatus;
 import org.apache.hadoop.yarn.server.resourcemanager.MockAM;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
+import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNodeImpl;
+import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNodeStatusEvent;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -84,7 +94,7 @@ class ReportsTest extends QueueRig {
     assertEquals(0, status.status, status.output);
     assertContains(status.output, id, "<i>q&\"\\u{202e}.a:b", "\\u{1b}[2J\\u{9b}", "no-room");
     assertContains(status.output, "found no fault");
-    assertContains(frugal("why", id).output, "has room", "as tasks end", "cannot be foreseen");
+    assertContains(frugal("why", id).output, "has room", "as containers end", "cannot be foreseen");
 
     String json = frugal("status", "--json").output;
     assertEquals(
@@ -218,12 +228,105 @@ class ReportsTest extends QueueRig {
   }
 
   @Test
+  void anEndedJobOutlastsARebuildAndARestartForThoseWhoMayViewIt() throws Exception {
+    conf.setBoolean(YarnConfiguration.YARN_ACL_ENABLE, true);
+    conf.set(YarnConfiguration.YARN_ADMIN_ACL, "ben");
+    conf.set(LearnedFile.SETTING, confDir.resolve("learned.json").toString());
+    start();
+    RMApp app = waitingJob("default");
+    kill(app);
+    String why = EndpointPaths.JOBS + "/" + app.getApplicationId() + "?user.name=";
+    JsonElement ended = tree(get(why + "amy")).get("ended");
+    assertEquals(NAME, ended.getAsJsonObject().get("name").getAsString());
+
+    rm.stop();
+    Path file = confDir.resolve("learned.json.history");
+    assertEquals("rw-r-----", PosixFilePermissions.toString(Files.getPosixFilePermissions(file)));
+    start();
+    await(() -> scheduler.backend().reports.get("history").contains("amy"));
+    EngineFaults.panic(scheduler, null);
+    assertEquals(1, logged("engine failed"));
+    assertEquals(ended, tree(get(why + "amy")).get("ended"));
+    assertEquals(ended, tree(get(why + "ben")).get("ended"));
+    assertContains(assertThrows(IOException.class, () -> get(why + "dev")).getMessage(), "403");
+    assertContains(get("/cluster/scheduler?user.name=amy"), "ended without success");
+    assertFalse(get("/cluster/scheduler?user.name=dev").contains("ended without success"));
+  }
+
+  @Test
+  void unhealthyAndLostNodesComeFirstWithTheirReportsAndAlertsCanSeeThem() throws Exception {
+    start();
+    NodeId sick = node("sick", GB).getNodeId();
+    NodeHealthStatus health = NodeHealthStatus.newInstance(false, "<b>1/1 dirs are bad\u001b", 1);
+    NodeStatus status =
+        NodeStatus.newInstance(sick, 0, Collections.emptyList(), null, health, null, null, null);
+    ((RMNodeImpl) rm.getRMContext().getRMNodes().get(sick))
+        .handle(new RMNodeStatusEvent(sick, status));
+    rm.sendNodeLost(node("vanished", GB));
+    rm.drainEvents();
+    waitingJob("default");
+
+    String nodes = frugal("nodes").output;
+    assertTrue(
+        nodes.matches("(?s)NODE.*\nsick:[^\n]*unhealthy\nvanished:[^\n]*lost\none:.*"), nodes);
+    assertContains(nodes, "\"<b>1/1 dirs are bad\\u{1b}\"");
+    String page = get("/cluster/scheduler");
+    assertTrue(page.matches("(?s).*<td>sick:.*&lt;b&gt;1/1 dirs.*<td>vanished:.*<td>one:.*"), page);
+
+    String[] series = {
+      "frugal_cluster_nodes.*state=\"lost\"",
+      "frugal_cluster_nodes.*state=\"unhealthy\"",
+      "frugal_cluster_nodes.*state=\"open\"",
+      "frugal_waits_applications.*reason=\"no-room\""
+    };
+    for (String one : series) {
+      await(() -> Pattern.compile(one + ".*} 1.0\n").matcher(get("/prom")).find());
+    }
+    assertAlertsHaveTheirSeries(get("/prom"));
+  }
+
+  private static void assertAlertsHaveTheirSeries(String prom) throws IOException {
+    String rules =
+        new String(Files.readAllBytes(Paths.get("../hadoop-conf/prometheus-alerts.yml")), UTF_8);
+    Matcher selector = Pattern.compile("(frugal_\\w+)(?:\\{(\\w+)=~?\"(.*?)\")?").matcher(rules);
+    int found = 0;
+    for (; selector.find(); found++) {
+      for (String value : Splitter.on('|').split(Objects.toString(selector.group(3), ""))) {
+        String label = value.isEmpty() ? "" : selector.group(2) + "=\"" + value + "\"";
+        String series = selector.group(1) + "\\{.*" + label;
+        assertTrue(Pattern.compile(series).matcher(prom).find(), series);
+      }
+    }
+    assertEquals(StringUtils.countMatches(rules, "- alert:"), found);
+  }
+
+  @Test
+  void whoHoldsTheRoomIsNamedOnlyToThoseWhoMayListTheirJobs() throws Exception {
+    conf.setBoolean(YarnConfiguration.YARN_ACL_ENABLE, true);
+    conf.set(YarnConfiguration.YARN_ADMIN_ACL, "nobody");
+    capacityFile(
+        "root.queues=default", "root.acl_administer_queue=ben", "maximum-am-resource-percent=1");
+    start();
+    String holder = waitingJob("default").getApplicationId().toString();
+    ApplicationSubmissionContext job = submission("default");
+    job.getAMContainerSpec()
+        .setApplicationACLs(Collections.singletonMap(ApplicationAccessType.VIEW_APP, "*"));
+    String id = submitAs("dev", job).getApplicationId().toString();
+    await(() -> frugal("why", id).output.contains("held by"));
+    assertContains(frugal("why", id).output, holder + " (amy, root.default, 2048 MB)");
+
+    rm.getConfig().setBoolean(YarnConfiguration.FILTER_ENTITY_LIST_BY_USER, true);
+    String told = get(EndpointPaths.JOBS + "/" + id + "?user.name=dev");
+    assertContains(told, "\"holders\":{\"count\":1,\"used_mb\":2048,\"largest\":[]}");
+  }
+
+  @Test
   void aJobThatHasEndedOrNeverWasIsSaidToBeSo() throws Exception {
     start();
     RMApp app = waitingJob("default");
     kill(app);
     String id = app.getApplicationId().toString().replace("application", "job");
-    assertContains(frugal("why", id).output, "its state is KILLED");
+    assertContains(frugal("why", id).output, "its state is KILLED", "ended without success");
     assertContains(frugal("why", "application_1_1").output, "no such application");
     assertEquals(2, frugal("why", "1").status);
   }

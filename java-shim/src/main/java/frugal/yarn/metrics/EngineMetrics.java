@@ -3,9 +3,13 @@ package frugal.yarn.metrics;
 import static org.apache.hadoop.metrics2.lib.Interns.info;
 
 import frugal.jni.Json;
+import frugal.yarn.scheduler.AbsentNodes;
 import frugal.yarn.scheduler.EngineService;
+import frugal.yarn.scheduler.Reports;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import org.apache.hadoop.metrics2.MetricsCollector;
 import org.apache.hadoop.metrics2.MetricsRecordBuilder;
 import org.apache.hadoop.metrics2.MetricsSource;
@@ -16,9 +20,11 @@ final class EngineMetrics implements MetricsSource {
   private static final String NAME = "FrugalMetrics";
 
   /** As {@code metrics.rs} names them. */
-  private static final class Figures {
-    List<Figure> counters = Collections.emptyList();
-    List<Figure> gauges = Collections.emptyList();
+  private static final class Group {
+    String name;
+    Map<String, String> tags;
+    List<Figure> counters;
+    List<Figure> gauges;
   }
 
   private static final class Figure {
@@ -28,11 +34,13 @@ final class EngineMetrics implements MetricsSource {
   }
 
   private final EngineService engine;
-  private volatile Figures figures = new Figures();
+  private final Reports reports;
+  private volatile List<Group> groups = Collections.emptyList();
   private volatile EngineService.Effort effort = new EngineService.Effort();
 
-  EngineMetrics(EngineService engine) {
+  EngineMetrics(EngineService engine, Reports reports) {
     this.engine = engine;
+    this.reports = reports;
   }
 
   void register() {
@@ -48,18 +56,17 @@ final class EngineMetrics implements MetricsSource {
   }
 
   void renew() {
-    String report = engine.report("metrics", "");
+    String report = reports.get("metrics", Json.GSON.toJson(AbsentNodes.counts()));
     if (report != null) {
-      figures = Json.GSON.fromJson(report, Figures.class);
+      groups = Arrays.asList(Json.GSON.fromJson(report, Group[].class));
     }
     effort = engine.takeEffort();
   }
 
   @Override
   public void getMetrics(MetricsCollector collector, boolean all) {
-    Figures totals = figures;
     EngineService.Effort spent = effort;
-    MetricsRecordBuilder record =
+    MetricsRecordBuilder totals =
         collector
             .addRecord(NAME)
             .setContext("yarn")
@@ -68,8 +75,13 @@ final class EngineMetrics implements MetricsSource {
             .addGauge(
                 info("DecisionMaxMicros", "The longest recent call"), spent.longestNanos / 1000)
             .addCounter(info("Rebuilds", "Engines built after the first"), spent.rebuilds);
-    totals.counters.forEach(
-        it -> record.addCounter(info(it.name, it.description), (long) it.value));
-    totals.gauges.forEach(it -> record.addGauge(info(it.name, it.description), it.value));
+    for (Group group : groups) {
+      MetricsRecordBuilder record =
+          group.name.equals(NAME) ? totals : collector.addRecord(group.name).setContext("yarn");
+      group.tags.forEach((name, value) -> record.tag(info(name, name), value));
+      group.counters.forEach(
+          it -> record.addCounter(info(it.name, it.description), (long) it.value));
+      group.gauges.forEach(it -> record.addGauge(info(it.name, it.description), it.value));
+    }
   }
 }

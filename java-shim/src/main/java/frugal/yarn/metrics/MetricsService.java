@@ -2,6 +2,7 @@ package frugal.yarn.metrics;
 
 import frugal.yarn.queue.Queues;
 import frugal.yarn.scheduler.EngineService;
+import frugal.yarn.scheduler.Reports;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
@@ -33,12 +34,13 @@ public final class MetricsService extends AbstractService {
       Executors.newSingleThreadScheduledExecutor(
           new ThreadFactoryBuilder().setNameFormat("Frugal gauges").setDaemon(true).build());
 
-  public MetricsService(EngineService engine, Queues queues, Supplier<QueueReport> queueReport) {
+  public MetricsService(
+      EngineService engine, Reports reports, Queues queues, Supplier<QueueReport> queueReport) {
     super("Frugal metrics");
     this.queues = queues;
     this.queueReport = queueReport;
     this.gauges = new QueueGauges(queues);
-    this.metrics = new EngineMetrics(engine);
+    this.metrics = new EngineMetrics(engine, reports);
   }
 
   @Override

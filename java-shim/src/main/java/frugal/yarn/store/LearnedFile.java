@@ -19,11 +19,12 @@ import org.apache.hadoop.fs.Options.CreateOpts;
 import org.apache.hadoop.fs.Options.Rename;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.local.RawLocalFs;
+import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.thirdparty.com.google.common.io.ByteStreams;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The file of what is learned: a local one, or on any file system that Hadoop can reach. */
+/** A file of what is learned: a local one, or on any file system that Hadoop can reach. */
 public final class LearnedFile {
   public static final String SETTING = "yarn.scheduler.frugal.learned-file";
 
@@ -33,28 +34,53 @@ public final class LearnedFile {
   private static final Logger LOG = LoggerFactory.getLogger(LearnedFile.class);
 
   private final Configuration conf;
+  private final Check check;
+  private final FsPermission permission;
 
   /** Empty if nothing is to be kept. */
   private final String name;
 
   private String written = "";
+  private boolean isRead;
 
-  LearnedFile(Configuration daemon) {
-    name = daemon.get(SETTING, "${hadoop.tmp.dir}/yarn/frugal/learned.json").trim();
+  /** Returns what is to be used of a file's text, and throws if nothing can be. */
+  private interface Check {
+    String apply(String text) throws EngineException;
+  }
+
+  static LearnedFile ofEstimates(Configuration daemon) {
+    return new LearnedFile(daemon, "", Native::load, FsPermission.getFileDefault());
+  }
+
+  /** It names every user's jobs. */
+  static LearnedFile ofHistory(Configuration daemon) {
+    return new LearnedFile(
+        daemon, ".history", Native::loadHistory, FsPermission.valueOf("-rw-r-----"));
+  }
+
+  private LearnedFile(Configuration daemon, String suffix, Check check, FsPermission permission) {
+    String set = daemon.get(SETTING, "${hadoop.tmp.dir}/yarn/frugal/learned.json").trim();
+    name = set.isEmpty() ? "" : set + suffix;
+    this.check = check;
+    this.permission = permission;
     conf = new Configuration(daemon);
     // A checksum file beside it would make two files to copy or delete.
     conf.set("fs.AbstractFileSystem.file.impl", RawLocalFs.class.getName());
   }
 
-  /** Its checked text, if there is such a file. One that cannot be used is set aside. */
-  Optional<String> read() throws IOException {
-    if (name.isEmpty()) {
-      return Optional.empty();
-    }
+  /** Its checked text, the first time that it can be reached. */
+  Optional<String> readOnce() throws IOException {
+    Optional<String> text = isRead || name.isEmpty() ? Optional.empty() : read();
+    isRead = true;
+    return text;
+  }
+
+  /** One that cannot be used is set aside. */
+  private Optional<String> read() throws IOException {
     Path file = new Path(name);
     try (InputStream in = files().open(file)) {
       byte[] bytes = ByteStreams.toByteArray(ByteStreams.limit(in, LONGEST_BYTES));
-      written = Native.load(new String(bytes, UTF_8));
+      written = check.apply(new String(bytes, UTF_8));
       return Optional.of(written);
     } catch (FileNotFoundException e) {
       // Java says the same of a file that it may not read.
@@ -78,7 +104,8 @@ public final class LearnedFile {
     Path draft = new Path(name).suffix("." + UUID.randomUUID());
     EnumSet<CreateFlag> flags = EnumSet.of(CreateFlag.CREATE);
     try {
-      try (OutputStream out = files().create(draft, flags, CreateOpts.createParent())) {
+      try (OutputStream out =
+          files().create(draft, flags, CreateOpts.createParent(), CreateOpts.perms(permission))) {
         out.write(text.getBytes(UTF_8));
       }
       files().rename(draft, new Path(name), Rename.OVERWRITE);

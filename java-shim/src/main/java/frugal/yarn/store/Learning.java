@@ -20,13 +20,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * What is learned: the engine's part, which it carries to the next engine, and what tuned jobs
- * measured. Both are JSON that only Rust reads. The file is read and written on a thread of its
- * own, so neither a slow nor a damaged one holds up the ResourceManager.
+ * What is learned: the engine's part and its history of ended jobs, which it carries to the next
+ * engine, and what tuned jobs measured. All are JSON that only Rust reads. The files are read and
+ * written on a thread of its own, so neither a slow nor a damaged one holds up the ResourceManager.
  */
 public final class Learning extends AbstractService {
   private static final Logger LOG = LoggerFactory.getLogger(Learning.class);
   private static final String RESTORE = "restore";
+  private static final String HISTORY = "history";
   private static final int SAVE_EVERY_HEARTBEATS = 30;
   private static final int LAST_SAVE_SECONDS = 5;
 
@@ -42,6 +43,7 @@ public final class Learning extends AbstractService {
   private final BiConsumer<String, String> engine;
 
   private final LearnedFile file;
+  private final LearnedFile historyFile;
   private final ScheduledExecutorService keeper =
       Executors.newSingleThreadScheduledExecutor(new Daemon.DaemonFactory());
 
@@ -50,10 +52,12 @@ public final class Learning extends AbstractService {
   /** The engine's part, as of the last save. Null before the first. */
   private volatile String learned;
 
+  /** The same of the history. */
+  private volatile String history;
+
   private volatile String measures = "[]";
 
-  // Only the keeper uses these.
-  private boolean loaded;
+  // Only the keeper uses this.
   private boolean warned;
 
   public Learning(
@@ -62,7 +66,8 @@ public final class Learning extends AbstractService {
     this.reports = reports;
     this.engine = engine;
     this.conf = conf;
-    this.file = new LearnedFile(conf);
+    this.file = LearnedFile.ofEstimates(conf);
+    this.historyFile = LearnedFile.ofHistory(conf);
   }
 
   /** For each new engine, under the scheduler's lock, before it has heard of any node. */
@@ -70,6 +75,9 @@ public final class Learning extends AbstractService {
     try {
       if (learned != null) {
         pupil.report(RESTORE, learned);
+      }
+      if (history != null) {
+        pupil.report(HISTORY, history);
       }
     } catch (EngineException e) {
       LOG.warn("Frugal's new engine starts without what the last one learned: {}", e.getMessage());
@@ -139,17 +147,20 @@ public final class Learning extends AbstractService {
   private void keep() {
     try {
       try {
-        if (!loaded) {
-          file.read().ifPresent(this::restore);
-          loaded = true;
-        }
+        file.readOnce().ifPresent(this::restore);
+        historyFile.readOnce().ifPresent(this::restoreHistory);
       } finally {
-        // The next engine needs this, with or without the file.
+        // The next engine needs these, with or without the files.
         String report = reports.apply("learned");
         learned = report == null ? learned : report;
+        report = reports.apply(HISTORY);
+        history = report == null ? history : report;
       }
       if (learned != null) {
         file.write(Native.store(learned, measures));
+      }
+      if (history != null && hasJobs(history)) {
+        historyFile.write(history);
       }
       warned = false;
     } catch (IOException | EngineException | RuntimeException | Error e) {
@@ -160,6 +171,15 @@ public final class Learning extends AbstractService {
       }
       warned = true;
     }
+  }
+
+  private static boolean hasJobs(String history) {
+    return Json.GSON.fromJson(history, JsonObject.class).getAsJsonArray("jobs").size() > 0;
+  }
+
+  private void restoreHistory(String text) {
+    history = text;
+    engine.accept(HISTORY, text);
   }
 
   private void restore(String text) {

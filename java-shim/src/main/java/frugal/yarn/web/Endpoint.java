@@ -9,6 +9,7 @@ import static javax.servlet.http.HttpServletResponse.SC_OK;
 import static javax.servlet.http.HttpServletResponse.SC_REQUEST_ENTITY_TOO_LARGE;
 import static javax.servlet.http.HttpServletResponse.SC_SERVICE_UNAVAILABLE;
 
+import com.google.gson.JsonObject;
 import frugal.client.EndpointPaths;
 import frugal.client.NodeProof;
 import frugal.jni.EngineException;
@@ -34,7 +35,6 @@ import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
 import org.apache.hadoop.yarn.server.resourcemanager.ResourceManager;
-import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ResourceScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.security.NMTokenSecretManagerInRM;
 import org.apache.hadoop.yarn.webapp.WebApp;
@@ -90,7 +90,7 @@ public final class Endpoint extends HttpServlet {
     route(getRoutes, EndpointPaths.NODES, (request, none) -> viewer(request).nodes());
     route(getRoutes, EndpointPaths.STATUS, (request, none) -> viewer(request).status());
     route(getRoutes, EndpointPaths.ENERGY, (request, none) -> viewer(request).energy());
-    route(getRoutes, EndpointPaths.JOBS + "/{id}", this::prospect);
+    route(getRoutes, EndpointPaths.JOBS + "/{id}", this::why);
     route(
         postRoutes,
         EndpointPaths.NODES + "/{id}",
@@ -169,22 +169,18 @@ public final class Endpoint extends HttpServlet {
     return new Viewer(manager(), backend().reports, request);
   }
 
-  private String prospect(HttpServletRequest request, String id) throws Refusal {
-    Viewer viewer = viewer(request);
-    RMApp app;
+  private String why(HttpServletRequest request, String id) throws Refusal {
+    ApplicationId app;
     try {
-      app = context().getRMApps().get(ApplicationId.fromString(id));
+      app = ApplicationId.fromString(id);
     } catch (IllegalArgumentException e) {
       throw new Refusal(SC_BAD_REQUEST, "That is not an application's id");
     }
-    if (app == null || !viewer.mayView(app)) {
+    JsonObject why = viewer(request).why(app);
+    if (why != null && why.size() == 0) {
       throw new Refusal(SC_FORBIDDEN, "There is no such application, or you may not view it");
     }
-    String prospect = backend().reports.get("prospect", app.getApplicationId().toString());
-    return prospect == null
-        ? null
-        : String.format(
-            "{\"state\":\"%s\",\"prospect\":%s}", app.createApplicationState(), prospect);
+    return why == null ? null : why.toString();
   }
 
   /** The body of a post, once it is known to come from this node. */

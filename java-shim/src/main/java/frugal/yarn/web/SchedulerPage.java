@@ -40,8 +40,9 @@ public final class SchedulerPage extends RmView {
       Viewer viewer = new Viewer(manager, Backend.of(manager).reports, request());
       String status = viewer.status();
       String nodes = viewer.nodes();
+      String history = viewer.history("");
       String timeline = viewer.timeline();
-      if (status == null || nodes == null || timeline == null) {
+      if (status == null || nodes == null || history == null || timeline == null) {
         html.p().__("Frugal is rebuilding its engine.").__();
         return;
       }
@@ -49,7 +50,7 @@ public final class SchedulerPage extends RmView {
       wish.addProperty("job_pages", url("app"));
       wish.addProperty("search", Objects.toString(request().getParameter("find"), "").trim());
       try {
-        html.div()._r(Native.drawPage(wish.toString(), status, nodes, timeline)).__();
+        html.div()._r(Native.drawPage(wish.toString(), status, nodes, history, timeline)).__();
       } catch (EngineException e) {
         throw new WebAppException("Frugal cannot draw its page: " + e.getMessage(), e);
       }

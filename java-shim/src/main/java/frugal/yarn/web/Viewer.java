@@ -4,6 +4,7 @@ import com.google.gson.JsonArray;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import frugal.jni.Json;
+import frugal.yarn.scheduler.AbsentNodes;
 import frugal.yarn.scheduler.Reports;
 import java.util.Arrays;
 import java.util.Collections;
@@ -81,7 +82,50 @@ final class Viewer {
   }
 
   String nodes() {
-    return reports.get("nodes");
+    JsonObject nodes = Json.GSON.fromJson(reports.get("nodes"), JsonObject.class);
+    if (nodes == null) {
+      return null;
+    }
+    nodes.add("absent", Json.GSON.toJsonTree(AbsentNodes.list(manager.getRMContext())));
+    return nodes.toString();
+  }
+
+  /** The ended jobs that the caller may view: the one with this id, or all if it is empty. */
+  String history(String id) {
+    JsonObject history = Json.GSON.fromJson(reports.get("history", id), JsonObject.class);
+    if (history == null) {
+      return null;
+    }
+    JsonArray jobs = new JsonArray();
+    for (JsonElement job : history.getAsJsonArray("jobs")) {
+      if (mayViewEnded(job.getAsJsonObject())) {
+        jobs.add(job);
+      }
+    }
+    history.add("jobs", jobs);
+    return history.toString();
+  }
+
+  /** What {@code frugal why} shows. It is empty unless there is such a job that may be viewed. */
+  JsonObject why(ApplicationId id) {
+    RMApp app = manager.getRMContext().getRMApps().get(id);
+    boolean isKnown = app != null && mayView(app);
+    String prospect = isKnown ? reports.get("prospect", id.toString()) : "null";
+    JsonObject history = Json.GSON.fromJson(history(id.toString()), JsonObject.class);
+    if (prospect == null || history == null) {
+      return null;
+    }
+    JsonObject why = new JsonObject();
+    history.getAsJsonArray("jobs").forEach(job -> why.add("ended", job));
+    if (isKnown) {
+      why.addProperty("state", app.createApplicationState().name());
+      why.add("prospect", Json.GSON.fromJson(prospect, JsonElement.class));
+      if (why.get("prospect").isJsonObject()) {
+        JsonObject holders = why.getAsJsonObject("prospect").getAsJsonObject("holders");
+        holders.add("largest", only(holders.get("largest"), "id", this::mayList));
+      }
+    }
+    return why;
   }
 
   String energy() {
@@ -118,12 +162,27 @@ final class Viewer {
     return app != null && mayView(app);
   }
 
-  boolean mayView(RMApp app) {
-    ApplicationId id = app.getApplicationId();
+  /** Once Hadoop has forgotten a job and its ACLs, only its user and administrators may. */
+  private boolean mayViewEnded(JsonObject job) {
+    ApplicationId id;
+    try {
+      id = ApplicationId.fromString(job.get("id").getAsString());
+    } catch (IllegalArgumentException damaged) {
+      return false;
+    }
+    RMApp app = manager.getRMContext().getRMApps().get(id);
+    return app == null ? mayView(id, job.get("user").getAsString()) : mayView(app);
+  }
+
+  private boolean mayView(ApplicationId id, String owner) {
     return user == null
         || manager
             .getApplicationACLsManager()
-            .checkAccess(user, ApplicationAccessType.VIEW_APP, app.getUser(), id)
+            .checkAccess(user, ApplicationAccessType.VIEW_APP, owner, id);
+  }
+
+  private boolean mayView(RMApp app) {
+    return mayView(app.getApplicationId(), app.getUser())
         || manager
             .getQueueACLsManager()
             .checkAccess(user, QueueACL.ADMINISTER_QUEUE, app, address, forwardedFor);
