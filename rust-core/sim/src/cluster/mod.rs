@@ -44,6 +44,8 @@ struct Cluster<'a> {
     /// Steps by their time, then in the order in which they were planned.
     agenda: BTreeMap<(Millis, u64), Step>,
     planned: u64,
+    /// The times of the scenario's own steps, in order.
+    scripted: Vec<Millis>,
     /// The last moment at which anything but a heartbeat is known to be due.
     active_until: Millis,
     verdicts: Vec<Verdict>,
@@ -54,7 +56,7 @@ pub fn run(scenario: &Scenario) -> Report {
     play(scenario, true)
 }
 
-/// The same run, for long workloads. Each grant is still checked, but the books are not compared
+/// The same run, for long workloads. Grants are still checked, but the books are not compared
 /// after every step, which takes most of the time.
 pub fn run_unaudited(scenario: &Scenario) -> Report {
     play(scenario, false)
@@ -82,6 +84,7 @@ impl<'a> Cluster<'a> {
             jobs_left: scenario.jobs.len(),
             agenda: BTreeMap::new(),
             planned: 0,
+            scripted: Vec::new(),
             active_until: Millis(0),
             verdicts: scenario.expectations.iter().map(Verdict::new).collect(),
         };
@@ -93,6 +96,7 @@ impl<'a> Cluster<'a> {
                 cluster.plan(at, Step::Judge { expectation });
             }
         }
+        cluster.scripted = cluster.agenda.keys().map(|&(at, _)| at).collect();
         cluster
     }
 

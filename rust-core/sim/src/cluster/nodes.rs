@@ -5,6 +5,9 @@ use frugal_scheduler::{Millis, Outcome};
 use super::{Cluster, Step};
 use crate::scenario::{NodeHappening, Role};
 
+/// After an idle time, the engine needs so many heartbeats to count every node as open again.
+const WAKING_HEARTBEATS: u64 = 5;
+
 impl Cluster<'_> {
     pub(super) fn happen_to_node(&mut self, node: usize, what: NodeHappening) {
         let now = self.now();
@@ -65,9 +68,22 @@ impl Cluster<'_> {
     pub(super) fn node_heartbeat(&mut self, node: usize, life: u32) {
         if self.machines[node].life == life {
             self.report_to_manager(node);
-            let next = self.now() + self.scenario.config.heartbeat;
+            let next = self.now() + self.scenario.config.heartbeat * (1 + self.idle_heartbeats());
             self.plan(next, Step::NodeHeartbeat { node, life });
         }
+    }
+
+    /// How many heartbeats can be left out, since the cluster is empty until the scenario's next step.
+    fn idle_heartbeats(&self) -> u64 {
+        let records = &self.manager.records;
+        if !records.apps.is_empty() || !records.occupants.is_empty() {
+            return 0;
+        }
+        let next = self.scripted.get(self.scripted.partition_point(|&at| at < self.now()));
+        let idle = next.map_or(Millis(0), |&next| next - self.now());
+        let heartbeats = idle.0 / self.scenario.config.heartbeat.0.max(1);
+        // The engine would take a short gap for a backlog of its own.
+        if heartbeats > 2 * WAKING_HEARTBEATS { heartbeats - WAKING_HEARTBEATS } else { 0 }
     }
 
     pub(super) fn report_to_manager(&mut self, node: usize) {
