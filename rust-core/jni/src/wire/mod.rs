@@ -14,7 +14,7 @@ pub use answer::Answer;
 pub use batch::{Batch, Malformed, Record};
 
 /// The jar must have the same. Raise the protocol with any change to a layout or a signature.
-pub const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), ", protocol 10");
+pub const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), ", protocol 11");
 
 /// Stands for an absent id or time.
 pub const NONE: i64 = -1;

@@ -110,14 +110,17 @@ impl<T> Open<T> {
     fn match_retries(&mut self, now: Millis, window: Millis) {
         while let Some(&(at, count)) = self.retries.front().filter(|it| now >= it.0 + window) {
             self.retries.pop_front();
-            self.blame(at - window, at + window, count as usize);
+            self.blame(at, window, count as usize);
         }
     }
 
     /// The likeliest have exited with an error, been killed, or done the least work, in that order.
-    fn blame(&mut self, from: Millis, to: Millis, count: usize) {
-        let around = self.maps.iter_mut();
-        let mut maps = Vec::from_iter(around.filter(|it| !it.1 && (from..=to).contains(&it.0.at)));
+    fn blame(&mut self, retried: Millis, window: Millis, count: usize) {
+        let is_suspect = |map: &Ended<T>| {
+            (retried - window..=retried + window).contains(&map.at) && map.at - map.took < retried
+        };
+        let open = self.maps.iter_mut().filter(|(map, is_matched)| !is_matched && is_suspect(map));
+        let mut maps = Vec::from_iter(open);
         maps.sort_by_key(|(map, _)| {
             (map.outcome == Outcome::Succeeded, map.outcome != Outcome::Failed, map.work_ms as u64)
         });

@@ -112,3 +112,13 @@ fn a_retry_for_a_lost_nodes_output_blames_no_map() {
     rig.wait(5);
     assert_eq!(outcomes(&mut rig), [(Outcome::Succeeded, false)]);
 }
+
+#[test]
+fn a_retry_is_not_put_down_to_the_map_that_answered_it() {
+    let (mut rig, [first, ..]) = started();
+    let retry = fail(&mut rig, &first[..1]);
+    rig.wait(2);
+    rig.end(retry[0]);
+    rig.wait(5);
+    assert_eq!(outcomes(&mut rig), [(Outcome::Failed, false), (Outcome::Succeeded, false)]);
+}

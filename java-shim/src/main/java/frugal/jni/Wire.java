@@ -6,7 +6,7 @@ public final class Wire {
   public static final String RELEASE = "0.1.0";
 
   /** What the library that belongs to this jar gives as its version. */
-  static final String VERSION = "0.1.0, protocol 10";
+  static final String VERSION = "0.1.0, protocol 11";
 
   /** Stands for an absent id or time. */
   public static final int NONE = -1;
