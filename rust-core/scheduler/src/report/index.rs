@@ -18,7 +18,7 @@ use crate::view::View;
 /// A Raspberry Pi 4B with 4 GB, a microSD card and a gigabit link has 1 in every part.
 const REFERENCE_CORES: f64 = 4.0;
 const REFERENCE_MEMORY_MB: f64 = 4096.0;
-/// The CPU's weight in the score. Memory, disk and network share the rest equally.
+/// The score is `cpu^0.55 × memory^0.15 × disk^0.15 × network^0.15`. This is the CPU's weight.
 const CPU_WEIGHT: f64 = 0.55;
 /// Each class, and the part of the cluster's best score at which it begins.
 const CLASSES: [(&str, f64); 3] = [("fast", 0.75), ("medium", 0.4), ("slow", 0.0)];

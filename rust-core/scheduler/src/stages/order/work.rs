@@ -15,7 +15,7 @@ const LEAD: f64 = 1.5;
 /// stay in front.
 const SPENT_PART: f64 = 0.05;
 
-/// Lower is served first.
+/// `(left + SPENT_PART × spent) / (weight × lead × 2^(delay²))`. Lower is served first.
 pub(crate) fn cost(view: View, app: &App, left_ms: f64) -> f64 {
     let passed_ms = app.admission.passed_ms;
     let unpassed_ms = (view.now - app.submitted).as_f64() - passed_ms + left_ms;

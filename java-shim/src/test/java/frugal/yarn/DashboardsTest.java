@@ -72,7 +72,7 @@ class DashboardsTest extends Rig {
       "(Absolute)?UsedCapacity|AMResourceLimit.*|UsedAMResource.*|Guaranteed.*|Max.*Capacity.*"
           + "|(Allocated|Pending)(MB|VCores|Containers)|AvailableMB|Apps(Running|Pending|Submitted)";
 
-  /** The differences that docs/operating.md lists, and what tells nothing of a queue. */
+  /** The differences that docs/migrating.md lists, and what tells nothing of a queue. */
   private static final String INTENDED =
       String.join(
           "|",

@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 
 /**
  * A real job whose deadline only elastic allocation keeps. It is timed, so it runs only when named:
- * see docs/benchmarks.md.
+ * see CONTRIBUTING.md.
  */
 class RescueBenchmark {
   private static final int RIVAL_MAPS = 50;

@@ -33,7 +33,7 @@ import picocli.CommandLine.Spec;
 /** The kit's command line. */
 @CommandLine.Command(
     name = "bench",
-    description = "Runs jobs under stock schedulers and Frugal. See docs/benchmarks.md.",
+    description = "Runs jobs under stock schedulers and Frugal. See CONTRIBUTING.md.",
     subcommands = {Demo.class, Soak.class})
 public final class Main {
   @Option(

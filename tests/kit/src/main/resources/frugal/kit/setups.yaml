@@ -1,4 +1,4 @@
-# What the benchmark compares, on every kind of cluster. docs/benchmarks.md describes each key.
+# What the benchmark compares, on every kind of cluster. CONTRIBUTING.md describes each key.
 
 setups:
   capacity:
