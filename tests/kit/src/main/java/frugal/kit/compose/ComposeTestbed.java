@@ -5,7 +5,6 @@ import frugal.kit.Command;
 import frugal.kit.KitException;
 import frugal.kit.Pending;
 import frugal.kit.Processes;
-import frugal.kit.Stopwatch;
 import frugal.kit.Testbed;
 import frugal.kit.client.Client;
 import frugal.kit.client.Jobs;
@@ -19,6 +18,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -223,8 +223,8 @@ public final class ComposeTestbed implements Testbed {
     }
     long bytes = jobs.files().system().getContentSummary(Jobs.input(run.trial())).getLength();
     double size = Math.max(run.trial().scale(), bytes / 250e6);
-    var watch = new Stopwatch();
-    var ticks = ticker.scheduleAtFixedRate(() -> showProgress(watch), 20, 20, TimeUnit.SECONDS);
+    Instant start = Instant.now();
+    var ticks = ticker.scheduleAtFixedRate(() -> showProgress(start), 20, 20, TimeUnit.SECONDS);
     try {
       jobs.run(run.trial(), settings, LIMIT.multipliedBy(Math.max(1, Math.round(size))));
     } finally {
@@ -232,14 +232,14 @@ public final class ComposeTestbed implements Testbed {
     }
   }
 
-  private void showProgress(Stopwatch watch) {
+  private void showProgress(Instant start) {
     String state;
     try {
       state = jobs.progress();
     } catch (IOException e) {
       state = e.toString();
     }
-    System.out.printf("  %4d s  %s%n", watch.read().toSeconds(), state);
+    System.out.printf("  %4d s  %s%n", Duration.between(start, Instant.now()).toSeconds(), state);
   }
 
   private void throttle(Setup setup, List<Machine> taking) throws IOException {
