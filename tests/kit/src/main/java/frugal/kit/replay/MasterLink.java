@@ -10,17 +10,20 @@ import org.apache.hadoop.yarn.api.protocolrecords.RegisterApplicationMasterReque
 import org.apache.hadoop.yarn.api.protocolrecords.RegisterApplicationMasterResponse;
 import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
 import org.apache.hadoop.yarn.api.records.FinalApplicationStatus;
+import org.apache.hadoop.yarn.exceptions.ApplicationAttemptNotFoundException;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.apache.hadoop.yarn.security.AMRMTokenIdentifier;
 
 /** One application master's calls to the ResourceManager, made under its attempt's token. */
 public final class MasterLink {
   private final Manager manager;
+  private final ApplicationAttemptId attempt;
   private final UserGroupInformation user;
   private int responseId;
 
   MasterLink(Manager manager, ApplicationAttemptId attempt, int keyId) {
     this.manager = manager;
+    this.attempt = attempt;
     user = UserGroupInformation.createRemoteUser(attempt.toString());
     user.addTokenIdentifier(new AMRMTokenIdentifier(attempt, keyId));
   }
@@ -34,9 +37,18 @@ public final class MasterLink {
   /** Numbers the request and sends it. The scheduler keeps its rows, so they cannot be reused. */
   public AllocateResponse allocate(AllocateRequest request) throws IOException, YarnException {
     request.setResponseId(responseId);
-    AllocateResponse response = Manager.as(user, () -> service().allocate(request));
-    responseId = response.getResponseId();
-    return response;
+    try {
+      AllocateResponse response = Manager.as(user, () -> service().allocate(request));
+      responseId = response.getResponseId();
+      return response;
+    } catch (NullPointerException e) {
+      // Under any scheduler, DefaultAMSProcessor throws this if the application is removed during
+      // the call. A real ApplicationMaster calls again, and hears that its attempt is gone.
+      if (manager.context().getRMApps().get(attempt.getApplicationId()).isAppInCompletedStates()) {
+        throw new ApplicationAttemptNotFoundException(attempt + " ended during its call.", e);
+      }
+      throw e;
+    }
   }
 
   /** Returns whether the outcome is stored; until then the master must call again. */

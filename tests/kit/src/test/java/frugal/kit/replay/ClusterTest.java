@@ -17,6 +17,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.apache.hadoop.yarn.api.records.FinalApplicationStatus;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -55,6 +56,24 @@ class ClusterTest {
       assertEquals(2, sort.runs(REDUCER, SUCCEEDED).size());
       double mapsEnd = sort.runs(MAP).stream().mapToDouble(Run::end).max().orElseThrow();
       sort.runs(REDUCER, SUCCEEDED).forEach(run -> assertTrue(run.end() >= mapsEnd + 5));
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("schedulers")
+  void jobThatIsKilledDuringItsMastersCallEndsAsKilled(String scheduler) {
+    Setup setup =
+        fast(scheduler)
+            .set(
+                YarnConfiguration.RM_APPLICATION_MASTER_SERVICE_PROCESSORS,
+                KillingProcessor.class.getName());
+    try (Cluster cluster = new Cluster(setup)) {
+      cluster.add(new NodeSpec("only", 4096));
+      Application job = cluster.submit(Job.masterOnly("idle", Job.FOREVER));
+      cluster.await("the job ends", job::hasEnded);
+
+      assertEquals(FinalApplicationStatus.KILLED, job.status());
+      assertEquals(List.of(), job.runs(MASTER, RUNNING));
     }
   }
 
